@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+
+export DBT_SEND_ANONYMOUS_USAGE_STATS := false
+
+.PHONY: build test test-all lint bench lock
+
+build: .venv/base.installed
+	$(BIN)/dbt build $(ARGS)
+
+test: .venv/dev.installed
+	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
+
+# Needs PostgreSQL, MariaDB and Java 17. The tests start and stop the servers themselves, on loopback.
+test-all: test test-servers
+
+.PHONY: test-servers
+test-servers: .venv/dev.installed .venv/engines.installed
+	$(BIN)/pytest -m servers -n 2 --dist loadscope $(ARGS)
+
+# The macros write their SQL from the columns of built models, so sqlfluff comes after a build.
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/dbt run --quiet
+	$(BIN)/sqlfluff lint models
+
+bench: .venv/bench.installed
+	cd scripts && ../$(BIN)/python -m benchmark --folder ../bench $(ARGS)
+
+.venv/base.installed: requirements/base.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(PIP) -r $<
+	$(PIP) --no-build-isolation --editable .
+	touch $@
+
+.venv/%.installed: requirements/%.lock .venv/base.installed
+	$(PIP) -r $<
+	touch $@
+
+# Needs uv. One resolution covers every lock file, so that they can be installed together.
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+lock:
+	$(LOCK) --all-extras --group build --group dev -o requirements/all.tmp
+	$(LOCK) -c requirements/all.tmp --group build -o requirements/base.lock
+	$(LOCK) -c requirements/all.tmp --group dev -o requirements/dev.lock
+	$(LOCK) -c requirements/all.tmp --extra postgres --extra mysql --extra dbt-postgres --extra dbt-spark -o requirements/engines.lock
+	$(LOCK) -c requirements/all.tmp --extra bench -o requirements/bench.lock
+	rm requirements/all.tmp

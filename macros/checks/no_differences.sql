@@ -1,0 +1,26 @@
+{% macro _no_differences(summary, max_rows=none, max_percent=none, unknown={}) %}
+    {%- set spec = tieout._tested_spec('no_differences', summary, unknown, ['max_rows', 'max_percent']) -%}
+    {%- if spec is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- set open_rows = tieout._rows_where("outcome <> 'matched'") -%}
+    {%- set breaches = [] -%}
+    {%- for name, limit, breach in [
+        ('max_rows', max_rows, open_rows ~ ' > @'),
+        ('max_percent', max_percent, open_rows ~ ' * 100 > @ * sum(row_count)'),
+    ] if limit is not none -%}
+        {%- do tieout._expect(tieout._decimal_literal(limit), 'no_differences.' ~ name, limit, 'a number from 0 up') -%}
+        {%- do breaches.extend(tieout._each(breach, [tieout._decimal_literal(limit)])) -%}
+    {%- endfor -%}
+
+with counted as (
+    select * from {{ summary }}
+    where outcome <> 'dropped'
+)
+
+select *
+from counted
+where
+    outcome <> 'matched'
+    and (select {{ breaches | join(' or ') or open_rows ~ ' > 0' }} from counted)
+{%- endmacro %}

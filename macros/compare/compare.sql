@@ -1,0 +1,117 @@
+{% macro compare(left=none, right=none, key=none) %}
+    {%- set options = dict(key=key, **kwargs) -%}
+    {{- config(materialized='table', meta={'tieout': {'kind': 'compare', 'options': options}}) -}}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._expect(not varargs, "compare's fourth argument", varargs, "given by name, as in ignore=['loaded_at']") -%}
+    {%- set spec = tieout._spec(options, tieout._input('left', left), tieout._input('right', right)) -%}
+    {%- if spec is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+
+with {{ tieout._side_rows(spec, 'left', left) }},
+
+{{ tieout._side_rows(spec, 'right', right) }},
+
+{{ tieout._numbered_by_key(spec) if spec.key else tieout._numbered_by_copy(spec) }},
+
+{{ tieout._pairs(spec) }},
+
+{{ tieout._outcomes(spec) }},
+
+{{ tieout._evidence(spec) }}
+
+{{ tieout._tally(spec) }}
+{%- endmacro %}
+
+
+{# One input, with the outcomes that a row has by itself. #}
+{% macro _side_rows(spec, side, relation) %}
+    {%- set input = spec[side] -%}
+    {%- set early = [("_outcome = 'dropped'", "'dropped'"), ('_outcome is not null', "'rejected'")] if '_outcome' in input.own else [] -%}
+    {%- set items = tieout._identifiers(tieout._row_columns(spec, side) | map(attribute=side) | map(attribute='name')) -%}
+    {%- if spec.key -%}
+        {%- do early.append(('not (' ~ tieout._has_key(spec, side) ~ ')', "'null_key'")) -%}
+    {%- endif -%}
+    {%- do items.append(tieout._case(early) ~ ' as _outcome') -%}
+    {%- for name in ('_reason', '_detail') -%}
+        {%- do items.append(name if name in input.own else tieout._null_text() ~ ' as ' ~ name) -%}
+    {%- endfor -%}
+{{ side }}_rows {{ tieout._inlined() }} (
+    select
+        {{ tieout._list(items) }}
+    from {{ relation }}
+)
+{%- endmacro %}
+
+
+{# The one join. `_pair` is never NULL on a row that exists, and equal only on rows meant to meet. #}
+{% macro _pairs(spec) %}
+    {%- set items = [] -%}
+    {%- for side, alias in [('left', 'a'), ('right', 'b')] -%}
+        {%- do items.append('(' ~ alias ~ '._pair is not null) as _in_' ~ side) -%}
+        {%- for name in ('outcome', 'reason', 'detail') -%}
+            {%- do items.append(alias ~ '._' ~ name ~ ' as _' ~ side ~ '_early_' ~ name) -%}
+        {%- endfor -%}
+        {%- for column in tieout._row_columns(spec, side) -%}
+            {%- do items.append(tieout._value(column, side, alias) ~ ' as ' ~ tieout._stored(column, side)) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+
+    {%- set tolerated = [] -%}
+    {%- for field in spec.fields -%}
+        {%- do items.append('(' ~ tieout._differs(field) ~ ') as ' ~ tieout._stored(field, 'differs')) -%}
+        {%- if field.tolerance is not none or field.relative_tolerance is not none -%}
+            {%- do tolerated.append(tieout._unequal(field)) -%}
+        {%- endif -%}
+    {%- endfor -%}
+    {%- do items.append('(' ~ (tolerated | join(' or ') or 'false') ~ ') as _took_tolerance') -%}
+
+    {#- A check is a user's SQL, so it sees only whole pairs of readable rows. -#}
+    {%- set failures = [('a._pair is null or b._pair is null or coalesce(a._outcome, b._outcome) is not null', 'null')] if spec.checks else [] -%}
+    {%- for name, condition in spec.checks.items() -%}
+        {%- do failures.append((tieout._bracketed(condition) ~ ' is not true', tieout._literal(name))) -%}
+    {%- endfor -%}
+    {%- do items.append(tieout._case(failures) ~ ' as _failed_check') -%}
+
+    {%- set columns = spec.key or spec.fields -%}
+    {%- set meets = tieout._all_join(tieout._comparables(columns, 'left', 'a'), tieout._comparables(columns, 'right', 'b'), spec.key | length != 1) -%}
+pairs as (
+    select
+        {{ tieout._list(items) }}
+    from left_numbered as a
+    full outer join right_numbered as b
+        on
+            {{ (meets + ['a._pair = b._pair']) | join('\n            and ') }}
+)
+{%- endmacro %}
+
+
+{# Each side of a pair takes the first outcome that fits. #}
+{% macro _outcomes(spec) %}
+    {%- set items = ['*'] -%}
+    {%- set differs = tieout._identifiers(spec.fields | map(attribute='name'), 'differs__') | join(' or ') -%}
+    {%- for side, other in [('left', 'right'), ('right', 'left')] -%}
+        {%- do items.append(tieout._case([
+            ('not _in_' ~ side, 'null'),
+            ('_' ~ side ~ '_early_outcome is not null', '_' ~ side ~ '_early_outcome'),
+            ('not _in_' ~ other, "'" ~ side ~ "_only'"),
+            ('_' ~ other ~ "_early_outcome = 'rejected'", "'held'"),
+            (differs or 'false', "'different'"),
+            ('_failed_check is not null', "'failed_check'"),
+        ], "'matched'") ~ ' as _' ~ side ~ '_outcome') -%}
+    {%- endfor -%}
+outcomes as (
+    select
+        {{ tieout._list(items) }}
+    from pairs
+),
+
+verdicts as (
+    select
+        *,
+        (coalesce(_left_outcome, _right_outcome) <> 'matched') as _is_exception
+    from outcomes
+)
+{%- endmacro %}

@@ -1,0 +1,107 @@
+{# What "equal" means, written once. #}
+
+{% macro _value(column, side, alias=none) %}
+    {{ return((alias ~ '.' if alias else '') ~ tieout._identifier(column[side].name)) }}
+{% endmacro %}
+
+
+{# A clock that normalize put in UTC becomes an instant where the other side is one. #}
+{% macro _aligned(column, side, value) %}
+    {{ return(value if column[side].aligned_type == column[side].type else tieout._instant(value)) }}
+{% endmacro %}
+
+
+{# One side's value in the type that both sides share. #}
+{% macro _common(column, side, value) %}
+    {{ return(tieout._widen(tieout._aligned(column, side, value), column[side].aligned_type, column.type)) }}
+{% endmacro %}
+
+
+{# Two values are equal exactly when these forms of them are not distinct. #}
+{% macro _comparable(column, side, value) %}
+    {% if column.type.family == 'json' %}
+        {# Engines round long JSON numbers, so each becomes a string first: 1.10 is "|1.10" and "a" is "a|". #}
+        {% set token = '"((?:[^"\\\\]|\\\\.)*)"|(-?\\d[0-9.eE+-]*)' %}
+        {{ return(tieout._sorted_json(tieout._replace_all(tieout._cast(value, 'text'), token, '"\\1|\\2"'))) }}
+    {% endif %}
+    {% set exact = tieout._exact(tieout._common(column, side, value), column.type) %}
+    {% set trimmed = tieout._trim(exact) if column.trim else exact %}
+    {{ return(tieout._lower(trimmed) if column.ignore_case else trimmed) }}
+{% endmacro %}
+
+
+{% macro _comparables(columns, side, alias=none) %}
+    {% set forms = [] %}
+    {% for column in columns %}
+        {% do forms.append(tieout._comparable(column, side, tieout._value(column, side, alias))) %}
+    {% endfor %}
+    {{ return(forms) }}
+{% endmacro %}
+
+
+{# Values that count as equal fall in one `by` group. JSON is grouped as it is written. #}
+{% macro _group_value(column, side, value) %}
+    {{ return(tieout._cast(value, 'text') if column.type.family == 'json' else tieout._comparable(column, side, value)) }}
+{% endmacro %}
+
+
+{% macro _unequal(field) %}
+    {{ return(tieout._comparables([field], 'left', 'a')[0] ~ ' is distinct from ' ~ tieout._comparables([field], 'right', 'b')[0]) }}
+{% endmacro %}
+
+
+{% macro _differs(field) %}
+    {% set left = tieout._value(field, 'left', 'a') %}
+    {% set right = tieout._value(field, 'right', 'b') %}
+    {% set bounds = [] %}
+    {% if field.tolerance is not none and tieout._is_time(field.type) %}
+        {% do bounds.append('abs(' ~ tieout._seconds_between(field, left, right) ~ ') <= ' ~ field.tolerance) %}
+    {% elif field.tolerance is not none %}
+        {% do bounds.append(tieout._within(field, left, right, field.tolerance, relative=false)) %}
+    {% endif %}
+    {% if field.relative_tolerance is not none %}
+        {% do bounds.append(tieout._within(field, left, right, field.relative_tolerance, relative=true)) %}
+    {% endif %}
+    {% if not bounds %}
+        {{ return(tieout._unequal(field)) }}
+    {% endif %}
+    {{ return(tieout._case([(tieout._unequal(field), '(' ~ bounds | join(' or ') ~ ') is not true')], 'false', none)) }}
+{% endmacro %}
+
+
+{% macro _seconds_between(field, left, right) %}
+    {{ return(tieout._seconds(right, field.right.type) ~ ' - ' ~ tieout._seconds(left, field.left.type)) }}
+{% endmacro %}
+
+
+{# Bounds are included, which takes decimals: in doubles, 1.01 - 1.00 is more than 0.01. The decimals
+   stay narrow enough for Spark to keep every place. Doubles judge only what is too large for that. #}
+{% macro _within(field, left, right, bound, relative) %}
+    {% set is_float = field.type.family == 'float' %}
+    {% set bound_places = bound.partition('.')[2] | length %}
+    {% set precision = 37 - (bound | length if relative else 0) %}
+    {% set scale = [20 if is_float else field.type.scale or 0, 0 if relative else bound_places] | max %}
+    {% set exact, rough, finite = [], [], [] %}
+    {% for side, value in [('left', left), ('right', right)] %}
+        {% if field.type.name == 'numeric' %}
+            {% do exact.append(tieout._when('abs(' ~ value ~ ") < cast('infinity' as numeric)", value)) %}
+        {% elif scale <= precision %}
+            {% set decimal = tieout._as_decimal(value, field[side].type, precision, scale) %}
+            {# Twenty places hold every digit of a float from 0.0001 up. #}
+            {% do exact.append(tieout._when(value ~ ' = 0 or abs(' ~ value ~ ') >= 1e-4', decimal) if is_float else decimal) %}
+        {% endif %}
+        {% do rough.append(tieout._cast(value, 'double')) %}
+        {% do finite.append('abs(' ~ rough[-1] ~ ') < 1e307') %}
+    {% endfor %}
+    {% set verdicts = [tieout._is_near(exact, bound, relative)] if exact else [] %}
+    {% if field.type.name != 'numeric' and (is_float or relative) %}
+        {% do verdicts.append(tieout._when(finite | join(' and '), tieout._is_near(rough, bound, relative))) %}
+    {% endif %}
+    {{ return('coalesce(' ~ (verdicts + ['false']) | join(', ') ~ ')') }}
+{% endmacro %}
+
+
+{% macro _is_near(values, bound, relative) %}
+    {% set limit = bound ~ ' * greatest(' ~ tieout._each('abs(@)', values) | join(', ') ~ ')' if relative else bound %}
+    {{ return('abs(' ~ values | join(' - ') ~ ') <= ' ~ limit) }}
+{% endmacro %}

@@ -1,0 +1,126 @@
+{# What the compared table stores: exceptions whole, and matches as counts and totals.
+
+   A match's values are blanked and an exception gets an id of its own, so that one `group by`
+   does both. Reading the join twice instead would hold every matched row in memory. #}
+
+{% macro _evidence(spec) %}
+    {%- set items = [tieout._when('_is_exception', tieout._unique_id()) ~ ' as _exception_id'] -%}
+    {%- for column in tieout._evidence_columns(spec) + tieout._amount_columns(spec) -%}
+        {%- do items.append(column.sql if column.sql == column.name else column.sql ~ ' as ' ~ column.name) -%}
+    {%- endfor -%}
+evidence as (
+    select
+        {{ tieout._list(items) }}
+    from verdicts
+)
+{%- endmacro %}
+
+
+{# The last row names the inputs, which dbt's graph knows but cannot tell apart as left and right. #}
+{% macro _tally(spec) %}
+    {%- set kept = tieout._evidence_columns(spec) | map(attribute='name') | list -%}
+    {%- set sums = [] -%}
+    {%- for amount in tieout._amount_columns(spec) -%}
+        {%- do sums.append(tieout._cast('sum(' ~ amount.name ~ ')', amount.type) ~ ' as ' ~ amount.name) -%}
+    {%- endfor -%}
+    {%- set blanks = kept + tieout._amount_columns(spec) | map(attribute='name') | list -%}
+select
+    {{ tieout._list([tieout._null_text() ~ ' as _inputs', 'count(*) as _row_count'] + kept + sums, 1) }}
+from evidence
+group by
+    {{ tieout._list(['_exception_id'] + kept, 1) }}
+
+union all
+
+select
+    {{ tieout._literal(tojson([spec.left.id, spec.right.id])) }} as _inputs,
+    0 as _row_count,
+    {{ tieout._list(tieout._each('null as @', blanks), 1) }}
+{%- endmacro %}
+
+
+{% macro _evidence_columns(spec) %}
+    {% set columns = [] %}
+    {% set has_secrets = spec.columns | selectattr('sensitive') | list %}
+    {% for side in ('left', 'right') %}
+        {% set outcome = '_' ~ side ~ '_outcome' %}
+        {% set reason = '_' ~ side ~ '_early_reason' %}
+        {# In a line with the wrong number of cells, a sensitive value may sit in any column. #}
+        {% set in_place = 'coalesce(' ~ reason ~ ", '') not in (" ~ tieout._literals(tieout._line_faults()) ~ ')' if has_secrets else none %}
+        {% do columns.extend([
+            {'name': outcome, 'sql': outcome},
+            {'name': '_' ~ side ~ '_reason', 'sql': tieout._case([
+                (outcome ~ " in ('dropped', 'rejected')", reason),
+                (outcome ~ " = 'failed_check'", '_failed_check'),
+                ('not _is_exception and _took_tolerance', "'within_tolerance'"),
+            ])},
+            {'name': '_' ~ side ~ '_detail', 'sql': tieout._masked_detail(spec, '_' ~ side ~ '_early_detail')},
+        ]) %}
+        {% for column in tieout._row_columns(spec, side) %}
+            {% set stored = tieout._stored(column, side) %}
+            {% set value = tieout._when(stored ~ ' is not null', "'***'") if column.sensitive else tieout._groupable(stored, column[side].type) %}
+            {% set shown = '_is_exception and ' ~ in_place if in_place and not column.own else '_is_exception' %}
+            {% do columns.append({'name': stored, 'sql': tieout._when(shown, value)}) %}
+        {% endfor %}
+        {% for column in spec.by %}
+            {% set group = tieout._group_value(column, side, tieout._stored(column, side)) %}
+            {% do columns.append({'name': tieout._stored(column, side ~ '_by'), 'sql': tieout._when(in_place, group) if in_place else group}) %}
+        {% endfor %}
+    {% endfor %}
+    {% for field in spec.fields %}
+        {% set differs = tieout._stored(field, 'differs') %}
+        {% do columns.append({'name': differs, 'sql': '(_is_exception and ' ~ differs ~ " and _left_outcome = 'different')"}) %}
+        {% if field.sensitive %}
+            {% set patterns = tieout._text_patterns(tieout._stored_text(field, 'left'), tieout._stored_text(field, 'right')) %}
+            {% do columns.append({'name': tieout._stored(field, 'pattern'), 'sql': tieout._case([('not _is_exception', 'null')] + patterns, "'other'")}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+
+{% macro _amount_columns(spec) %}
+    {% set columns = [] %}
+    {% for side in ('left', 'right') %}
+        {% for column in spec.totals %}
+            {% do columns.append({
+                'name': tieout._stored(column, side ~ '_total'),
+                'sql': tieout._addable(tieout._stored(column, side), column[side].type),
+                'type': column.total_type,
+            }) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+
+{# A sum of floats depends on the order of the rows, so floats are added as decimals. #}
+{% macro _addable(value, type) %}
+    {{ return(tieout._as_decimal(value, type, 34, 10) if type.family == 'float' else value) }}
+{% endmacro %}
+
+
+{# A detail starts with the name of its column and quotes raw text. Any other may quote a whole line. #}
+{% macro _masked_detail(spec, detail) %}
+    {% if not spec.columns | selectattr('sensitive') | list %}
+        {{ return(detail) }}
+    {% endif %}
+    {% set branches = [(detail ~ ' is null', 'null')] %}
+    {% for column in spec.columns | rejectattr('own') | sort(attribute='sensitive', reverse=true) %}
+        {% set label = column.name ~ ': ' %}
+        {% set is_about = 'lower(left(' ~ detail ~ ', ' ~ label | length ~ ')) = lower(' ~ tieout._literal(label) ~ ')' %}
+        {% do branches.append((is_about, tieout._literal(label ~ '***') if column.sensitive else detail)) %}
+    {% endfor %}
+    {{ return(tieout._case(branches, "'***'")) }}
+{% endmacro %}
+
+
+{# A column's name in the compared table, such as "left__amount". #}
+{% macro _stored(column, role) %}
+    {{ return(tieout._identifier(role ~ '__' ~ column.name)) }}
+{% endmacro %}
+
+
+{% macro _stored_text(column, side) %}
+    {{ return(tieout._as_text(tieout._aligned(column, side, tieout._stored(column, side)), column[side].aligned_type)) }}
+{% endmacro %}

@@ -1,0 +1,175 @@
+{# A spec is compare's options, checked and resolved against the columns of both inputs. #}
+
+{% macro _spec(options, left, right) %}
+    {% do tieout._check_options('compare', options, ['key', 'fields', 'ignore', 'totals', 'by', 'checks', 'duplicates'], ['allow_empty']) %}
+    {% if not left.columns or not right.columns %}
+        {{ return(none) }}
+    {% endif %}
+    {% set spec = {
+        'left': left,
+        'right': right,
+        'columns': tieout._columns_of_both(left, right),
+        'checks': tieout._conditions('checks', options.get('checks'), "{'complete': 'b.chunks = a.pages'}"),
+        'duplicates': options.get('duplicates', 'set_aside'),
+        'allow_empty': options.get('allow_empty', false),
+    } %}
+    {% do tieout._expect(spec.duplicates in ('set_aside', 'pair'), 'duplicates', spec.duplicates, "'set_aside' or 'pair'") %}
+    {% for role in ('key', 'ignore', 'totals', 'by') %}
+        {% do spec.update({role: tieout._columns_named(spec, role, tieout._names(role, options.get(role)))}) %}
+    {% endfor %}
+    {% for column in spec.ignore %}
+        {% do column.update({'ignored': true}) %}
+    {% endfor %}
+    {% do tieout._resolve_types(spec) %}
+    {% set key_names = spec.key | map(attribute='name') | list %}
+    {% do spec.update({'fields': spec.columns | rejectattr('own') | rejectattr('ignored') | rejectattr('name', 'in', key_names) | list}) %}
+    {% do tieout._resolve_fields(spec, options.get('fields') or {}) %}
+    {% do tieout._check_roles(spec) %}
+    {% do tieout._check_checks(spec) %}
+    {{ return(spec) }}
+{% endmacro %}
+
+
+{# The spec of a built compare model, for the macros and tests below it; none if it is not built. #}
+{% macro _spec_of(compared, node=none) %}
+    {% do tieout._check_engine() %}
+    {% do tieout._check_relation('the argument', compared) %}
+    {% set meta = tieout._meta_of(node or tieout._node_of(compared)) %}
+    {% if meta.get('kind') != 'compare' %}
+        {% do tieout._fail(compared.identifier ~ " is not made by tieout.compare. Pass that model, as in ref('orders__compared').") %}
+    {% endif %}
+    {% if not tieout._columns_of(compared) %}
+        {% do tieout._not_built(compared) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set named = run_query('select _inputs from ' ~ compared.render() ~ ' where _inputs is not null').rows %}
+    {% set inputs = [] %}
+    {% for id in fromjson(named[0][0]) if named %}
+        {% set input = graph.nodes.get(id) or graph.sources.get(id) %}
+        {% if input %}
+            {% do inputs.append(tieout._described(input, tieout._relation_of(input))) %}
+        {% endif %}
+    {% endfor %}
+    {% if inputs | length != 2 %}
+        {% do tieout._fail(compared.identifier ~ ' no longer matches its inputs. Build it again.') %}
+    {% endif %}
+    {{ return(tieout._spec(meta.options, inputs[0], inputs[1])) }}
+{% endmacro %}
+
+
+{% macro _input(side, relation) %}
+    {% do tieout._check_engine() %}
+    {% do tieout._check_relation("compare's " ~ side ~ ' input', relation) %}
+    {% set node = tieout._node_of(relation) %}
+    {% do tieout._expect(node, "compare's " ~ side ~ ' input', relation.render(), 'a ref() or a source()') %}
+    {{ return(tieout._described(node, relation)) }}
+{% endmacro %}
+
+
+{% macro _described(node, relation) %}
+    {% set meta = tieout._meta_of(node) %}
+    {% if tieout._is_export(node, relation) %}
+        {% do tieout._fail('the source ' ~ node.source_name ~ '.' ~ node.name ~ ' has meta.tieout, which only tieout.normalize reads. Compare a model made by that.') %}
+    {% endif %}
+    {% set columns = tieout._columns_of(relation) %}
+    {% if not columns %}
+        {% do tieout._not_built(relation) %}
+    {% endif %}
+    {{ return({
+        'id': node.unique_id,
+        'name': node.name,
+        'relation': relation,
+        'columns': columns,
+        'own': columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list,
+        'in_utc': meta.get('in_utc', []),
+    }) }}
+{% endmacro %}
+
+
+{# One entry for each name, with its `left` and `right` column where that side has one. #}
+{% macro _columns_of_both(left, right) %}
+    {% set columns = {} %}
+    {% for side, input in [('left', left), ('right', right)] %}
+        {% for column in input.columns %}
+            {% set name = column.name | lower %}
+            {% if name in ('_reason', '_detail') and '_outcome' not in input.own
+                or modules.re.fullmatch('_(side|pair|copy|verdict|key_\\d+|field_\\d+)', name) %}
+                {% do tieout._fail(input.name ~ " has a column '" ~ column.name ~ "', a name that tieout uses itself. Rename it.") %}
+            {% elif name in columns and columns[name][side] %}
+                {% do tieout._fail(input.name ~ " has two columns named '" ~ column.name ~ "' but for letter case. Rename one.") %}
+            {% elif name not in ('_outcome', '_reason', '_detail') %}
+                {% do columns.setdefault(name, {
+                    'name': column.name, 'left': none, 'right': none, 'own': name in input.own, 'ignored': false,
+                    'trim': false, 'ignore_case': false, 'sensitive': false, 'tolerance': none, 'relative_tolerance': none,
+                }).update({side: dict(column, aligned_type=column.type, position=loop.index, in_utc=name in input.in_utc)}) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(columns.values() | sort(attribute='own')) }}
+{% endmacro %}
+
+
+{# The columns of one side's row, in that side's order, with _file and _row last. #}
+{% macro _row_columns(spec, side) %}
+    {{ return(spec.columns | selectattr(side) | sort(attribute='own,' ~ side ~ '.position')) }}
+{% endmacro %}
+
+
+{% macro _columns_named(spec, place, names) %}
+    {% set known = spec.columns | rejectattr('own') | list %}
+    {% set found = [] %}
+    {% for name in names | unique %}
+        {% set column = tieout._find_column(known, name) %}
+        {% if column is none %}
+            {% do tieout._fail(place ~ " names '" ~ name ~ "', which is a column of neither " ~ spec.left.name ~ ' nor '
+                ~ spec.right.name ~ '.' ~ tieout._hint(name, known | map(attribute='name') | list)) %}
+        {% elif place in ('key', 'totals', 'by') and not (column.left and column.right) %}
+            {% do tieout._fail(place ~ " names '" ~ name ~ "', which " ~ spec['right' if column.left else 'left'].name
+                ~ ' lacks. Give the column one name on both sides.') %}
+        {% endif %}
+        {% do found.append(column) %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{# Gives each column the `type` that holds both sides exactly. #}
+{% macro _resolve_types(spec) %}
+    {% set problems = [] %}
+    {% for column in spec.columns %}
+        {% set is_compared = not (column.own or column.ignored) or column in spec.by %}
+        {% if column.left and column.right %}
+            {% for one, other in [(column.left, column.right), (column.right, column.left)] %}
+                {% if one.in_utc and one.type.name == 'timestamp' and other.type.family == 'timestamptz' %}
+                    {% do one.update({'aligned_type': tieout._type('timestamptz')}) %}
+                {% endif %}
+            {% endfor %}
+            {% set common = tieout._common_type(column.left.aligned_type, column.right.aligned_type) %}
+            {% if is_compared and common is none %}
+                {% do problems.append(tieout._no_common_type(spec, column)) %}
+            {% elif is_compared and tieout._lacks('compare', common) %}
+                {% do problems.append("column '" ~ column.name ~ "' cannot be compared: " ~ tieout._lacks('compare', common) ~ '. Cast it on both sides, or add it to ignore.') %}
+            {% endif %}
+            {% do column.update({'type': common or tieout._type('text')}) %}
+        {% else %}
+            {% if is_compared %}
+                {% do problems.append("column '" ~ column.name ~ "' is in " ~ spec['left' if column.left else 'right'].name
+                    ~ ' only, so it cannot be compared. Add it to the other side, or to ignore.') %}
+            {% endif %}
+            {% do column.update({'type': (column.left or column.right).type}) %}
+        {% endif %}
+    {% endfor %}
+    {% if problems %}
+        {% do tieout._fail(problems | join('\n')) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _no_common_type(spec, column) %}
+    {% set families = [column.left.type.family, column.right.type.family] %}
+    {{ return("column '" ~ column.name ~ "' is " ~ column.left.type.name | replace('text', 'text (varchar)') ~ ' in ' ~ spec.left.name ~ ' and '
+        ~ column.right.type.name | replace('text', 'text (varchar)') ~ ' in ' ~ spec.right.name ~ ', which have no exact common form. '
+        ~ ("Say which zone the local times are in, with normalize's timezone."
+            if families | sort == ['timestamp', 'timestamptz']
+            else "Give both sides one type, with a cast or with normalize's type.")) }}
+{% endmacro %}

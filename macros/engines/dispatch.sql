@@ -1,0 +1,80 @@
+{# All that differs between warehouses, as small expressions. Each engine's file holds its own
+   versions, and standard.sql those that engines share. #}
+
+{% macro _check_engine() %}
+    {% if target.type not in ('duckdb', 'postgres', 'spark') %}
+        {% do tieout._fail('tieout runs on duckdb, postgres and spark, and this target is ' ~ target.type ~ '.') %}
+    {% endif %}
+{% endmacro %}
+
+{# A relation's columns as {name, type}; an empty list where it does not exist. #}
+{% macro _columns_of(relation) %}
+    {% set columns = [] %}
+    {% for name, spelling in adapter.dispatch('_describe', 'tieout')(relation) %}
+        {% do columns.append({'name': name, 'type': tieout._type(spelling)}) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+{# Names, literals and types #}
+
+{% macro _identifier(name) %}{{ return(adapter.dispatch('_identifier', 'tieout')(name)) }}{% endmacro %}
+
+{% macro _literal(text) %}{{ return(adapter.dispatch('_literal', 'tieout')(text | string)) }}{% endmacro %}
+
+{% macro _type_sql(type) %}{{ return(adapter.dispatch('_type_sql', 'tieout')(type)) }}{% endmacro %}
+
+{% macro _max_precision() %}{{ return(adapter.dispatch('_max_precision', 'tieout')()) }}{% endmacro %}
+
+{# Why the engine cannot `read` this type from text or `compare` it exactly; none if it can. #}
+{% macro _lacks(action, type) %}{{ return(adapter.dispatch('_lacks', 'tieout')(action, type)) }}{% endmacro %}
+
+{# Text that is well formed for the type, as a value; NULL where it is out of range or no real date. #}
+{% macro _try_cast(text, type) %}{{ return(adapter.dispatch('_try_cast', 'tieout')(text, type)) }}{% endmacro %}
+
+{% macro _float_text(number) %}{{ return(adapter.dispatch('_float_text', 'tieout')(number)) }}{% endmacro %}
+
+{% macro _hex(bytes) %}{{ return(adapter.dispatch('_hex', 'tieout')(bytes)) }}{% endmacro %}
+
+{# Equality #}
+
+{# Null-safe equality in a form that the engine can hash in a full join. #}
+{% macro _joins(one, other) %}{{ return(adapter.dispatch('_joins', 'tieout')(one, other)) }}{% endmacro %}
+
+{# A value whose equality is exact: free of collations, padding and the like. #}
+{% macro _exact(value, type) %}{{ return(adapter.dispatch('_exact', 'tieout')(value, type)) }}{% endmacro %}
+
+{# A value in a form that `group by` accepts. #}
+{% macro _groupable(value, type) %}{{ return(adapter.dispatch('_groupable', 'tieout')(value, type)) }}{% endmacro %}
+
+{# JSON text with its keys sorted and its white space gone. #}
+{% macro _sorted_json(text) %}{{ return(adapter.dispatch('_sorted_json', 'tieout')(text)) }}{% endmacro %}
+
+{% macro _lower(text) %}{{ return(adapter.dispatch('_lower', 'tieout')(text)) }}{% endmacro %}
+
+{# Regular expressions, in the syntax that RE2 and Java share #}
+
+{% macro _matches(text, regex) %}{{ return(adapter.dispatch('_matches', 'tieout')(text, regex)) }}{% endmacro %}
+
+{% macro _replace_all(text, regex, replacement='') %}{{ return(adapter.dispatch('_replace_all', 'tieout')(text, regex, replacement)) }}{% endmacro %}
+
+{# Time. A clock is a timestamp with no zone; an instant has one. #}
+
+{% macro _utc_clock(instant, type) %}{{ return(adapter.dispatch('_utc_clock', 'tieout')(instant, type)) }}{% endmacro %}
+
+{% macro _instant(utc_clock) %}{{ return(adapter.dispatch('_instant', 'tieout')(utc_clock)) }}{% endmacro %}
+
+{% macro _rezone(clock, from_zone, to_zone) %}{{ return(adapter.dispatch('_rezone', 'tieout')(clock, tieout._literal(from_zone), tieout._literal(to_zone))) }}{% endmacro %}
+
+{# Exact seconds since 1970, or since midnight for a time of day. #}
+{% macro _seconds(value, type) %}{{ return(adapter.dispatch('_seconds', 'tieout')(value, type)) }}{% endmacro %}
+
+{# Query shape #}
+
+{# Has a CTE read afresh at each use, so that each use reads only the columns it needs. #}
+{% macro _inlined() %}{{ return(adapter.dispatch('_inlined', 'tieout')()) }}{% endmacro %}
+
+{% macro _unique_id() %}{{ return(adapter.dispatch('_unique_id', 'tieout')()) }}{% endmacro %}
+
+{# Has a CTE's expressions worked out once, not pasted into every place that uses them. #}
+{% macro _stepwise() %}{{ return(adapter.dispatch('_stepwise', 'tieout')()) }}{% endmacro %}

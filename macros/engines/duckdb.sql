@@ -1,0 +1,50 @@
+{% macro duckdb___describe(relation) %}
+    {% set exists %}
+        select 1 from information_schema.tables
+        where lower(table_catalog) = lower({{ tieout._literal(relation.database) }})
+            and lower(table_schema) = lower({{ tieout._literal(relation.schema) }})
+            and lower(table_name) = lower({{ tieout._literal(relation.identifier) }})
+    {% endset %}
+    {% if not relation.external and not run_query(exists).rows %}
+        {{ return([]) }}
+    {% endif %}
+    {{ return(run_query('select column_name, column_type from (describe select * from ' ~ relation.render() ~ ')').rows) }}
+{% endmacro %}
+
+{% macro duckdb___type_sql(type) %}{{ return('varchar' if type.name == 'text' else type.name) }}{% endmacro %}
+
+{% macro duckdb___lacks(action, type) %}{{ return(none) }}{% endmacro %}
+
+{% macro duckdb___try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
+
+{% macro duckdb___float_text(number) %}{{ return(tieout._cast(number, 'text')) }}{% endmacro %}
+
+{# A column may have the collation nocase, and one month equals thirty days. #}
+{% macro duckdb___exact(value, type) %}
+    {% if type.family == 'text' or type.name | lower == 'interval' %}
+        {{ return('(' ~ tieout._cast(value, 'text') ~ ' collate "binary")') }}
+    {% endif %}
+    {{ return(value) }}
+{% endmacro %}
+
+{% macro duckdb___sorted_json(text) %}{{ return(tieout._cast('json_normalize(' ~ text ~ ')', 'text')) }}{% endmacro %}
+
+{% macro duckdb___matches(text, regex) %}
+    {{ return('regexp_full_match(' ~ text ~ ', ' ~ tieout._literal(regex) ~ ')') }}
+{% endmacro %}
+
+{% macro duckdb___replace_all(text, regex, replacement) %}
+    {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement, 'g']) ~ ')') }}
+{% endmacro %}
+
+{% macro duckdb___utc_clock(instant, type) %}
+    {% set unit = ('make_timestamp_ns(epoch_ns(' if type.name == 'timestamptz_ns' else 'make_timestamp(epoch_us(') %}
+    {{ return(tieout._case(
+        [('isfinite(' ~ instant ~ ')', unit ~ instant ~ '))')],
+        tieout._cast(tieout._cast(instant, 'text'), type.name | replace('tz', '')), none
+    )) }}
+{% endmacro %}
+
+{% macro duckdb___seconds(value, type) %}
+    {{ return('epoch_ns(' ~ value ~ ') * 0.000000001' if type.name.endswith('_ns') else 'epoch_us(' ~ value ~ ') * 0.000001') }}
+{% endmacro %}

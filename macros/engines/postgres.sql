@@ -1,0 +1,89 @@
+{% macro postgres___describe(relation) %}
+    {% set columns %}
+        select
+            attname,
+            case typtype
+                when 'e' then 'text'
+                when 'd' then format_type(typbasetype, typtypmod)
+                else format_type(atttypid, atttypmod)
+            end
+        from pg_attribute
+        inner join pg_type on pg_type.oid = atttypid
+        where attrelid = to_regclass({{ tieout._literal(relation.render()) }}) and attnum > 0 and not attisdropped
+        order by attnum
+    {% endset %}
+    {{ return(run_query(columns).rows) }}
+{% endmacro %}
+
+{% macro postgres___type_sql(type) %}
+    {{ return({'double': 'double precision', 'float': 'real', 'blob': 'bytea', 'tinyint': 'smallint'}.get(type.name, type.name)) }}
+{% endmacro %}
+
+{% macro postgres___max_precision() %}{{ return(1000) }}{% endmacro %}
+
+{% macro postgres___lacks(action, type) %}
+    {% if action == 'read' and type.family == 'json' %}
+        {{ return('PostgreSQL 15 cannot tell whether text is JSON without failing the query') }}
+    {% elif type.family == 'integer' and type.name not in ('smallint', 'integer', 'bigint') %}
+        {{ return('PostgreSQL has no ' ~ type.name) }}
+    {% endif %}
+    {{ return(none) }}
+{% endmacro %}
+
+{# There is no try_cast, so the range or the calendar is checked before the cast. #}
+{% macro postgres___try_cast(text, type) %}
+    {% set number = 'cast(' ~ text ~ ' as numeric)' %}
+    {% if type.family == 'integer' %}
+        {% set bound = 2 ** {'smallint': 15, 'integer': 31, 'bigint': 63}[type.name] %}
+        {{ return(tieout._when(number ~ ' between -' ~ bound ~ ' and ' ~ (bound - 1), tieout._cast(number, type))) }}
+    {% elif type.family == 'decimal' %}
+        {% set fits = 'abs(' ~ number ~ ') < 1e' ~ (type.precision - type.scale) %}
+    {% elif type.family == 'float' %}
+        {% set bounds = '5e-324 and 1.7976931348623157e308' if type.name == 'double' else '1.4e-45 and 3.4028235e38' %}
+        {% set fits = number ~ ' = 0 or abs(' ~ number ~ ') between ' ~ bounds %}
+    {% elif type.family in ('date', 'timestamp') %}
+        {% set leap_year = '(\\d\\d(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)' %}
+        {% set day = '\\d{4}-(\\d\\d?-(0?[1-9]|1\\d|2[0-8])|(0?[13-9]|1[0-2])-(29|30)|(0?[13578]|1[02])-31)' %}
+        {% set fits = tieout._matches(text, '(' ~ day ~ '|' ~ leap_year ~ '-0?2-29)([ T].*)?') %}
+    {% else %}
+        {{ return(tieout._cast(text, type)) }}
+    {% endif %}
+    {{ return(tieout._when(fits, tieout._cast(text, type))) }}
+{% endmacro %}
+
+{% macro postgres___hex(bytes) %}{{ return('encode(' ~ bytes ~ ", 'hex')") }}{% endmacro %}
+
+{# A full join refuses `is not distinct from`, but arrays take NULL as equal to NULL, and hash. #}
+{% macro postgres___joins(one, other) %}{{ return('array[' ~ one ~ '] = array[' ~ other ~ ']') }}{% endmacro %}
+
+{% macro postgres___exact(value, type) %}
+    {{ return('(cast(' ~ value ~ ' as text) collate "C")' if type.family in ('text', 'other') else value) }}
+{% endmacro %}
+
+{% macro postgres___groupable(value, type) %}
+    {{ return('cast(' ~ value ~ ' as text)' if type.family in ('json', 'other') else value) }}
+{% endmacro %}
+
+{% macro postgres___sorted_json(text) %}{{ return('cast(cast(' ~ text ~ ' as jsonb) as text)') }}{% endmacro %}
+
+{# Under the collation "C", lower() would know only ASCII. #}
+{% macro postgres___lower(text) %}{{ return('(lower((' ~ text ~ ') collate "und-x-icu") collate "C")') }}{% endmacro %}
+
+{# Here \d would take the digits of every script, and a character's number is written \uXXXX. #}
+{% macro _postgres_regex(regex) %}
+    {{ return(tieout._literal(modules.re.sub('\\\\x\\{(\\w{4})\\}', '\\\\u\\1', regex | replace('\\d', '[0-9]')))) }}
+{% endmacro %}
+
+{% macro postgres___matches(text, regex) %}
+    {{ return('(' ~ text ~ ' ~ ' ~ tieout._postgres_regex('^(?:' ~ regex ~ ')$') ~ ')') }}
+{% endmacro %}
+
+{% macro postgres___replace_all(text, regex, replacement) %}
+    {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._postgres_regex(regex) ~ ', ' ~ tieout._literal(replacement) ~ ", 'g')") }}
+{% endmacro %}
+
+{% macro postgres___utc_clock(instant, type) %}{{ return("timezone('UTC', " ~ instant ~ ')') }}{% endmacro %}
+
+{% macro postgres___seconds(value, type) %}{{ return('extract(epoch from ' ~ value ~ ')') }}{% endmacro %}
+
+{% macro postgres___stepwise() %}{{ return('as materialized') }}{% endmacro %}

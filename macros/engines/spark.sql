@@ -1,0 +1,73 @@
+{# Spark's `timestamp` is an instant, and `timestamp_ntz` a clock. #}
+{% macro spark___describe(relation) %}
+    {% set columns = [] %}
+    {% for column in adapter.get_columns_in_relation(relation) if column.name not in columns | map('first') %}
+        {% do columns.append((column.name, {'timestamp': 'timestamptz', 'timestamp_ntz': 'timestamp'}.get(column.dtype, column.dtype))) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+{% macro spark___identifier(name) %}{{ return('`' ~ name | replace('`', '``') ~ '`') }}{% endmacro %}
+
+{# A backslash escapes, and ${...} would be replaced by a setting or an environment variable. #}
+{% macro spark___literal(text) %}
+    {% set escaped = namespace(text=text) %}
+    {% for plain, escape in [('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007B'), ('\t', '\\t'), ('\n', '\\n'), ('\r', '\\r'), ('\u00a0', '\\u00A0')] %}
+        {% set escaped.text = escaped.text.replace(plain, escape) %}
+    {% endfor %}
+    {{ return("'" ~ escaped.text ~ "'") }}
+{% endmacro %}
+
+{% macro spark___type_sql(type) %}
+    {{ return({'text': 'string', 'timestamp': 'timestamp_ntz', 'timestamptz': 'timestamp', 'blob': 'binary'}.get(type.name, type.name)) }}
+{% endmacro %}
+
+{% macro spark___lacks(action, type) %}
+    {% if type.family in ('json', 'uuid', 'time') or (type.family == 'integer' and (type.name.startswith('u') or type.name == 'hugeint')) %}
+        {{ return('Spark has no type ' ~ type.name) }}
+    {% elif action == 'compare' and modules.re.search('\\bmap<|\\bvariant\\b', type.name) %}
+        {{ return('Spark has no equality for ' ~ type.name) }}
+    {% endif %}
+    {{ return(none) }}
+{% endmacro %}
+
+{% macro spark___try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
+
+{# The cast drops a column's collation. #}
+{% macro spark___exact(value, type) %}
+    {{ return(tieout._cast(value, 'text') if type.family == 'text' else value) }}
+{% endmacro %}
+
+{% macro spark___matches(text, regex) %}
+    {{ return('regexp_like(' ~ text ~ ', ' ~ tieout._literal('^(?:' ~ regex ~ ')\\z') ~ ')') }}
+{% endmacro %}
+
+{% macro spark___replace_all(text, regex, replacement) %}
+    {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement | replace('\\', '$')]) ~ ')') }}
+{% endmacro %}
+
+{# A cast between clock and instant would go through the session's time zone. #}
+{% macro spark___utc_clock(instant, type) %}
+    {{ return("(timestamp_ntz '1970-01-01' + unix_micros(" ~ instant ~ ") * interval '0.000001' second)") }}
+{% endmacro %}
+
+{% macro spark___instant(utc_clock) %}
+    {{ return('timestamp_micros(' ~ tieout._spark_micros(utc_clock) ~ ')') }}
+{% endmacro %}
+
+{% macro spark___rezone(clock, from_zone, to_zone) %}
+    {{ return('convert_timezone(' ~ from_zone ~ ', ' ~ to_zone ~ ', ' ~ clock ~ ')') }}
+{% endmacro %}
+
+{% macro spark___seconds(value, type) %}
+    {% set micros = 'unix_micros(' ~ value ~ ')' if type.family == 'timestamptz' else tieout._spark_micros(tieout._cast(value, 'timestamp')) %}
+    {{ return(micros ~ ' * 0.000001') }}
+{% endmacro %}
+
+{% macro _spark_micros(clock) %}
+    {{ return("timestampdiff(microsecond, timestamp_ntz '1970-01-01', " ~ clock ~ ')') }}
+{% endmacro %}
+
+{% macro spark___inlined() %}{{ return('as') }}{% endmacro %}
+
+{% macro spark___unique_id() %}{{ return('uuid()') }}{% endmacro %}

@@ -1,0 +1,52 @@
+{% macro default___identifier(name) %}
+    {{ return('"' ~ name | replace('"', '""') ~ '"') }}
+{% endmacro %}
+
+{# Invisible characters are spelt out, for the people who read the compiled SQL. #}
+{% macro default___literal(text) %}
+    {% set parts = [] %}
+    {% for part in modules.re.split('([\\x00-\\x1f\\xa0])', text) if part %}
+        {% if modules.re.match('[\\x00-\\x1f\\xa0]', part) %}
+            {% do parts.append('chr(' ~ part.encode('latin-1')[0] ~ ')') %}
+        {% else %}
+            {% do parts.append("'" ~ part | replace("'", "''") ~ "'") %}
+        {% endif %}
+    {% endfor %}
+    {{ return('(' ~ parts | join(' || ') ~ ')' if parts | length > 1 else parts | join or "''") }}
+{% endmacro %}
+
+{% macro default___max_precision() %}{{ return(38) }}{% endmacro %}
+
+{% macro default___hex(bytes) %}{{ return('lower(hex(' ~ bytes ~ '))') }}{% endmacro %}
+
+{% macro default___joins(one, other) %}{{ return(one ~ ' is not distinct from ' ~ other) }}{% endmacro %}
+
+{% macro default___groupable(value, type) %}{{ return(value) }}{% endmacro %}
+
+{% macro default___lower(text) %}{{ return('lower(' ~ text ~ ')') }}{% endmacro %}
+
+{% macro default___instant(utc_clock) %}{{ return("timezone('UTC', " ~ utc_clock ~ ')') }}{% endmacro %}
+
+{% macro default___rezone(clock, from_zone, to_zone) %}
+    {{ return('timezone(' ~ to_zone ~ ', timezone(' ~ from_zone ~ ', ' ~ clock ~ '))') }}
+{% endmacro %}
+
+{% macro default___inlined() %}{{ return('as not materialized') }}{% endmacro %}
+
+{% macro default___unique_id() %}{{ return('gen_random_uuid()') }}{% endmacro %}
+
+{# DuckDB's spelling: 5.0, 1e-05, 1.5e+16, nan, inf. #}
+{% macro default___float_text(number) %}
+    {% set text = tieout._cast(number, 'text') %}
+    {% set plain = tieout._cast(tieout._cast(text, tieout._decimal(37, 21)), 'text') %}
+    {% set scientific = namespace(text="replace(replace(lower(" ~ text ~ "), 'infinity', 'inf'), '.0e', 'e')") %}
+    {% for regex, replacement in [('e(\\d)', 'e+\\1'), ('e([-+])(\\d)$', 'e\\1#\\2'), ('#', '0')] %}
+        {% set scientific.text = tieout._replace_all(scientific.text, regex, replacement) %}
+    {% endfor %}
+    {{ return(tieout._case([(
+        number ~ ' = 0 or (abs(' ~ number ~ ') >= 1e-4 and abs(' ~ number ~ ') < 1e16)',
+        tieout._replace_all(plain, '(\\.\\d|[1-9])0+$', '\\1')
+    )], scientific.text, none)) }}
+{% endmacro %}
+
+{% macro default___stepwise() %}{{ return('as') }}{% endmacro %}

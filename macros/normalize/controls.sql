@@ -1,0 +1,65 @@
+{# A file that fails its own control stops the reconciliation. #}
+{% macro _check_controls(landing, columns) %}
+    {% set marks = {} %}
+    {% for column in columns if column.decimal_mark %}
+        {% do marks.update({landing.resolved[column.source]: column.decimal_mark}) %}
+    {% endfor %}
+    {% set failures = tieout._controls(landing, marks) | rejectattr('holds') | list %}
+    {% if failures %}
+        {% do tieout._fail(failures | map(attribute='message') | join('\n') ~ '\nThe file is cut short or was changed. Export it again.') %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Each stated figure beside the one found. The reader finds counts and hashes; totals are added here,
+   because a file's numbers are read by the same SQL as the model's. #}
+{% macro _controls(landing, decimal_marks) %}
+    {% set controls = landing.controls | rejectattr('column') | list %}
+    {% for name, stated in landing.controls | selectattr('column') | groupby('column') %}
+        {% do controls.extend(tieout._control_totals(landing, tieout._find_column(landing.columns, name), decimal_marks.get(name), stated)) %}
+    {% endfor %}
+    {% for control in controls %}
+        {% do control.update({
+            'holds': control.found == control.stated,
+            'message': control.file ~ ': its ' ~ control.origin ~ ' gives ' ~ control.figure ~ ' as ' ~ control.stated ~ ', but the file has ' ~ control.found ~ '.',
+        }) %}
+    {% endfor %}
+    {{ return(controls) }}
+{% endmacro %}
+
+
+{% macro _control_totals(landing, found, decimal_mark, controls) %}
+    {% set amount = dict(tieout._column_spec('amount', {'type': 'decimal(38,12)', 'decimal_mark': decimal_mark}), input=tieout._type('text')) %}
+    {% set cell = {'column': found, 'alias': 'cell', 'decimal_mark': decimal_mark} %}
+    {% set query %}
+        with source_rows as (
+            select _file, -1 as control, {{ tieout._as_text('cell', found.type) }} as _raw__amount
+            from ({{ tieout._landed_rows(landing, [cell]) }})
+            {%- for control in controls %}
+            union all
+            select {{ tieout._literal(control.file) }}, {{ loop.index0 }},
+                {{ tieout._literal(control.stated | replace('.', ',') if control.is_number and decimal_mark == ',' else control.stated) }}
+            {%- endfor %}
+        ),
+        {{ tieout._typed_rows([amount], []) }}
+        select _file, control, cast(sum(amount) as varchar), count(*) filter (where {{ amount.reading.failed }})
+        from typed
+        group by all
+    {% endset %}
+    {% set sums = {} %}
+    {% for file, control, total, unread in run_query(query).rows %}
+        {% set shown = modules.re.sub('(\\.\\d\\d\\d*?)0*$', '\\1', total or '0.00') %}
+        {% do sums.update({(file, control | int): (shown, unread | int)}) %}
+    {% endfor %}
+    {% set judged = [] %}
+    {% for control in controls if not flags.EMPTY %}
+        {% set total, unread = sums.get((control.file, -1), ('0.00', 0)) %}
+        {% set stated, is_unread = sums[(control.file, loop.index0)] %}
+        {% do judged.append(dict(
+            control,
+            stated="'" ~ control.stated ~ "' (not a number, unless decimal_mark says otherwise)" if is_unread else stated,
+            found=total ~ (' and ' ~ unread ~ ' values that are not numbers, unless decimal_mark says otherwise' if unread else '')
+        )) %}
+    {% endfor %}
+    {{ return(judged) }}
+{% endmacro %}

@@ -1,0 +1,132 @@
+{# The SQL side of the Python plugin, which lands an export as Parquet. #}
+
+{# A source's meta.tieout. dbt would let a table's replace its source's, where these add up. #}
+{% macro _export_options(source) %}
+    {% set options = {} %}
+    {% for meta in (source.source_meta, source.meta, source.config.get('meta') or {}) if meta.get('tieout') is not none %}
+        {% do tieout._expect(meta.tieout is mapping, tieout._export_place(source), 'no dictionary', 'options such as {path: exports/orders.csv}') %}
+        {% do options.update(meta.tieout) %}
+    {% endfor %}
+    {{ return(options) }}
+{% endmacro %}
+
+
+{% macro _export_place(source) %}
+    {{ return(source.source_name ~ '.' ~ source.name ~ ': meta.tieout') }}
+{% endmacro %}
+
+
+{# Other engines have no plugin. There the same source is the table that the export was loaded into. #}
+{% macro _is_export(node, relation) %}
+    {% set options = tieout._export_options(node) if node and node.resource_type == 'source' else {} %}
+    {% if not options or target.type == 'duckdb' %}
+        {{ return(options != {}) }}
+    {% elif options.get('trailer') or options.get('control_file') %}
+        {% do tieout._fail(tieout._export_place(node) ~ ' declares a control, which only a DuckDB target can check. Remove it for this target.') %}
+    {% elif not tieout._columns_of(relation) %}
+        {% do tieout._fail(tieout._export_place(node) ~ ' is read only on DuckDB. On ' ~ target.type ~ ', load the export into the table ' ~ relation.render() ~ '.') %}
+    {% endif %}
+    {{ return(false) }}
+{% endmacro %}
+
+
+{% macro _has_plugin() %}
+    {{ return(target.type == 'duckdb' and 'tieout.plugin' in (target.plugins or []) | map(attribute='module')) }}
+{% endmacro %}
+
+
+{% macro _ask_plugin(action, request={}) %}
+    {% set asked = tojson(dict(request, invocation=invocation_id, project=invocation_args_dict.get('project_dir') or '.')) %}
+    {% set answer = fromjson(run_query('select _tieout_plugin(' ~ tieout._literals([action, asked]) ~ ')').rows[0][0]) %}
+    {% if 'error' in answer %}
+        {% do tieout._fail(answer.error) %}
+    {% endif %}
+    {{ return(answer.result) }}
+{% endmacro %}
+
+
+{# `wanted` are the headers that the model reads. They also show which row is the header. #}
+{% macro _land(source, wanted) %}
+    {% set place, options = tieout._export_place(source), tieout._export_options(source) %}
+    {% if not tieout._has_plugin() %}
+        {% do tieout._fail(place ~ ' needs the Python package. Install it, and add `plugins: [{module: tieout.plugin}]` to the profile.') %}
+    {% endif %}
+    {# The options travel in SQL, which dbt logs, so a connection string must be stopped here. #}
+    {% do tieout._check_options(place, options, tieout._ask_plugin('option_names')) %}
+    {% if not modules.re.fullmatch('\\w+', options.get('url_env', 'unset') | string) or '://' in options.get('path', '') | string %}
+        {% do tieout._fail(place ~ ' takes no URL. Put a connection string in an environment variable, and its name in url_env.') %}
+    {% endif %}
+    {% set landing = tieout._ask_plugin('land', {'source': place, 'options': options, 'wanted': wanted, 'model': this.render()}) %}
+    {% for warning in landing.warnings %}
+        {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
+    {% endfor %}
+    {{ return(tieout._typed_landing(landing)) }}
+{% endmacro %}
+
+
+{% macro _typed_landing(landing) %}
+    {% for column in landing.columns %}
+        {% do column.update({'type': tieout._type(column.type)}) %}
+    {% endfor %}
+    {{ return(landing) }}
+{% endmacro %}
+
+
+{# One query for each layout of columns among the files. #}
+{% macro _landed_rows(landing, cells) %}
+    {% set queries = [] %}
+    {% for layout in landing.layouts %}
+        {% set items = [] %}
+        {% for cell in cells %}
+            {% do items.append(tieout._aliased(tieout._landed_cell(layout, cell), cell.alias)) %}
+        {% endfor %}
+        {% set files = layout.files | map(attribute='name') | list %}
+        {% set file = tieout._literal(files[0]) if files | length == 1 else '[' ~ tieout._literals(files) ~ '][cast(file_index as bigint) + 1]' %}
+        {% do items.extend([
+            file ~ ' as _file',
+            'file_row_number + 1 as _row' if layout.is_copy else '_row',
+            tieout._null_text() ~ ' as _fault' if layout.is_copy else '_fault',
+        ]) %}
+        {% do queries.append('select\n        ' ~ tieout._list(items) ~ '\n    from ' ~ tieout._landed_files(layout) ~ ('\n    where false' if flags.EMPTY else '')) %}
+    {% endfor %}
+    {{ return(queries | join('\n    union all\n    ')) }}
+{% endmacro %}
+
+
+{# Left on, hive_partitioning would let a folder named amt=9 overwrite the column amt. #}
+{% macro _landed_files(layout) %}
+    {{ return('read_parquet([' ~ tieout._literals(layout.files | map(attribute='parquet')) ~ '], hive_partitioning = false)') }}
+{% endmacro %}
+
+
+{% macro _landed_cell(layout, cell) %}
+    {% set landed = layout.cells.get(cell.column.name) %}
+    {% if landed is none %}
+        {% if not layout.is_sparse %}
+            {% do tieout._fail(layout.files[0].name ~ ": no column '" ~ cell.column.name ~ "', which the other files have. Export it again, or narrow the path.") %}
+        {% endif %}
+        {{ return(tieout._cast('null', cell.column.type)) }}
+    {% endif %}
+    {% set type = tieout._type(landed.type) %}
+    {% set stored = tieout._identifier(landed.column) %}
+    {% set value = stored if type == cell.column.type else tieout._as_text(stored, type) %}
+    {# A cell that holds a real number has a point, whatever the mark in the text cells around it. #}
+    {% if cell.decimal_mark == ',' and cell.column.type.family == 'text' and (landed.is_number or tieout._is_number(type)) %}
+        {{ return(tieout._case([(landed.is_number or 'true', 'replace(' ~ value ~ ", '.', ',')")], value, none)) }}
+    {% endif %}
+    {{ return(value) }}
+{% endmacro %}
+
+
+{# A post-hook: the model now stands, so its receipt is filed and files that nothing reads are cleared. #}
+{% macro _keep_landed() %}
+    {% if execute and tieout._has_plugin() %}
+        {% do tieout._ask_plugin('keep', {'model': this.render(), 'is_empty': flags.EMPTY is true}) %}
+    {% endif %}
+{% endmacro %}
+
+
+{# What the reader counted for a model when it was built; none if it reads no export. #}
+{% macro _receipt(relation) %}
+    {{ return(tieout._ask_plugin('receipt', {'model': relation.render()}) if tieout._has_plugin() else none) }}
+{% endmacro %}

@@ -1,0 +1,76 @@
+{% macro normalize(relation=none, columns=none, drop=none) %}
+    {%- do config(
+        materialized='view',
+        meta={'tieout': {'kind': 'normalize', 'in_utc': tieout._columns_in_utc(columns)}},
+        post_hook={'sql': '{{ tieout._keep_landed() }}', 'transaction': false}
+    ) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._check_engine() -%}
+    {%- do tieout._check_relation("normalize's input", relation) -%}
+    {%- do tieout._check_options('normalize', kwargs, ['columns', 'drop']) -%}
+    {%- set columns = tieout._column_specs(columns) -%}
+    {%- set rules = tieout._conditions('drop', drop, "{'cancelled': \"status = 'void'\"}") -%}
+    {%- set source = tieout._source_rows(relation, columns, rules) -%}
+    {%- if source is none -%}
+        {{ return(tieout._not_built(relation)) }}
+    {%- endif -%}
+
+with source_rows as (
+    {{ source.sql }}
+),
+
+{{ tieout._typed_rows(columns, source.names) }},
+
+judged as (
+    select
+        {{ tieout._list(tieout._identifiers(columns | map(attribute='name')) + source.provenance) }},
+        {{ tieout._drop_rule(columns, rules) }} as _rule,
+        {{ tieout._problem(columns, source.has_faults) }} as _problem
+    from typed
+)
+
+select
+    {{ tieout._list(tieout._identifiers(columns | map(attribute='name')) + source.provenance, 1) }},
+    case when _rule is not null then 'dropped' when _problem is not null then 'rejected' end as _outcome,
+    coalesce(_rule, split_part(_problem, '|', 1)) as _reason,
+    case when _rule is null then substr(_problem, position('|' in _problem) + 1) end as _detail
+from judged
+{%- endmacro %}
+
+
+{# A value that could not be read is NULL, and must not meet a rule such as `amount is null`. #}
+{% macro _drop_rule(columns, rules) %}
+    {% set branches = [] %}
+    {% for name, sql in rules.items() %}
+        {% set conditions = [tieout._bracketed(sql)] %}
+        {% for column in columns if column.reading.failed and tieout._mentions(sql, column.name) %}
+            {% do conditions.append('not (' ~ column.reading.failed ~ ')') %}
+        {% endfor %}
+        {% do branches.append((conditions | join(' and '), tieout._literal(name))) %}
+    {% endfor %}
+    {{ return(tieout._case(branches)) }}
+{% endmacro %}
+
+
+{# A row's first problem as 'reason|detail', so that each condition is written once. #}
+{% macro _problem(columns, has_faults) %}
+    {% set branches = [('_fault is not null', '_fault')] if has_faults else [] %}
+    {% for column in columns if column.reading.failed %}
+        {% set causes = [] %}
+        {% for condition, reason, complaint in column.reading.problems %}
+            {% do causes.append((condition, tieout._literal(reason ~ '|' ~ column.name ~ ": '") ~ ' || '
+                ~ tieout._step(column, 'text') ~ ' || ' ~ tieout._literal("' " ~ complaint))) %}
+        {% endfor %}
+        {% set cause = tieout._case(causes[:-1], causes[-1][1], 4) %}
+        {% do branches.append((column.reading.failed, '\n                ' ~ cause if causes[:-1] else cause)) %}
+    {% endfor %}
+    {{ return(tieout._case(branches) | replace('then \n', 'then\n')) }}
+{% endmacro %}
+
+
+{# The reasons for which a reader rejects a whole line, whose cells may then be out of place. #}
+{% macro _line_faults() %}
+    {{ return(['too_many_cells', 'too_few_cells', 'bad_quoting']) }}
+{% endmacro %}

@@ -1,0 +1,67 @@
+{# The query that feeds normalize: each column's raw value, and under its own name each source column
+   that a rule or a computed column mentions. Notes each column's `input` type. None if not built. #}
+{% macro _source_rows(relation, columns, rules) %}
+    {% set node = tieout._node_of(relation) %}
+    {% set read = columns | rejectattr('sql') | list %}
+    {% if tieout._is_export(node, relation) %}
+        {% set landing = tieout._land(node, read | map(attribute='source') | list) %}
+        {% do tieout._check_controls(landing, read) %}
+        {% set available = landing.columns %}
+    {% else %}
+        {% set landing = none %}
+        {% set available = tieout._columns_of(relation) %}
+        {% if not available %}
+            {{ return(none) }}
+        {% endif %}
+    {% endif %}
+
+    {% set cells = [] %}
+    {% for column in read %}
+        {% set found = tieout._find_column(available, landing.resolved[column.source] if landing else column.source) %}
+        {% if found is none %}
+            {% do tieout._fail(relation.identifier ~ " has no column '" ~ column.source ~ "'."
+                ~ tieout._hint(column.source, available | map(attribute='name') | list) ~ ' Name it in ' ~ column.place ~ '.from.') %}
+        {% endif %}
+        {% do column.update({'input': found.type}) %}
+        {% do cells.append({'column': found, 'alias': '_raw__' ~ column.name, 'decimal_mark': column.decimal_mark}) %}
+    {% endfor %}
+
+    {% do tieout._resolve_minor_units(columns, available) %}
+    {% set snippets = (rules.values() | list + columns | map(attribute='sql') | select | list) | join('\n') %}
+    {% set currencies = columns | map(attribute='currency') | select | list %}
+    {% for found in available if (found.name in currencies or snippets and tieout._mentions(snippets, found.name))
+        and not tieout._is_reserved(found.name) and tieout._find_column(read | rejectattr('currency'), found.name) is none %}
+        {% do cells.append({'column': found, 'alias': found.name, 'decimal_mark': none}) %}
+    {% endfor %}
+    {% set names = tieout._identifiers(cells | map(attribute='alias')) %}
+
+    {% if landing %}
+        {{ return({
+            'sql': tieout._landed_rows(landing, cells),
+            'names': names + ['_file', '_row', '_fault'],
+            'provenance': ['_file', '_row'] if landing.is_file else [],
+            'has_faults': true,
+        }) }}
+    {% endif %}
+    {{ return(tieout._table_rows(relation, available, cells, names)) }}
+{% endmacro %}
+
+
+{# A table keeps what an earlier normalize noted on its rows. #}
+{% macro _table_rows(relation, available, cells, names) %}
+    {% set present = available | map(attribute='name') | list %}
+    {% set provenance = ['_file', '_row'] | select('in', present) | list %}
+    {% if '_outcome' in present %}
+        {% do tieout._fail(relation.identifier ~ ' is normalized already, and its rejected and dropped rows would lose their marks. Normalize its source instead.') %}
+    {% endif %}
+    {% set items = [] %}
+    {% for cell in cells %}
+        {% do items.append(tieout._aliased(tieout._identifier(cell.column.name), cell.alias)) %}
+    {% endfor %}
+    {{ return({
+        'sql': 'select\n        ' ~ tieout._list(items + provenance or ['1 as _one']) ~ '\n    from ' ~ relation,
+        'names': names + provenance,
+        'provenance': provenance,
+        'has_faults': false,
+    }) }}
+{% endmacro %}

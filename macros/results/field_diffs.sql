@@ -1,0 +1,95 @@
+{% macro field_diffs(compared=none) %}
+    {%- set spec = tieout._result_spec('field_diffs', compared) -%}
+    {%- if spec is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- set keys = tieout._identifiers(spec.key | map(attribute='name')) -%}
+    {%- set scale = tieout._delta_scale(spec) -%}
+
+with compared {{ tieout._inlined() }} (
+    select * from {{ compared }}
+),
+
+differences as (
+    {#- Without a key or a field nothing can differ, but the table still has its columns. -#}
+    {%- for field in (spec.fields if spec.key else []) or [none] %}
+    select
+        {{ tieout._list(tieout._shown_keys(spec) + tieout._difference(field, scale)) }}
+    from compared
+    where {{ tieout._stored(field, 'differs') if field else 'false' }}
+    {%- if not loop.last %}
+    union all
+    {%- endif %}
+    {%- endfor %}
+),
+
+{{ tieout._pattern_clues('differences') }}
+
+select
+    {{ tieout._list(keys + ['field', 'left_value', 'right_value', 'delta'], 1) }},
+    {{ tieout._pattern() }} as pattern
+from clues
+{%- endmacro %}
+
+
+{# A key that is trimmed or in any case may be spelt two ways. The one shown does not depend on side. #}
+{% macro _shown_keys(spec) %}
+    {% set items = [] %}
+    {% for column in spec.key %}
+        {% set spellings = [] %}
+        {% for side in ('left', 'right') %}
+            {% set value = tieout._common(column, side, tieout._stored(column, side)) %}
+            {% set exact = tieout._exact(value, column.type) if column.ignore_case else value %}
+            {% do spellings.append(tieout._trim(exact) if column.trim else exact) %}
+        {% endfor %}
+        {% do items.append(tieout._aliased('least(' ~ spellings | join(', ') ~ ')' if column.ignore_case else spellings[0], column.name)) %}
+    {% endfor %}
+    {{ return(items) }}
+{% endmacro %}
+
+
+{% macro _difference(field, scale) %}
+    {% set blank = tieout._null_text() %}
+    {% set values = [] %}
+    {% for side in ('left', 'right') %}
+        {% do values.append(blank if not field else tieout._stored(field, side) if field.sensitive else tieout._stored_text(field, side)) %}
+    {% endfor %}
+    {{ return(tieout._named([
+        tieout._literal(field.name) if field else blank,
+        values[0],
+        values[1],
+        tieout._cast(tieout._delta(field, scale) if field and not field.sensitive else 'null', tieout._decimal(38, scale)),
+        tieout._literal(field.type.family) if field else blank,
+        tieout._stored(field, 'pattern') if field and field.sensitive else blank,
+    ], ['field', 'left_value', 'right_value', 'delta', '_family', '_masked_pattern'])) }}
+{% endmacro %}
+
+
+{# Right less left: in days for dates, in seconds for other times. NULL where it does not fit. #}
+{% macro _delta(field, scale) %}
+    {% set left = tieout._stored(field, 'left') %}
+    {% set right = tieout._stored(field, 'right') %}
+    {% if tieout._is_number(field.type) %}
+        {% set difference = tieout._as_decimal(right, field.right.type, 37, scale) ~ ' - ' ~ tieout._as_decimal(left, field.left.type, 37, scale) %}
+    {% elif tieout._is_time(field.type) %}
+        {% set seconds = '(' ~ tieout._seconds_between(field, left, right) ~ ')' %}
+        {% set difference = tieout._as_decimal('round(' ~ seconds ~ ' / 86400)' if field.type.family == 'date' else seconds, tieout._type('numeric'), 37, scale) %}
+    {% else %}
+        {{ return('null') }}
+    {% endif %}
+    {{ return('nullif(' ~ difference ~ ', 0)') }}
+{% endmacro %}
+
+
+{# `delta` has as many places as its finest field needs, up to 18. #}
+{% macro _delta_scale(spec) %}
+    {% set scales = [0] %}
+    {% for field in spec.fields %}
+        {% if tieout._is_number(field.type) %}
+            {% do scales.append(15 if field.type.scale is none else [field.type.scale, 18] | min) %}
+        {% elif tieout._is_time(field.type) and field.type.family != 'date' %}
+            {% do scales.append(9 if '_ns' in field.left.type.name ~ field.right.type.name else 6) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(scales | max) }}
+{% endmacro %}

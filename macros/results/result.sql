@@ -1,0 +1,15 @@
+{# Every result is a table, so that querying it reads no input again. Its `kind` tells the tests what
+   it is. The spec is none while dbt parses, or compiles before the build. #}
+{% macro _result_spec(kind, compared) %}
+    {% do config(materialized='table', meta={'tieout': {'kind': kind}}) %}
+    {{ return(tieout._spec_of(compared) if execute else none) }}
+{% endmacro %}
+
+
+{# The compare model that a result is made from. #}
+{% macro _compared_node(result) %}
+    {% for id in result.depends_on.nodes if tieout._meta_of(graph.nodes.get(id)).get('kind') == 'compare' %}
+        {{ return(graph.nodes[id]) }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}

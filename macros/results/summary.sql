@@ -1,0 +1,26 @@
+{% macro summary(compared=none) %}
+    {%- set spec = tieout._result_spec('summary', compared) -%}
+    {%- if spec is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+
+    {%- for side in ('left', 'right') -%}
+        {%- set groups = ['_' ~ side ~ '_outcome', '_' ~ side ~ '_reason'] -%}
+        {%- set items = ["'" ~ side ~ "' as side", groups[0] ~ ' as outcome', groups[1] ~ ' as reason'] -%}
+        {%- for column in spec.by -%}
+            {%- do groups.append(tieout._stored(column, side ~ '_by')) -%}
+            {%- do items.append(tieout._aliased(groups[-1], column.name)) -%}
+        {%- endfor -%}
+        {%- do items.append('cast(sum(_row_count) as bigint) as row_count') -%}
+        {%- for column in spec.totals -%}
+            {%- set total = 'coalesce(sum(' ~ tieout._stored(column, side ~ '_total') ~ '), 0)' -%}
+            {%- do items.append(tieout._aliased(tieout._cast(total, column.total_type), 'total_' ~ column.name)) -%}
+        {%- endfor -%}
+select
+    {{ tieout._list(items, 1) }}
+from {{ compared }}
+where _{{ side }}_outcome is not null
+group by {{ groups | join(', ') }}
+{{- '\n\nunion all\n\n' if loop.first }}
+    {%- endfor -%}
+{% endmacro %}

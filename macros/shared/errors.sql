@@ -1,0 +1,71 @@
+{% macro _fail(message) %}
+    {% do exceptions.raise_compiler_error(model.name ~ ': ' ~ message) %}
+{% endmacro %}
+
+
+{# " Did you mean 'x'?" for the choice that shares most letter pairs with the word, else all choices. #}
+{% macro _hint(word, choices) %}
+    {% set typed = ' ' ~ (word | string | lower) ~ ' ' %}
+    {% set best = namespace(choice=none, score=0.45) %}
+    {% for choice in choices %}
+        {% set known = ' ' ~ (choice | lower) ~ ' ' %}
+        {% set shared = [] %}
+        {% for start in range(typed | length - 1) if typed[start:start + 2] in known %}
+            {% do shared.append(start) %}
+        {% endfor %}
+        {% set score = 2 * (shared | length) / (typed | length + known | length - 2) %}
+        {% if score > best.score %}
+            {% set best.choice = choice %}
+            {% set best.score = score %}
+        {% endif %}
+    {% endfor %}
+    {% if best.choice is not none %}
+        {{ return(" Did you mean '" ~ best.choice ~ "'?") }}
+    {% endif %}
+    {{ return(' Choose from: ' ~ choices | join(', ') ~ '.') }}
+{% endmacro %}
+
+
+{% macro _expect(holds, place, value, wanted) %}
+    {% if not holds %}
+        {% do tieout._fail(place ~ ' is ' ~ tieout._shown(value) ~ '. It must be ' ~ wanted ~ '.') %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _shown(value) %}
+    {{ return('missing' if value is undefined or value is none else "'" ~ value ~ "'" if value is string else value | string) }}
+{% endmacro %}
+
+
+{# A misspelt option must never be ignored. `switches` are the options that take true or false. #}
+{% macro _check_options(place, options, known, switches=[]) %}
+    {% do tieout._expect(options is mapping, place, options, 'a dictionary of options') %}
+    {% for name, value in options.items() %}
+        {% if name not in known + switches %}
+            {% do tieout._fail(place ~ " has no option '" ~ name ~ "'." ~ tieout._hint(name, known + switches)) %}
+        {% elif name in switches %}
+            {% do tieout._expect(value is boolean, place ~ '.' ~ name, value, 'true or false') %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# One name or a list of names, as a list. #}
+{% macro _names(place, value) %}
+    {% set names = [] if value is none else [value] if value is string else value %}
+    {% set holds = names is iterable and names is not mapping and names | reject('string') | list == [] %}
+    {% do tieout._expect(holds, place, value, 'a name or a list of names') %}
+    {{ return(names | list) }}
+{% endmacro %}
+
+
+{# Named SQL conditions, such as `drop` and `checks`. #}
+{% macro _conditions(place, conditions, example) %}
+    {% set conditions = {} if conditions is none else conditions %}
+    {% do tieout._expect(conditions is mapping, place, conditions, 'named SQL conditions, such as ' ~ example) %}
+    {% for name, sql in conditions.items() %}
+        {% do tieout._expect(sql is string and sql | trim, place ~ '.' ~ name, sql, 'a SQL condition') %}
+    {% endfor %}
+    {{ return(conditions) }}
+{% endmacro %}

@@ -1,0 +1,63 @@
+{# The model, seed, snapshot or source behind a ref() or source(); none for any other relation. #}
+{% macro _node_of(relation) %}
+    {% set rendered = relation.render() %}
+    {% for nodes in (graph.sources, graph.nodes) %}
+        {% for id in model.depends_on.nodes if id in nodes and nodes[id].relation_name == rendered %}
+            {{ return(nodes[id]) }}
+        {% endfor %}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# What one of our macros noted in a node's config.meta. #}
+{% macro _meta_of(node) %}
+    {{ return(((node.config.get('meta') or {}).get('tieout') or {}) if node else {}) }}
+{% endmacro %}
+
+
+{% macro _check_relation(place, relation) %}
+    {% set is_relation = relation is not string and relation is not none and relation.render is defined %}
+    {% do tieout._expect(is_relation, place, relation, "a ref() or a source(), such as ref('orders__a')") %}
+    {% if relation.is_cte %}
+        {% set name = relation.identifier | replace('__dbt__cte__', '') %}
+        {% do tieout._fail(name ~ " is ephemeral, so its columns cannot be read. Give it materialized='view'.") %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Stands in for a model's SQL while dbt parses, or compiles it before its inputs are built. #}
+{% macro _not_built(relation=none) %}
+    {% if relation is not none and flags.WHICH in ('run', 'build', 'test', 'retry', 'show') %}
+        {% do tieout._fail(relation.render() ~ ' is not in the warehouse. Build it first, or check its name.') %}
+    {% endif %}
+    {{ return('-- tieout writes this query from the columns of its inputs, once they are built.\nselect 1 as not_built') }}
+{% endmacro %}
+
+
+{# Warehouses differ on letter case in names, so ours never depends on it. #}
+{% macro _find_column(columns, name) %}
+    {% for column in columns if column.name | lower == name | lower %}
+        {{ return(column) }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# The columns that normalize adds. They describe a row and are never compared. #}
+{% macro _own_columns() %}
+    {{ return(['_file', '_row', '_outcome', '_reason', '_detail']) }}
+{% endmacro %}
+
+
+{# A node's relation, for one that lies above this model but is not its own ref(). #}
+{% macro _relation_of(node) %}
+    {% if node.resource_type == 'source' and 'external_location' in dict(node.source_meta, **node.meta) %}
+        {{ return(api.Relation.create(external=node.relation_name)) }}
+    {% endif %}
+    {% set quoted = node.relation_name[-1] in '"`' %}
+    {{ return(api.Relation.create(
+        database=node.database, schema=node.schema, identifier=node.identifier if node.resource_type == 'source' else node.alias,
+        quote_policy={'database': quoted, 'schema': quoted, 'identifier': quoted}
+    )) }}
+{% endmacro %}

@@ -1,0 +1,128 @@
+{# A type is a dictionary: `name` (DuckDB's spelling, on every engine), `family`, and for exact
+   numbers `precision` and `scale`. An unconstrained PostgreSQL numeric has neither. #}
+{% macro _type(spelling) %}
+    {% set spelt = spelling | string | trim | lower %}
+    {% set sized = modules.re.fullmatch('(?:decimal|numeric) *\\( *(\\d+) *(?:, *(\\d+) *)?\\)', spelt) %}
+    {% if sized %}
+        {{ return(tieout._decimal(sized.group(1) | int, (sized.group(2) or 0) | int)) }}
+    {% endif %}
+    {% set bare = modules.re.sub('\\(\\d+\\)(?= with|$)|(?<=^enum)\\(.*\\)$| collate \\w+$', '', spelt) %}
+    {% set name = {
+        'varchar': 'text', 'string': 'text', 'character varying': 'text', 'character': 'text', 'char': 'text',
+        'enum': 'text', 'citext': 'text', 'int': 'integer', 'double precision': 'double', 'real': 'float',
+        'bool': 'boolean', 'decimal': 'numeric', 'datetime': 'timestamp', 'timestamp_s': 'timestamp',
+        'timestamp_ms': 'timestamp', 'timestamp without time zone': 'timestamp',
+        'timestamp with time zone': 'timestamptz', 'time without time zone': 'time', 'jsonb': 'json',
+        'bytea': 'blob', 'binary': 'blob',
+    }.get(bare, bare) %}
+    {% set digits = {
+        'tinyint': 3, 'smallint': 5, 'integer': 10, 'bigint': 19, 'hugeint': 39,
+        'utinyint': 3, 'usmallint': 5, 'uinteger': 10, 'ubigint': 20, 'uhugeint': 39,
+    } %}
+    {% if name in digits %}
+        {{ return({'name': name, 'family': 'integer', 'precision': digits[name], 'scale': 0}) }}
+    {% endif %}
+    {% set family = {
+        'text': 'text', 'numeric': 'decimal', 'double': 'float', 'float': 'float', 'boolean': 'boolean',
+        'date': 'date', 'timestamp': 'timestamp', 'timestamp_ns': 'timestamp', 'timestamptz': 'timestamptz',
+        'timestamptz_ns': 'timestamptz', 'time': 'time', 'json': 'json', 'uuid': 'uuid', 'blob': 'blob',
+    }.get(name, 'other') %}
+    {{ return({'name': spelling if family == 'other' else name, 'family': family, 'precision': none, 'scale': none}) }}
+{% endmacro %}
+
+
+{% macro _decimal(precision, scale) %}
+    {{ return({'name': 'decimal(' ~ precision ~ ',' ~ scale ~ ')', 'family': 'decimal', 'precision': precision, 'scale': scale}) }}
+{% endmacro %}
+
+
+{% macro _is_number(type) %}
+    {{ return(type.family in ('integer', 'decimal', 'float')) }}
+{% endmacro %}
+
+
+{% macro _is_time(type) %}
+    {{ return(type.family in ('date', 'timestamp', 'timestamptz', 'time')) }}
+{% endmacro %}
+
+
+{# The type that holds every value of both exactly, or none. #}
+{% macro _common_type(one, other) %}
+    {% if one.name == other.name %}
+        {{ return(one) }}
+    {% endif %}
+    {% set first, second = [one, other] | sort(attribute='family,name') %}
+    {% set families = first.family ~ ' ' ~ second.family %}
+    {% if families in ('decimal decimal', 'decimal integer', 'integer integer') %}
+        {% if one.precision is none or other.precision is none %}
+            {{ return(tieout._type('numeric')) }}
+        {% elif families == 'integer integer' and one.name.startswith('u') == other.name.startswith('u') %}
+            {{ return(one if one.precision > other.precision else other) }}
+        {% endif %}
+        {% set scale = [one.scale, other.scale] | max %}
+        {% set precision = [one.precision - one.scale, other.precision - other.scale] | max + scale %}
+        {{ return(tieout._decimal(precision, scale) if precision <= tieout._max_precision() else none) }}
+    {% elif families == 'float float' or (families == 'float integer' and second.precision <= 15) %}
+        {{ return(tieout._type('double')) }}
+    {% elif families == 'date timestamp' and second.name == 'timestamp' %}
+        {{ return(second) }}
+    {% elif families in ('date timestamp', 'timestamp timestamp', 'timestamptz timestamptz') %}
+        {# Nanoseconds end in 2262 and microseconds are coarser, so only their text holds both. #}
+        {{ return({'name': 'text', 'family': second.family, 'precision': none, 'scale': none}) }}
+    {% endif %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{% macro _cast(expression, type) %}
+    {{ return('cast(' ~ expression ~ ' as ' ~ tieout._type_sql(tieout._type(type) if type is string else type) ~ ')') }}
+{% endmacro %}
+
+
+{% macro _null_text() %}
+    {{ return(tieout._cast('null', 'text')) }}
+{% endmacro %}
+
+
+{# A value in a type that _common_type chose. #}
+{% macro _widen(expression, type, wider) %}
+    {% if type.name == wider.name %}
+        {{ return(expression) }}
+    {% elif wider.name != 'text' %}
+        {{ return(tieout._cast(expression, wider)) }}
+    {% elif type.family == 'date' and wider.family == 'timestamp' %}
+        {{ return(tieout._cast(tieout._cast(expression, 'timestamp'), 'text')) }}
+    {% endif %}
+    {{ return(tieout._as_text(expression, type)) }}
+{% endmacro %}
+
+
+{# A value's text: the same on every engine and in every session time zone. #}
+{% macro _as_text(expression, type) %}
+    {% if type.family == 'float' %}
+        {{ return(tieout._float_text(expression)) }}
+    {% elif type.name == 'text' %}
+        {{ return(tieout._cast(expression, 'text')) }}
+    {% elif type.family == 'timestamptz' %}
+        {{ return(tieout._cast(tieout._utc_clock(expression, type), 'text') ~ " || '+00'") }}
+    {% elif type.family == 'blob' %}
+        {{ return(tieout._hex(expression)) }}
+    {% elif type.family == 'decimal' and type.scale and type.scale == type.precision < 38 %}
+        {# DuckDB would leave out the leading zero. #}
+        {{ return(tieout._cast(tieout._cast(expression, tieout._decimal(type.scale + 1, type.scale)), 'text')) }}
+    {% endif %}
+    {{ return(tieout._cast(expression, 'text')) }}
+{% endmacro %}
+
+
+{# A number as a decimal, or NULL where it is too large, infinite or NaN. A float goes by way of
+   its shortest text, so that 1.01 is 1.01 and not the binary fraction beside it. #}
+{% macro _as_decimal(expression, type, precision, scale) %}
+    {% set target = tieout._decimal(precision, scale) %}
+    {% if type.precision is not none and type.precision - type.scale <= precision - scale and type.scale <= scale %}
+        {{ return(tieout._cast(expression, target)) }}
+    {% endif %}
+    {% set bound = '9' * (precision - scale) or '0' %}
+    {% set value = tieout._cast(expression, 'text') if type.family == 'float' else expression %}
+    {{ return(tieout._when(expression ~ ' between -' ~ bound ~ ' and ' ~ bound, tieout._cast(value, target))) }}
+{% endmacro %}

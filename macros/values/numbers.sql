@@ -1,0 +1,105 @@
+{# Reading numbers. An engine's own cast rounds in silence and takes 1_000 or 0x10, so text is first
+   made plain (a sign, digits, a point, an exponent) and cast only if every digit will be kept. #}
+
+{% macro _number_reading(column, mark) %}
+    {% set type = column.type %}
+    {% set text, direct = tieout._step(column, 'text'), tieout._step(column, 'direct') %}
+    {% set rest, plain = tieout._step(column, 'rest'), tieout._step(column, 'plain') %}
+    {% set exponent = tieout._minor_exponent(column) %}
+    {% set steps = {'plain': tieout._plain_number(rest, mark, exponent, depth=2)} %}
+    {% set problems = [] %}
+    {% if type.family == 'float' %}
+        {% set words = '(?:[-+]?inf(?:inity)?|nan)' %}
+        {% set is_exact = tieout._float_keeps(plain, type) %}
+        {% set branches = [
+            (is_exact, tieout._try_cast(plain, type)),
+            (tieout._matches('lower(' ~ rest ~ ')', words), tieout._cast(rest, type)),
+        ] %}
+        {% set quick = '-?\\d{1,8}(?:\\.\\d{1,7})?' if type.name == 'double' else '-?\\d{1,6}' %}
+    {% else %}
+        {% set digits = tieout._step(column, 'digits') %}
+        {% do steps.update({'digits': tieout._written_out(plain)}) %}
+        {% set is_exact = tieout._places(digits) ~ ' <= ' ~ type.scale %}
+        {% set branches = [(is_exact, tieout._try_cast(digits if type.scale else 'split_part(' ~ digits ~ ", '.', 1)", type))] %}
+        {% set quick = '-?\\d{1,38}' ~ ('(?:\\.\\d{1,' ~ type.scale ~ '})?' if type.scale else '') %}
+    {% endif %}
+    {% if exponent is none %}
+        {% set is_quick = tieout._matches(text, quick | replace('\\.', ',') if mark == ',' else quick) %}
+        {% do steps.update({'direct': tieout._when(is_quick, tieout._try_cast('replace(' ~ text ~ ", ',', '.')" if mark == ',' else text, type))}) %}
+        {% set branches = [(rest ~ ' is null', direct)] + branches %}
+    {% elif column.currency %}
+        {% do problems.append((exponent ~ ' is null', 'unknown_currency', 'is in minor units of a currency that is missing or not in ISO 4217. Map it to its code.')) %}
+    {% endif %}
+
+    {% set could_be = plain ~ ' is null and ' ~ tieout._matches(rest, '[^0-9]{0,6}\\d[^a-zA-Z]*(?:[eE][-+]?\\d+)?[^0-9]{0,6}')
+        ~ ' and ' ~ tieout._matches(rest, '.*[.,]\\d.*') %}
+    {% do problems.extend([
+        (could_be, 'unclear_decimal_mark', "is no number with the decimal_mark '" ~ mark ~ "'. Check decimal_mark." if mark else "cannot be read until decimal_mark is set to '.' or ','."),
+        (plain ~ ' is null', 'not_a_number', 'is not a number. If it stands for no value, add it to null_if.'),
+        (is_exact, 'out_of_range', 'is too large for ' ~ type.name ~ '. Give the column a wider type.'),
+        ('true', 'too_precise', 'is finer than ' ~ type.name ~ '. Give the column a type with more decimal places.'),
+    ]) %}
+    {{ return({'steps': steps, 'value': tieout._case(branches), 'problems': problems}) }}
+{% endmacro %}
+
+
+{# A number as people write it, made plain; NULL if the text is none. With no mark, a point is the
+   decimal mark and 1,234 is no number, as its comma could be either. #}
+{% macro _plain_number(text, mark, minor_exponent, depth=none) %}
+    {% set point, comma = ('\\.', ',') if mark != ',' else (',', '\\.') %}
+    {% set space = '[ \\x{00A0}\\x{202F}\\x{2009}]' %}
+    {% set fraction = '(?:' ~ point ~ '\\d*)' %}
+    {% set thousands = '[1-9]\\d{0,2}(?:' ~ comma ~ '\\d{3})' %}
+    {% set digits = '(?:' ~ [
+        '\\d+' ~ fraction ~ '?',
+        point ~ '\\d+',
+        thousands ~ '+' ~ fraction ~ '?' if mark else thousands ~ '(?:(?:,\\d{3})+' ~ fraction ~ '?|' ~ fraction ~ ')',
+        '[1-9]\\d?(?:' ~ comma ~ '\\d\\d)+' ~ comma ~ '\\d{3}' ~ fraction ~ '?',
+        "[1-9]\\d{0,2}(?:(?:" ~ space ~ "|['’])\\d{3})+" ~ fraction ~ '?',
+    ] | join('|') ~ ')' %}
+    {% set currency = '(?:[A-Z]{0,2}[$]|[€£¥￥₹₩₽₺₪₫₱₴₦฿]|CHF|kr|zł|Kč)' %}
+    {% set gap = space ~ '*' %}
+    {% set dressed = '(?:' ~ currency ~ gap ~ ')?(?:[-+(−]' ~ gap ~ '(?:' ~ currency ~ gap ~ ')?)?' ~ digits
+        ~ '(?:' ~ gap ~ currency ~ ')?(?:' ~ gap ~ '[-)−](?:' ~ gap ~ currency ~ ')?)?' %}
+    {% set signs = tieout._replace_all(text, '[^-+()−]') %}
+    {% set bare = tieout._replace_all(text, '[^0-9' ~ (mark or '.') ~ ']') %}
+    {% set signed = tieout._case([(signs ~ " in ('', '+')", "''"), (signs ~ " in ('-', '−', '()')", "'-'")], depth=none) %}
+    {% set branches = [('length(' ~ text ~ ') > 400', 'null')] %}
+    {% if minor_exponent is none %}
+        {% do branches.append((tieout._matches(text, '[-+]?(?:\\d+' ~ fraction ~ '?|' ~ point ~ '\\d+)(?:[eE][-+]?\\d{1,3})?'), 'replace(' ~ text ~ ", ',', '.')")) %}
+    {% endif %}
+    {% set shift = '' if minor_exponent is none else " || 'e-' || " ~ minor_exponent %}
+    {% do branches.append((tieout._matches(text, dressed), signed ~ ' || replace(' ~ bare ~ ", ',', '.')" ~ shift)) %}
+    {{ return(tieout._case(branches, depth=depth)) }}
+{% endmacro %}
+
+
+{# A plain number with its exponent written out. DuckDB's own cast loses 1050e-2. #}
+{% macro _written_out(plain) %}
+    {% set mantissa = 'split_part(lower(' ~ plain ~ "), 'e', 1)" %}
+    {% set exponent = "coalesce(cast(nullif(split_part(lower(" ~ plain ~ "), 'e', 2), '') as integer), 0)" %}
+    {% set digits = "repeat('0', greatest(-" ~ exponent ~ ', 0) + 1) || translate(' ~ mantissa ~ ", '+-.', '') || repeat('0', greatest(" ~ exponent ~ ', 0))' %}
+    {% set point = "length(translate(split_part(" ~ mantissa ~ ", '.', 1), '+-', '')) + greatest(" ~ exponent ~ ', 0) + 1' %}
+    {% set sign = tieout._case([('left(' ~ plain ~ ", 1) = '-'", "'-'")], "''", none) %}
+    {{ return(tieout._when(plain ~ ' is not null', sign ~ ' || left(' ~ digits ~ ', ' ~ point ~ ") || '.' || substr(" ~ digits ~ ', ' ~ point ~ ' + 1)')) }}
+{% endmacro %}
+
+
+{# How many decimal places a number that is written out needs. #}
+{% macro _places(digits) %}
+    {{ return("length(trim(trailing '0' from split_part(" ~ digits ~ ", '.', 2)))") }}
+{% endmacro %}
+
+
+{# A float is near its text at best. It must at least be in range, have no more digits than the type
+   ever prints, and be exact if whole: 9007199254740993 is no double. #}
+{% macro _float_keeps(plain, type) %}
+    {% set most_digits, smallest, largest = (17, '1e-307', '1.7976931348623157e308') if type.name == 'double' else (9, '1e-37', '3.4028235e38') %}
+    {% set digits = tieout._replace_all('split_part(lower(' ~ plain ~ "), 'e', 1)", '[^0-9]') %}
+    {% set significant = "length(trim(both '0' from " ~ digits ~ '))' %}
+    {% set value = tieout._try_cast(plain, type) %}
+    {{ return(tieout._case([
+        (significant ~ ' = 0', 'true'),
+        (tieout._matches(plain, '[-+]?\\d{1,18}(?:\\.0*)?'), tieout._cast(value, 'bigint') ~ ' = ' ~ tieout._cast('split_part(' ~ plain ~ ", '.', 1)", 'bigint')),
+    ], significant ~ ' <= ' ~ most_digits ~ ' and abs(' ~ value ~ ') between ' ~ smallest ~ ' and ' ~ largest, none)) }}
+{% endmacro %}

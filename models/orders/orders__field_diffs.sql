@@ -1,0 +1,1 @@
+{{ tieout.field_diffs(ref('orders__compared')) }}

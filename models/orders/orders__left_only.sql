@@ -1,0 +1,1 @@
+{{ tieout.left_only(ref('orders__compared')) }}

@@ -1,0 +1,1 @@
+{{ tieout.right_only(ref('orders__compared')) }}

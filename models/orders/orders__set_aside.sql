@@ -1,0 +1,1 @@
+{{ tieout.set_aside(ref('orders__compared')) }}

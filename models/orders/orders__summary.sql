@@ -1,0 +1,1 @@
+{{ tieout.summary(ref('orders__compared')) }}

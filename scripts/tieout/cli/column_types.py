@@ -1,0 +1,75 @@
+"""Chooses the type in which each side reads a column."""
+
+from collections.abc import Sequence
+
+from tieout.cli.side import Side
+from tieout.macros import Macros
+
+Found = Sequence[tuple[Side, str]]
+"""A column, as each side that has it and its header there."""
+
+_MEETING = {
+    frozenset({"date", "timestamp"}): "timestamp",
+    frozenset({"number", "double"}): "double",
+    frozenset({"number", "float"}): "float",
+    frozenset({"float", "double"}): "double",
+    frozenset({"number", "boolean"}): "boolean",
+}
+
+
+def choose_types(macros: Macros, found: Found, *, is_key: bool, propose: bool) -> list[str]:
+    """Text stays text unless a source gives it a type or, with `propose`, every value suggests one."""
+    stored = [(name := side.stored_type(header)) and macros["_type"](name) for side, header in found]
+    if all(stored):
+        return [type_["name"] for type_ in stored if type_]
+    given = next(filter(None, stored), None)
+    texts = [column for column, type_ in zip(found, stored, strict=True) if not type_]
+    kinds = {kind for side, header in texts if (kind := side.kind(header))}
+    if given:
+        name = "text" if given["family"] in ("other", "blob") else given["name"].removesuffix("_ns")
+        name = "timestamp" if name == "date" and "timestamp" in kinds else name
+    elif kinds == {"timestamp", "timestamptz"}:
+        # The side with no zone is rejected until it is given one.
+        name = "timestamptz"
+    elif kinds:
+        name = next(iter(kinds)) if len(kinds) == 1 else _MEETING.get(frozenset(kinds), "text")
+    else:
+        name = _proposed(texts) if propose and not is_key else "text"
+    if name == "number":
+        name = _number_type(texts, is_key=is_key)
+    if (
+        is_key
+        and name != "text"
+        and not all(side.kind(header) not in (None, "text") or side.values(header).convert_back(name) for side, header in texts)
+    ):
+        name = "text"
+    return [type_["name"] if type_ and name != "text" else name for type_ in stored]
+
+
+def _number_type(found: Found, *, is_key: bool) -> str:
+    """Wide enough for every digit that occurs, with room to grow."""
+    marks = [None if is_key else side.column_options(header, "double").get("decimal_mark") for side, header in found]
+    digits = [side.values(header).digits(mark) for (side, header), mark in zip(found, marks, strict=True)]
+    whole, places = max(each.whole for each in digits), max(each.places for each in digits)
+    if places or max(each.places_written for each in digits) > 1:
+        places = max(places, 2)
+    if whole + places > 38:
+        return "double" if places else "text"
+    if not places and whole <= 18:
+        return "bigint"
+    return f"decimal({18 if whole + places <= 15 else 38},{places})"
+
+
+def _proposed(found: Found) -> str:
+    columns = [values for side, header in found if (values := side.values(header)).first("true")]
+    if not columns:
+        return "text"
+    if all(values.all("lower(text) in ('true', 'false', 'yes', 'no', 'y', 'n')") for values in columns):
+        return "boolean"
+    if all(values.are_numbers() for values in columns):
+        return "number"
+    if not all(values.are_dates() for values in columns):
+        return "text"
+    if any(values.first(r"regexp_matches(lower(text), ':.*(z|utc|gmt|[-+]\d\d(:?\d\d)?)$')") for values in columns):
+        return "timestamptz"
+    return "timestamp" if any(values.first("contains(text, ':')") for values in columns) else "date"

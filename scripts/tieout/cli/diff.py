@@ -1,0 +1,101 @@
+"""`tieout diff`: a reconciliation that lasts for one command."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from tieout.cli import diff_text
+from tieout.cli.plan import SIDES, Plan
+from tieout.databases import quoted
+from tieout.errors import TieoutError
+from tieout.scratch import Relation, Scratch
+
+RESULTS = ("summary", "left_only", "right_only", "field_diffs", "set_aside")
+
+
+def run(arguments: Namespace) -> int:
+    with Scratch() as scratch:
+        plan = Plan(scratch, arguments)
+        if plan.one_sided:
+            problems = [f"column '{name}' is in {label} only." for name, label in plan.one_sided.items()]
+            raise TieoutError("\n".join([*problems, "Pair each with --rename OLD=NEW, or leave it out with --ignore."]))
+        options, columns = plan.compare_options(), plan.normalize_columns()
+        compared = build_compared(scratch, plan, columns, options)
+        summary, *outputs = (scratch.build(result, result, compared) for result in RESULTS)
+        if unbalanced := scratch.test("conservation", summary, outputs=outputs):
+            raise TieoutError(
+                f"the results do not add up, so they are withheld: {unbalanced}. If no file was changing, please report this."
+            )
+        agrees = not scratch.test("no_differences", summary) and not scratch.test("count_parity", summary)
+        if arguments.out:
+            _write_results(scratch, Path(arguments.out))
+        if arguments.json:
+            print(json.dumps(_counts(scratch, plan, agrees)))
+        else:
+            diff_text.show_result(scratch, plan, columns, options, agrees)
+    return 0 if agrees else 1
+
+
+def build_compared(
+    scratch: Scratch, plan: Plan, columns: dict[str, Any], options: dict[str, Any], *, dry_run: bool = False
+) -> Relation:
+    inputs = [
+        scratch.build(name, "normalize", scratch.source(f"{name}_export", side.source), label=side.label, columns=columns[name])
+        for name, side in plan.sides.items()
+    ]
+    try:
+        (scratch.compile if dry_run else scratch.build)("compared", "compare", *inputs, **options)
+    except TieoutError as error:
+        # The macros name their options, and here a cure is a flag.
+        message = (
+            str(error)
+            .replace("with a cast or with normalize's type", "with --type")
+            .replace("normalize's timezone", "--timezone")
+        )
+        raise TieoutError(message) from None
+    return Relation("compared")
+
+
+def _counts(scratch: Scratch, plan: Plan, agrees: bool) -> dict[str, Any]:
+    def tally(query: str) -> dict[str, int]:
+        return dict(scratch.rows(f"{query} group by 1 order by 2 desc, 1"))
+
+    return {
+        **{side: tally(f"select outcome, sum(row_count) from summary where side = '{side}'") for side in SIDES},
+        "fields": tally("select field, count(*) from field_diffs"),
+        "patterns": tally("select pattern, count(*) from field_diffs"),
+        "reasons": {
+            side: tally(f"select reason, sum(row_count) from summary where side = '{side}' and reason is not null")
+            for side in SIDES
+        },
+        "control": {name: side.export.control for name, side in plan.sides.items()},
+        "agrees": agrees,
+    }
+
+
+def _write_results(scratch: Scratch, folder: Path) -> None:
+    """Parquet is exact. CSV is for spreadsheets, so text that one would run as a formula gains an apostrophe."""
+    folder.mkdir(parents=True, exist_ok=True)
+    literal = scratch.macros["_literal"]
+
+    def inert(text: str) -> str:
+        is_formula = (
+            rf"regexp_matches({text}, '^\s*[-+=@]|^[\t\r]') and not regexp_full_match({text}, '[-+]?[\d.,]+([eE][-+]?\d+)?')"
+        )
+        return f"case when {is_formula} then '''' || {text} else {text} end"
+
+    for result in RESULTS:
+        table = Relation(result)
+        names = [column["name"] for column in scratch.macros["_columns_of"](table)]
+        rows = f"(select * from {table} order by all)"
+        titles = scratch.rows(f"select {inert('name')} from unnest([{scratch.macros['_literals'](names)}]) as names (name)")
+        cells = [
+            f"{inert(f'cast({quoted(name)} as varchar)')} as {quoted(title)}"
+            for name, (title,) in zip(names, titles, strict=True)
+        ]
+        scratch.rows("set preserve_insertion_order = true")
+        scratch.rows(f"copy {rows} to {literal((folder / f'{result}.parquet').resolve())} (format parquet)")
+        scratch.rows(
+            f"copy (select {', '.join(cells)} from {rows}) to {literal((folder / f'{result}.csv').resolve())} (format csv)"
+        )

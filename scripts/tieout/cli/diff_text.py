@@ -1,0 +1,109 @@
+"""The summary that `tieout diff` prints."""
+
+from typing import Any
+
+from tieout.cli.plan import SIDES, Plan
+from tieout.cli.terminal import counted, shortened, show, show_table, value
+from tieout.databases import quoted
+from tieout.scratch import Scratch
+
+_OUTCOMES = (
+    "matched",
+    "different",
+    "failed_check",
+    "left_only",
+    "right_only",
+    "duplicate_key",
+    "held",
+    "null_key",
+    "rejected",
+    "dropped",
+)
+_MOST_LINES = 10
+_MOST_EXAMPLES = 3
+
+
+def show_result(scratch: Scratch, plan: Plan, columns: dict[str, dict[str, Any]], options: dict[str, Any], agrees: bool) -> None:
+    show_table([name, side.label, _about(plan, name, columns[name])] for name, side in plan.sides.items())
+    if options.get("ignore"):
+        show(f"not compared: {', '.join(options['ignore'])}")
+    _show_outcomes(scratch, options.get("totals", []), options.get("by", []))
+    _show_differences(scratch, options.get("key", []))
+    _show_examples(scratch, options.get("key", []), columns)
+    show()
+    if agrees:
+        show("The sides agree.")
+    elif scratch.rows("select 1 from summary"):
+        show("The sides differ.")
+    else:
+        show("Both sides are empty, so nothing was checked. If that is right, pass --allow-empty.")
+
+
+def _about(plan: Plan, name: str, columns: dict[str, Any]) -> str:
+    export = plan.sides[name].export
+    manifests = [part.landed.manifest for part in export.parts]
+    notes = [
+        counted(sum(manifest.rows for manifest in manifests), "row")
+        + (f" in {len(manifests)} files" if len(manifests) > 1 else "")
+    ]
+    if titles := sum(manifest.lines.get("title", 0) for manifest in manifests):
+        notes.append(f"{counted(titles, 'title row')} passed over")
+    if any(options.get("decimal_mark") == "," for options in columns.values()):
+        notes.append("decimal comma")
+    notes += sorted({f"dates as {options['format']}" for options in columns.values() if "format" in options})
+    return ", ".join(notes + (["control passed"] if export.control == "passed" else []))
+
+
+def _show_outcomes(scratch: Scratch, totals: list[str], by: list[str]) -> None:
+    measures = {"": "row_count", **{f" {name}": quoted(f"total_{name}") for name in totals}}
+    sums = [f"sum({measure}) filter (where side = '{side}')" for measure in measures.values() for side in SIDES]
+    groups = "".join(f", coalesce(cast({quoted(name)} as varchar), 'NULL')" for name in by)
+    label = "outcome || case when reason = 'within_tolerance' then ' within tolerance' else '' end"
+    rows = scratch.rows(f"select {label}{groups}, {', '.join(sums)} from summary group by all order by all")
+    if rows:
+        rows.sort(key=lambda row: _OUTCOMES.index(row[0].split()[0]))
+        header = ["outcome", *by, *(f"{side}{name}" for name in measures for side in SIDES)]
+        show()
+        show_table([header, *(["" if cell is None else cell for cell in row] for row in rows)], range(1 + len(by), len(header)))
+
+
+def _key_text(key: list[str]) -> str:
+    return "concat_ws(', ', " + ", ".join(f"coalesce(cast({quoted(name)} as varchar), 'NULL')" for name in key) + ")"
+
+
+def _show_differences(scratch: Scratch, key: list[str]) -> None:
+    if not key:
+        return
+    example = f"min([{_key_text(key)}, left_value, right_value])"
+    rows = scratch.rows(f"select field, pattern, count(*), {example} from field_diffs group by all order by 3 desc, 1, 2")
+    if rows:
+        lines = [
+            [field, pattern, count, f"{shortened(at)}: {value(left)} -> {value(right)}"]
+            for field, pattern, count, (at, left, right) in rows
+        ]
+        show()
+        show_table([["field", "pattern", "rows", "example"], *lines[:_MOST_LINES]], [2])
+        if len(lines) > _MOST_LINES:
+            show(f"and {len(lines) - _MOST_LINES:,} more; --out DIR writes them all")
+
+
+def _show_examples(scratch: Scratch, key: list[str], columns: dict[str, dict[str, Any]]) -> None:
+    lines = []
+    for side in SIDES:
+        rows = scratch.rows(
+            f"select {_key_text(key or list(columns[side]))}, count(*) over () from {side}_only order by 1 limit {_MOST_EXAMPLES}"
+        )
+        if rows:
+            more = f"; and {rows[0][1] - len(rows):,} more" if rows[0][1] > len(rows) else ""
+            lines.append(f"{side}_only: " + "; ".join(shortened(text) for text, _ in rows) + more)
+    has_rows = bool(scratch.rows("select 1 from (describe set_aside) where column_name = '_row'"))
+    place = "coalesce(_file || ', row ' || _row, _side)" if has_rows else "_side"
+    rejected = (
+        f"select {place}, _detail from set_aside where _outcome = 'rejected' order by _side{', _file, _row' if has_rows else ''}"
+    )
+    lines += [
+        f"rejected: {where}: {shortened(detail, 200)}" for where, detail in scratch.rows(f"{rejected} limit {_MOST_EXAMPLES}")
+    ]
+    if lines:
+        show()
+        show("\n".join(lines))

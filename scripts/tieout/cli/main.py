@@ -1,0 +1,126 @@
+"""The command line. Nothing heavy is imported until a subcommand runs, so that --help is instant."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from tieout import __version__
+from tieout.cli.terminal import say
+from tieout.errors import TieoutError
+
+SOURCE_FLAGS = {
+    "format": ("NAME", "csv, tsv, xlsx, json, jsonl, parquet, sqlite or duckdb (default: by the file's name)"),
+    "encoding": ("NAME", "the text encoding (default: utf-8)"),
+    "separator": ("CHAR", "the cell separator, or 'tab' (default: found from the header)"),
+    "quote": ("CHAR", "the quote character, or 'none' (default: \")"),
+    "header_row": ("N", "the header's row, from 1 (default: found)"),
+    "sheet": ("NAME", "the sheet of a workbook"),
+    "records": ("PATH", "the dotted path to the array in a JSON object"),
+    "trailer": ("TEMPLATE", "the last row, as in 'TOTAL,{rows},{total:amount}'; repeat for more rows"),
+    "control_file": ("NAME", "a side file with control figures, as in '{file}.sha256'"),
+    "control": ("TEMPLATE", "what the side file says, as in 'rows={rows}'; repeats"),
+    "url_env": ("VARIABLE", "read a table, named in place of the file, from the database URL in this variable"),
+    "table": ("NAME", "the table to read from a database"),
+    "query": ("SQL", "the query to read from a database"),
+}
+VALUE_FLAGS = {
+    "decimal_mark": ("[COLUMN=]MARK", "'.' or ',' (default: settled from the values)"),
+    "date_format": ("[COLUMN=]FORMAT", "as in %%d/%%m/%%Y (default: settled from the values)"),
+    "timezone": ("[COLUMN=]ZONE", "the zone of times that have no offset"),
+    "repeated_hour": ("[COLUMN=]WHICH", "'earlier' or 'later', for the hour that comes twice in autumn"),
+    "minor_units": ("COLUMN=UNITS", "amounts are in minor units: a number of places, a currency, or its column"),
+    "null_if": ("[COLUMN=]TEXT", "text that stands for no value"),
+}
+_COLUMN_FLAGS = {
+    "key": ("COLUMN", "a column of the key (default: compare whole rows)"),
+    "trim": ("COLUMN", "white space at the ends does not count"),
+    "ignore_case": ("COLUMN", "letter case does not count"),
+    "tolerance": ("COLUMN=BOUND", "as in amount=0.01 or 'paid_at=2 seconds'"),
+    "relative_tolerance": ("COLUMN=SHARE", "as in weight=0.001"),
+    "ignore": ("COLUMN", "leave a column out of the comparison"),
+    "rename": ("OLD=NEW", "pair two columns whose headers differ"),
+    "sensitive": ("COLUMN", "compare a column, but never show its values"),
+    "total": ("COLUMN", "add a column up for each outcome"),
+    "by": ("COLUMN", "split counts and totals by a column"),
+}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _add_reading_flags(command: argparse.ArgumentParser, sides: Sequence[str]) -> None:
+    note = "Each also has a --left- and a --right- form, as in --left-encoding." if sides else None
+    group = command.add_argument_group("reading", note)
+    for name, (metavar, text) in {**SOURCE_FLAGS, **VALUE_FLAGS}.items():
+        group.add_argument(flag(name), action="append", default=[], metavar=metavar, help=text)
+        for side in sides:
+            group.add_argument(flag(f"{side}_{name}"), action="append", default=[], metavar=metavar, help=argparse.SUPPRESS)
+
+
+def _add_type_flag(group: "argparse._ActionsContainer") -> None:
+    group.add_argument("--type", action="append", default=[], metavar="COLUMN=TYPE", help="as in 'amount=decimal(18,2)'")
+
+
+def _add_comparison(command: argparse.ArgumentParser) -> None:
+    command.add_argument("left", metavar="LEFT", help="a file, or a glob in quotes")
+    command.add_argument("right", metavar="RIGHT", help="the same, for the other side")
+    group = command.add_argument_group("comparing", "A flag that takes a column may be repeated.")
+    _add_type_flag(group)
+    for name, (metavar, text) in _COLUMN_FLAGS.items():
+        group.add_argument(flag(name), action="append", default=[], metavar=metavar, help=text)
+    group.add_argument("--duplicates", choices=["set_aside", "pair"], help="what to do under a repeated key (default: set_aside)")
+    group.add_argument("--allow-empty", action="store_true", help="two empty sides agree")
+    _add_reading_flags(command, ("left", "right"))
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="tieout",
+        description="Proves that two systems agree, or says exactly where they don't.",
+        epilog="The exit status is 0 for agreement, 1 for differences and 2 for trouble.",
+    )
+    root.add_argument("--version", action="version", version=f"tieout {__version__}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(name: str, text: str) -> argparse.ArgumentParser:
+        # An abbreviation that works today would stop working when a flag is added.
+        return commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+
+    diff = add("diff", "compare two exports, with no project")
+    diff.add_argument("--out", metavar="DIR", help="write every result table there, as Parquet and CSV")
+    diff.add_argument("--json", action="store_true", help="print the counts as JSON")
+    _add_comparison(diff)
+
+    read = add("read", "show how an export is understood")
+    read.add_argument("file", metavar="FILE", help="a file, or a glob in quotes")
+    read.add_argument("--json", action="store_true", help="print the figures as JSON")
+    _add_type_flag(read)
+    _add_reading_flags(read, ())
+
+    init = add("init", "make a dbt project for reconciliations")
+    init.add_argument("folder", metavar="DIR")
+    init.add_argument("--upgrade", action="store_true", help="only replace the project's copy of the macros with this version's")
+
+    new = add("new", "write a reconciliation's sources, models and tests from two sample exports")
+    new.add_argument("name", metavar="NAME")
+    new.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
+    _add_comparison(new)
+    return root
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    import duckdb
+
+    try:
+        status: int = importlib.import_module(f"tieout.cli.{arguments.command}").run(arguments)
+    except (TieoutError, OSError, duckdb.Error) as error:
+        say(f"tieout: {error}")
+        return 2
+    except Exception:
+        # Python's own status for a crash is 1, which would read as "the sides differ".
+        sys.excepthook(*sys.exc_info())
+        return 2
+    return status

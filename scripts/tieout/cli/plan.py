@@ -1,0 +1,136 @@
+"""From two exports and the flags, the arguments of normalize and compare. `diff` runs them; `new` writes them."""
+
+from argparse import Namespace
+from typing import Any
+
+from tieout.cli.column_types import choose_types
+from tieout.cli.main import flag
+from tieout.cli.side import Side, assignments, no_column
+from tieout.errors import TieoutError
+from tieout.landing.names import Names, fold, pair
+from tieout.readers.header import UnclearHeaderError
+from tieout.scratch import Scratch
+
+SIDES = ("left", "right")
+
+
+class Plan:
+    def __init__(self, scratch: Scratch, arguments: Namespace, *, propose: bool = False) -> None:
+        self._macros = scratch.macros
+        self._arguments = arguments
+        self.sides = {side: Side(scratch, getattr(arguments, side), arguments, side) for side in SIDES}
+        self._land()
+        self.headers = self._pair_columns()
+        """Each column's header on each side that has it."""
+        self._key, self._ignored = self._named("key"), self._named("ignore")
+        self._rename_reserved()
+        self.one_sided = {
+            name: self.sides[next(iter(headers))].label
+            for name, headers in self.headers.items()
+            if len(headers) == 1 and name not in self._ignored
+        }
+        self._propose = propose
+
+    def normalize_columns(self) -> dict[str, dict[str, dict[str, Any]]]:
+        stated = {self._column("type", name): type_name for name, type_name in assignments(self._arguments, "type")}
+        columns: dict[str, dict[str, dict[str, Any]]] = {side: {} for side in SIDES}
+        for name, headers in self.headers.items():
+            found = [(self.sides[side], header) for side, header in headers.items()]
+            if name in stated:
+                types = [stated[name]] * len(found)
+            elif name in self._ignored or name in self.one_sided:
+                types = [self._macros["_type"](side.stored_type(header) or "text")["name"] for side, header in found]
+            else:
+                types = choose_types(self._macros, found, is_key=name in self._key, propose=self._propose)
+            for (side, header), type_name in zip(headers.items(), types, strict=True):
+                options: dict[str, Any] = {"from": header} if header != name else {}
+                options |= self.sides[side].column_options(header, type_name)
+                if "type" not in options and all(each.has_nulls for each in self.sides.values()):
+                    options["keep_empty"] = True
+                columns[side][name] = options
+        return columns
+
+    def compare_options(self) -> dict[str, Any]:
+        fields: dict[str, dict[str, Any]] = {}
+        for option in ("trim", "ignore_case", "sensitive"):
+            for name in self._named(option):
+                fields.setdefault(name, {})[option] = True
+        for option in ("tolerance", "relative_tolerance"):
+            for name, bound in assignments(self._arguments, option):
+                fields.setdefault(self._column(option, name), {})[option] = bound
+        options = {
+            "key": self._key,
+            "fields": fields,
+            "ignore": self._ignored,
+            "totals": self._named("total"),
+            "by": self._named("by"),
+            "duplicates": self._arguments.duplicates,
+            "allow_empty": self._arguments.allow_empty,
+        }
+        return {name: value for name, value in options.items() if value}
+
+    def _land(self) -> None:
+        """Each side's header helps to find the other's."""
+        left, right = self.sides.values()
+        named = [name for key in self._arguments.key for name in {key, *key.split(",")}]
+        named += [name for name, _ in assignments(self._arguments, "type")]
+        try:
+            left.land(named)
+        except UnclearHeaderError:
+            right.land(named)
+            left.land(named + right.headers)
+        else:
+            right.land(named + left.headers)
+        for side, other in ((left, right), (right, left)):
+            side.warn()
+            side.check_value_flags(other.headers)
+
+    def _pair_columns(self) -> dict[str, dict[str, str]]:
+        names = {side: {header: header for header in self.sides[side].headers} for side in SIDES}
+        for old, new in assignments(self._arguments, "rename"):
+            holders = [(side, header) for side in SIDES if (header := Names(names[side]).find(old))]
+            if not holders:
+                raise no_column("--rename", old, [*names["left"], *names["right"]])
+            for side, header in holders:
+                if any(fold(name) == fold(new) and each != header for name, each in names[side].items()):
+                    raise TieoutError(
+                        f"--rename {old}={new}: {self.sides[side].label} has a column '{new}' already. Rename that first."
+                    )
+                names[side] = {new if name == header else name: each for name, each in names[side].items()}
+        partners = pair(list(names["right"]), list(names["left"]))
+        headers = {name: {"left": header} for name, header in names["left"].items()}
+        for name, header in names["right"].items():
+            headers.setdefault(partners.get(name, name), {})["right"] = header
+        # An empty JSON file has no columns at all, and so lacks none.
+        for side in SIDES:
+            if not self.sides[side].headers:
+                for name, found in headers.items():
+                    found[side] = name
+                self.sides[side].assume(list(headers))
+        return headers
+
+    def _rename_reserved(self) -> None:
+        """A column named like one of tieout's own gains an underscore."""
+        shown = {*self._key, *self._named("by")}
+        renamed = {
+            name: f"{name}_"
+            if self._macros["_is_reserved"](name) or (name in shown and name.lower() in self._macros["_result_names"]())
+            else name
+            for name in self.headers
+        }
+        self.headers = {renamed[name]: headers for name, headers in self.headers.items()}
+        self._key, self._ignored = [renamed[name] for name in self._key], [renamed[name] for name in self._ignored]
+
+    def _find(self, name: str) -> str | None:
+        by_header = {header: column for column, headers in self.headers.items() for header in headers.values()}
+        return Names(self.headers).find(name) or by_header.get(Names(by_header).find(name) or "")
+
+    def _column(self, option: str, name: str) -> str:
+        if found := self._find(name):
+            return found
+        raise no_column(flag(option), name, list(self.headers))
+
+    def _named(self, option: str) -> list[str]:
+        """The columns that a flag names, one at a time or with commas between."""
+        texts = getattr(self._arguments, option)
+        return [self._column(option, name) for text in texts for name in ([text] if self._find(text) else text.split(","))]

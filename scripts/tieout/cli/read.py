@@ -1,0 +1,134 @@
+"""`tieout read`: how an export is understood."""
+
+import json
+from argparse import Namespace
+from collections import Counter
+from typing import Any
+
+from tieout.cli.column_types import choose_types
+from tieout.cli.side import NUMBERS, Side, assignments, no_column
+from tieout.cli.terminal import shortened, show, show_table
+from tieout.databases import quoted
+from tieout.landing.manifest import LINE_KINDS
+from tieout.landing.names import Names
+from tieout.scratch import Scratch
+
+_MOST_REJECTED = 10
+
+
+def run(arguments: Namespace) -> int:
+    with Scratch() as scratch:
+        side = Side(scratch, arguments.file, arguments)
+        types = assignments(arguments, "type")
+        side.land([name for name, _ in types])
+        side.warn()
+        side.check_value_flags()
+        reading = _reading(scratch, side, _columns(scratch, side, types))
+    if arguments.json:
+        print(json.dumps(reading))
+    else:
+        _show(reading)
+    return 1 if reading["control"] == "failed" else 0
+
+
+def _columns(scratch: Scratch, side: Side, types: list[tuple[str, str]]) -> dict[str, dict[str, Any]]:
+    stated = {}
+    for name, type_name in types:
+        if not (header := Names(side.headers).find(name)):
+            raise no_column("--type", name, side.headers)
+        stated[header] = type_name
+    columns = {}
+    for header in side.headers:
+        type_name = stated.get(header) or choose_types(scratch.macros, [(side, header)], is_key=False, propose=False)[0]
+        name = f"{header}_" if scratch.macros["_is_reserved"](header) else header
+        columns[name] = {"from": header, **side.column_options(header, type_name)}
+    return columns
+
+
+def _controls(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    totalled = {control["column"] for control in side.landing["controls"] if control["column"]}
+    by_header = {options["from"]: options for options in columns.values()}
+    marks = {
+        header: (by_header[header] if "type" in by_header[header] else side.column_options(header, "double")).get("decimal_mark")
+        for header in totalled
+    }
+    controls = scratch.macros["_controls"](side.landing, marks)
+    return [{name: control[name] for name in ("file", "origin", "figure", "stated", "found", "holds")} for control in controls]
+
+
+def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    controls = _controls(scratch, side, columns)
+    lines: Counter[str] = Counter()
+    for part in side.export.parts:
+        lines.update(part.landed.manifest.lines)
+    totals: dict[str, str] = {}
+    rejected: list[tuple[Any, ...]] = []
+    if columns:
+        # The figures of a file that fails its control are shown too, so it is read as if it had none.
+        scratch.macros.replace("_check_controls", lambda *_: None)
+        rows = scratch.build("rows", "normalize", scratch.source("export", side.source), columns=columns)
+        numbers = [
+            column
+            for column in scratch.macros["_columns_of"](rows)
+            if column["type"]["family"] in NUMBERS and column["name"] in columns
+        ]
+        sums = [
+            f"cast(coalesce(sum({scratch.macros['_addable'](quoted(column['name']), column['type'])}), 0) as varchar)"
+            for column in numbers
+        ]
+        ((count, *figures),) = scratch.rows(f"select {', '.join(['count(*)', *sums])} from {rows} where _outcome is null")
+        lines["rejected"], lines["record"] = lines["record"] + lines["rejected"] - count, count
+        totals = {column["name"]: figure for column, figure in zip(numbers, figures, strict=True)}
+        place = "_file, _row" if side.landing["is_file"] else "null, null"
+        rejected = scratch.rows(
+            f"select {place}, _reason, _detail from {rows} where _outcome is not null order by all limit {_MOST_REJECTED}"
+        )
+    return {
+        "records": lines["record"],
+        "rejected": lines["rejected"],
+        "totals": totals,
+        "control": "none" if not controls else "passed" if all(control["holds"] for control in controls) else "failed",
+        "controls": controls,
+        "lines": {kind: lines[kind] for kind in LINE_KINDS},
+        "columns": [
+            {"name": options["from"], "type": "text"} | {key: options[key] for key in options if key != "from"}
+            for options in columns.values()
+        ],
+        "files": [
+            {"file": part.name, "sha256": part.sha256, "rows": part.landed.manifest.rows, **part.landed.manifest.shape}
+            for part in side.export.parts
+        ],
+        "first_rejected": [dict(zip(("file", "row", "reason", "detail"), row, strict=True)) for row in rejected],
+    }
+
+
+def _show(reading: dict[str, Any]) -> None:
+    for file in reading["files"]:
+        shape = [f"{name.replace('_', ' ')} {file[name]!r}" for name in ("sheet", "header_row", "separator") if name in file]
+        show(f"{file['file']}: {', '.join(shape) or 'read whole'}")
+    show(
+        "lines: "
+        + ", ".join(f"{count:,} {kind}" for kind, count in reading["lines"].items() if count or kind in ("record", "rejected"))
+    )
+    show()
+    rows = [
+        [
+            column["name"],
+            column["type"],
+            reading["totals"].get(column["name"], ""),
+            ", ".join(f"{key} {column[key]!r}" for key in list(column)[2:]),
+        ]
+        for column in reading["columns"]
+    ]
+    show_table([["column", "type", "total", ""], *rows], [2])
+    show()
+    for row in reading["first_rejected"]:
+        place = f"{row['file']}, row {row['row']}: " if row["file"] else ""
+        show(f"rejected: {place}{shortened(row['detail'], 200)}")
+    for control in reading["controls"]:
+        verdict = "passed" if control["holds"] else "FAILED"
+        show(
+            f"control {verdict}: {control['file']}: {control['figure']} is {control['found']}, and its {control['origin']} says {control['stated']}"
+        )
+    if not reading["controls"]:
+        show("control: none, so it is unchecked whether the export is complete")

@@ -1,0 +1,141 @@
+"""One export named on the command line, with the flags that say how to read it."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from tieout.cli.main import SOURCE_FLAGS, VALUE_FLAGS, flag
+from tieout.cli.survey import Values
+from tieout.cli.terminal import say
+from tieout.errors import TieoutError, hint
+from tieout.landing.export import Export
+from tieout.landing.names import Names
+from tieout.landing.options import Options
+from tieout.scratch import Scratch
+
+NUMBERS = ("integer", "decimal", "float")
+TIMES = ("date", "timestamp", "timestamptz")
+
+_APPLIES_TO = {
+    "decimal_mark": NUMBERS,
+    "minor_units": NUMBERS,
+    "date_format": TIMES,
+    "timezone": TIMES[1:],
+    "repeated_hour": TIMES[1:],
+}
+
+
+def assignments(arguments: Namespace, name: str) -> list[tuple[str, str]]:
+    pairs = [text.rpartition("=") for text in getattr(arguments, name, [])]
+    for column, _, value in pairs:
+        if not column:
+            raise TieoutError(f"{flag(name)} {value}: name the column too, as in {flag(name)} COLUMN=VALUE.")
+    return [(column, value) for column, _, value in pairs]
+
+
+def no_column(place: str, name: str, columns: Sequence[str]) -> TieoutError:
+    return TieoutError(f"{place} names '{name}', which is no column.{hint(name, columns)} The columns are: {', '.join(columns)}.")
+
+
+class Side:
+    export: Export
+
+    def __init__(self, scratch: Scratch, label: str, arguments: Namespace, side: str | None = None) -> None:
+        self.label = label
+        self._scratch = scratch
+        self._prefix = f"{side}_" if side else ""
+        self._flags: dict[str, list[str]] = {
+            name: getattr(arguments, name) + (getattr(arguments, self._prefix + name) if side else [])
+            for name in SOURCE_FLAGS | VALUE_FLAGS
+        }
+        self._own_flags = {name: getattr(arguments, self._prefix + name) for name in SOURCE_FLAGS | VALUE_FLAGS}
+        self.source: dict[str, Any] = {"path": label}
+        for name in SOURCE_FLAGS:
+            if given := self._own_flags[name] or self._flags[name]:
+                self.source[name] = given if name in ("trailer", "control") and len(given) > 1 else given[-1]
+        if "url_env" in self.source:
+            del self.source["path"]
+            if "query" not in self.source:
+                self.source.setdefault("table", label)
+        if "://" in label or not self.source.get("url_env", "unset").replace("_", "a").isalnum():
+            raise TieoutError(
+                "a URL must not be on the command line. Put it in an environment variable, and name that with --url-env."
+            )
+
+    def land(self, hints: Sequence[str]) -> None:
+        self.export = self._scratch.service.lander.land(Options.parse(self.source), hints=hints)
+        self.assume([])
+
+    def assume(self, headers: Sequence[str]) -> None:
+        """Gives an export that has no records these columns."""
+        self.landing = self._scratch.macros["_typed_landing"](self.export.describe(headers))
+        self.headers = list(self.export.columns)
+
+    def warn(self) -> None:
+        for warning in self.export.warnings:
+            say(f"tieout: warning: {warning}")
+
+    @property
+    def has_nulls(self) -> bool:
+        return all(part.landed.manifest.has_nulls for part in self.export.parts)
+
+    def stored_type(self, header: str) -> str | None:
+        """The column's type, where it was landed with one."""
+        columns = [column for column in self.export.columns[header] if column]
+        is_typed = all(part.landed.manifest.is_typed for part in self.export.parts) and not any(column.kind for column in columns)
+        return self.export.type_of(header) if is_typed and len({column.type for column in columns}) == 1 else None
+
+    def kind(self, header: str) -> str | None:
+        """What the source says a column of text holds."""
+        kinds = {column.kind for column in self.export.columns[header] if column}
+        return kinds.pop() if len(kinds) == 1 else None
+
+    def values(self, header: str) -> Values:
+        return Values(self._scratch, self.landing, header, self._given("null_if", header))
+
+    def column_options(self, header: str, type_name: str) -> dict[str, Any]:
+        """normalize's options for one column: from the flags, or else settled from its values."""
+        family = self._scratch.macros["_type"](type_name)["family"]
+        options: dict[str, Any] = {} if type_name == "text" else {"type": type_name}
+        if null_if := self._given("null_if", header):
+            options["null_if"] = null_if
+        for name, families in _APPLIES_TO.items():
+            # A flag that names its column is passed on even so, for normalize to say why it cannot apply.
+            if given := self._given(name, header, unnamed=family in families):
+                options["format" if name == "date_format" else name] = int(given[-1]) if given[-1].isdecimal() else given[-1]
+        if self.export.type_of(header) == "VARCHAR":
+            place = f"{self.label}, column '{header}'"
+            if (
+                family in NUMBERS
+                and "decimal_mark" not in options
+                and (mark := self.values(header).decimal_mark(place, self._flag("decimal_mark")))
+            ):
+                options["decimal_mark"] = mark
+            if (
+                family in TIMES
+                and "format" not in options
+                and (formats := self.values(header).date_formats(place, self._flag("date_format")))
+            ):
+                options["format"] = formats[0] if len(formats) == 1 else formats
+        return options
+
+    def check_value_flags(self, others: Sequence[str] = ()) -> None:
+        """`others` are the other side's headers, which a flag for both sides may name."""
+        for name in VALUE_FLAGS:
+            for text in self._flags[name]:
+                column = text.rpartition("=")[0]
+                known = self.headers if text in self._own_flags[name] else [*self.headers, *others]
+                if column and Names(known).find(column) is None:
+                    raise no_column(flag(name), column, self.headers)
+                if name == "minor_units" and not column:
+                    raise TieoutError(f"{flag(name)} {text}: name the column too, as in {flag(name)} amount={text}.")
+
+    def _given(self, name: str, header: str, *, unnamed: bool = True) -> list[str]:
+        """A flag's values for a column, the most particular last."""
+        parts = [text.rpartition("=") for text in self._flags[name]]
+        names = Names(self.headers)
+        general = [value for column, _, value in parts if not column and unnamed]
+        return general + [value for column, _, value in parts if column and names.find(column) == header]
+
+    def _flag(self, name: str) -> str:
+        return f"{flag(name)} or {flag(self._prefix + name)}" if self._prefix else flag(name)

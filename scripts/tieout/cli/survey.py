@@ -1,0 +1,134 @@
+"""Questions about one column's text, asked with the macros' own notion of a number and a date."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tieout.cli.terminal import value
+from tieout.errors import TieoutError
+from tieout.scratch import Scratch
+
+_NUMERIC_DATE = r"^\d\d?([-/.])\d\d?([-/.])(\d{4}|\d\d)(?:\D|$)"
+# Forms with one likely reading, which a model still does not take unless it is told to.
+_LONE_FORMATS = ("%Y%m%d", "%d-%b-%y", "%d %b %y")
+
+
+@dataclass(frozen=True)
+class Digits:
+    whole: int
+    places: int
+    places_written: int
+
+
+class Values:
+    def __init__(self, scratch: Scratch, landing: dict[str, Any], header: str, null_if: Sequence[str]) -> None:
+        self._scratch = scratch
+        self._macros = macros = scratch.macros
+        queries = ["select '' as raw, false as is_number"]
+        for layout in landing["layouts"]:
+            if cell := layout["cells"].get(header):
+                rows = macros["_landed_files"](layout)
+                text = macros["_as_text"](macros["_identifier"](cell["column"]), macros["_type"](cell["type"]))
+                is_number = cell["is_number"] or str(macros["_is_number"](macros["_type"](cell["type"])))
+                # The cells of a rejected line may be out of place, and are no evidence.
+                queries.append(
+                    f"select {text} as raw, {is_number} as is_number from {rows} where {layout['is_copy'] or '_fault is null'}"
+                )
+        empties = macros["_literals"](["", *null_if])
+        self._rows = (
+            f"(select *, {macros['_trim']('raw')} as text from ({' union all '.join(queries)}) where text not in ({empties}))"
+        )
+
+    def first(self, condition: str) -> str | None:
+        rows = self._scratch.rows(f"select text from {self._rows} where {condition} limit 1")
+        return rows[0][0] if rows else None
+
+    def all(self, condition: str) -> bool:
+        return self.first(f"({condition}) is not true") is None
+
+    def decimal_mark(self, place: str, flag: str) -> str | None:
+        """The mark that the values leave no doubt about; None if no value has one."""
+        point, comma = self._plain("."), self._plain(",")
+        marked = "not is_number and (contains(text, '.') or contains(text, ','))"
+        by_point = self.first(f"case when {marked} then {point} is not null and {comma} is null end")
+        could_be_comma = r"not is_number and regexp_matches(text, ',|\..*\.')"
+        by_comma = self.first(f"case when {could_be_comma} then {comma} is not null and {point} is null end")
+        cure = f"Set decimal_mark to '.' or ',' with {flag}."
+        if by_point and by_comma:
+            raise TieoutError(
+                f"{place}: {value(by_point)} has a decimal point, but {value(by_comma)} has a decimal comma. {cure}"
+            )
+        if by_point or by_comma:
+            return "." if by_point else ","
+        if unclear := self.first(f"case when {marked} then {point} is not null end"):
+            raise TieoutError(
+                f"{place}: the mark in {value(unclear)} could be for decimals or for thousands, and no other value tells. {cure}"
+            )
+        return None
+
+    def date_formats(self, place: str, flag: str) -> list[str]:
+        """The formats that the values need and leave no doubt about."""
+        formats = [format_ for format_ in _LONE_FORMATS if self.first(self._fits([format_]))]
+        day_first, month_first = self._orders()
+        if not day_first:
+            return formats
+        by_day = self.first(f"{self._fits(day_first)} and not {self._fits(month_first)}")
+        by_month = self.first(f"{self._fits(month_first)} and not {self._fits(day_first)}")
+        cure = f"Set format to '{day_first[0]}' or '{month_first[0]}' with {flag}."
+        if by_day and by_month:
+            raise TieoutError(f"{place}: {value(by_day)} has the day first, but {value(by_month)} has the month first. {cure}")
+        if by_day or by_month:
+            return formats + (day_first if by_day else month_first)
+        if unclear := self.first(self._fits(day_first)):
+            raise TieoutError(
+                f"{place}: {value(unclear)} could have the day or the month first, and no other value tells. {cure}"
+            )
+        return formats
+
+    def are_numbers(self) -> bool:
+        """Codes that only look like numbers, such as 007, +4930123 and 12E3, are not."""
+        is_code = r"not is_number and regexp_matches(text, '^(0\d|\+\d+$|\d{16,}$)|\d[eE]\d')"
+        return self.all(f"not ({is_code}) and coalesce({self._plain('.')}, {self._plain(',')}) is not null")
+
+    def are_dates(self) -> bool:
+        layouts = self._macros["_clear_layouts"]() + self._layouts([*_LONE_FORMATS[1:], *itertools.chain(*self._orders())])
+        return self.all(f"{self._macros['_split_time']('text', layouts)} is not null")
+
+    def digits(self, mark: str | None) -> Digits:
+        plain = f"case when is_number then {self._plain('.')} else {self._plain(mark)} end"
+        written_out = (
+            f"select {self._macros['_written_out']('plain')} as digits from (select distinct {plain} as plain from {self._rows})"
+        )
+        whole, written = "length(ltrim(split_part(digits, '.', 1), '-0'))", "length(split_part(digits, '.', 2))"
+        found = self._scratch.rows(
+            f"select max({whole}), max({self._macros['_places']('digits')}), max({written}) from ({written_out})"
+        )
+        return Digits(*(count or 0 for count in found[0]))
+
+    def convert_back(self, type_name: str) -> bool:
+        """Whether every value is just what its type would print, so that 007 is not taken for 7."""
+        type_ = self._macros["_type"](type_name)
+        return self.all(f"raw = {self._macros['_as_text'](self._macros['_try_cast']('raw', type_), type_)}")
+
+    def _plain(self, mark: str | None) -> str:
+        return str(self._macros["_plain_number"]("text", mark, None))
+
+    def _layouts(self, formats: Sequence[str]) -> list[Any]:
+        return [self._macros["_format_layout"]("format", format_) for format_ in formats]
+
+    def _fits(self, formats: Sequence[str]) -> str:
+        regex = "|".join(layout["regex"] for layout in self._layouts(formats))
+        return str(self._macros["_matches"]("lower(text)", regex))
+
+    def _orders(self) -> tuple[list[str], list[str]]:
+        """The day-first and the month-first formats with the separators and years that occur."""
+        shape = f"regexp_extract(text, '{_NUMERIC_DATE}', ['one', 'two', 'year'])"
+        shapes = self._scratch.rows(
+            f"select distinct s.one, s.two, length(s.year) from (select {shape} as s from {self._rows}) where s.one <> '' order by all"
+        )
+        years = {2: "%y", 4: "%Y"}
+        return (
+            [f"%d{one}%m{two}{years[length]}" for one, two, length in shapes],
+            [f"%m{one}%d{two}{years[length]}" for one, two, length in shapes],
+        )

@@ -1,0 +1,24 @@
+"""SQLite, where any cell may hold any type."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from tieout.databases import Job, query_failed, quoted
+from tieout.landing.manifest import Manifest
+from tieout.landing.names import check_header
+from tieout.landing.sink import Sink
+
+
+def read(job: Job) -> Manifest:
+    try:
+        with closing(sqlite3.connect(f"{Path(job.location).resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            cursor = connection.execute(f"select * from ({job.statement(quoted)})")
+            names = [column[0] for column in cursor.description]
+            check_header(names, [])
+            with Sink(job.target, names, mixed=True) as sink:
+                for number, row in enumerate(cursor, 1):
+                    sink.add(number, row)
+    except sqlite3.Error as error:
+        raise query_failed(error) from None
+    return Manifest(sink.columns(), dict(sink.lines))

@@ -1,0 +1,12 @@
+import difflib
+from collections.abc import Iterable
+
+
+class TieoutError(Exception):
+    """A problem that the user can mend. The message names the place and the cure."""
+
+
+def hint(word: str, choices: Iterable[str]) -> str:
+    by_lower = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return f" Did you mean '{by_lower[nearest[0]]}'?" if nearest else ""

@@ -1,0 +1,172 @@
+"""Lands every file of a source, or its table, and describes them as one export."""
+
+import glob
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tieout import databases, readers
+from tieout.errors import TieoutError
+from tieout.landing.controls import Control, controls_of
+from tieout.landing.manifest import Column, Manifest
+from tieout.landing.names import Names, check_header, pair
+from tieout.landing.options import Options
+from tieout.landing.store import Landed, Store, digest, sha256_of
+
+
+@dataclass
+class Part:
+    """One file of an export, or the table that stands for one."""
+
+    name: str
+    landed: Landed
+    path: Path | None = None
+    sha256: str | None = None
+    controls: list[Control] = field(default_factory=list)
+
+
+@dataclass
+class Export:
+    parts: list[Part]
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.columns: dict[str, list[Column | None]] = {}
+        """Each column, under the first spelling of its name, as every part has it."""
+        for index, part in enumerate(self.parts):
+            known = pair(part.landed.manifest.names, list(self.columns))
+            for column in part.landed.manifest.columns:
+                self.columns.setdefault(known.get(column.name, column.name), [None] * len(self.parts))[index] = column
+
+    @property
+    def control(self) -> str:
+        """Of an export that a model was built from, which no file that fails its control allows."""
+        return "passed" if all(part.controls for part in self.parts) else "none"
+
+    def type_of(self, name: str) -> str:
+        """Files that disagree on a column's type are read as text, which loses nothing."""
+        types = {column.type for column in self.columns[name] if column}
+        return types.pop() if len(types) == 1 else "VARCHAR"
+
+    def describe(self, wanted: Sequence[str]) -> dict[str, Any]:
+        """The export as the macros take it."""
+        for name in wanted if not any(part.landed.manifest.rows for part in self.parts) else ():
+            if Names(self.columns).find(name) is None:
+                self.columns[name] = [None] * len(self.parts)
+        names = Names(self.columns)
+        try:
+            check_header(list(self.columns), wanted)
+        except TieoutError as error:
+            raise TieoutError(f"{self.parts[0].name}: {error}") from None
+        layouts: dict[str, dict[str, Any]] = {}
+        for index, part in enumerate(self.parts):
+            manifest = part.landed.manifest
+            cells = {
+                name: {"column": column.stored, "type": column.type, "is_number": column.is_number}
+                for name, columns in self.columns.items()
+                if (column := columns[index])
+            }
+            layout = {"cells": cells, "is_copy": manifest.is_copy, "is_sparse": manifest.is_sparse}
+            files = layouts.setdefault(digest(layout), {**layout, "files": []})["files"]
+            files.append({"name": part.name, "parquet": glob.escape(str(part.landed.parquet))})
+        return {
+            "columns": [{"name": name, "type": self.type_of(name)} for name in self.columns],
+            "resolved": {name: names.find(name) for name in wanted},
+            "layouts": list(layouts.values()),
+            "controls": [
+                asdict(replace(control, column=control.column and names.find(control.column)))
+                for part in self.parts
+                for control in part.controls
+            ],
+            "is_file": self.parts[0].path is not None,
+            "warnings": self.warnings,
+        }
+
+
+class Lander:
+    """Lands exports for one dbt command, in which a file is hashed once and a table read once."""
+
+    def __init__(self, store: Store, project: Path) -> None:
+        self._store = store
+        self._project = project
+        self._hashes: dict[tuple[Any, ...], str] = {}
+        self._tables: dict[Options, Part] = {}
+
+    def land(self, options: Options, wanted: Sequence[str] = (), hints: Sequence[str] = ()) -> Export:
+        """`wanted` columns must be there. They and the `hints` show which row is the header."""
+        if databases.reads(options):
+            return Export([self._land_table(options)])
+        parts: dict[str, Part] = {}
+        warnings = []
+        for name in self._files(str(options.path)):
+            try:
+                part = self._land_file(name, options, wanted, hints)
+            except TieoutError as error:
+                raise type(error)(f"{name}: {error}") from None
+            except OSError as error:
+                raise TieoutError(f"{name}: {error.strerror or error}. Check the file, and that the disk has room.") from None
+            first = parts.setdefault(str(part.sha256), part)
+            if first is not part:
+                warnings.append(f"{name} has the same bytes as {first.name}, and counts once.")
+                first.controls += [replace(control, file=first.name) for control in part.controls]
+            hints = hints or part.landed.manifest.names
+        return Export(list(parts.values()), warnings)
+
+    def sha256(self, path: Path) -> str:
+        state = _state(path)
+        if state not in self._hashes:
+            self._hashes[state] = sha256_of(path)
+        return self._hashes[state]
+
+    def _files(self, pattern: str) -> list[str]:
+        pattern = os.path.expanduser(pattern)
+        if (self._project / pattern).is_file():
+            return [pattern]
+        if (self._project / pattern).is_dir():
+            raise TieoutError(f"{pattern} is a folder. Name its files, as in '{pattern.rstrip('/')}/*.csv'.")
+        found = glob.glob(pattern, root_dir=self._project, recursive=True)
+        # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
+        names = sorted(name for name in found if (self._project / name).is_file() and not Path(name).name.startswith("~$"))
+        if not names:
+            problem = "no file matches this glob" if glob.has_magic(pattern) else "no such file"
+            start = "" if os.path.isabs(pattern) else f", which starts from {self._project.resolve()}"
+            raise TieoutError(f"{pattern}: {problem}. Check the path{start}.")
+        return names
+
+    def _land_file(self, name: str, options: Options, wanted: Sequence[str], hints: Sequence[str]) -> Part:
+        path = self._project / name
+        format_name = readers.format_of(path, options)
+        state, sha256 = _state(path), self.sha256(path)
+        expected = sorted({*wanted, *hints})
+
+        def read(target: Path) -> Manifest:
+            manifest = readers.read(readers.Job(path, target, replace(options, format=format_name), wanted, expected))
+            if _state(path) != state:
+                raise TieoutError("it changed while it was read. Build again once the export is complete.")
+            return manifest
+
+        def suits(manifest: Manifest) -> bool:
+            return "header_row" not in manifest.shape or len(pair(expected, manifest.names)) == len(expected)
+
+        how = asdict(replace(options, path=None, format=format_name, control_file=None, control=()))
+        landed = self._store.fetch(digest(sha256, how), digest(expected)[:8], suits, read)
+        if not landed.manifest.is_sparse:
+            check_header(landed.manifest.names, wanted, landed.manifest.shape.get("header_row"))
+        return Part(name, landed, path, sha256, controls_of(name, path, sha256, landed.manifest, options))
+
+    def _land_table(self, options: Options) -> Part:
+        if options not in self._tables:
+            name = f"{options.table or 'the query'} in {options.path or options.url_env}"
+            try:
+                landed = self._store.add(lambda target: databases.read(options, self._project, target))
+            except TieoutError as error:
+                raise TieoutError(f"{name}: {error}") from None
+            self._tables[options] = Part(name, landed)
+        return self._tables[options]
+
+
+def _state(path: Path) -> tuple[Any, ...]:
+    status = path.stat()
+    return (path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

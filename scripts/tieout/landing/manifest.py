@@ -1,0 +1,50 @@
+"""What a reader found in one file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+LINE_KINDS = ("title", "header", "blank", "record", "rejected", "trailer")
+
+
+@dataclass
+class Column:
+    name: str
+    stored: str
+    """Its name in the landed file."""
+    type: str = "VARCHAR"
+    """Its type in the landed file."""
+    kind: str | None = None
+    """What the source says every value of a text column is: 'number', or the name of a type."""
+    is_number: str | None = None
+    """SQL that is true where a text cell was a real number in the source."""
+
+
+@dataclass
+class Manifest:
+    columns: list[Column]
+    lines: dict[str, int]
+    """How many lines are of each of LINE_KINDS."""
+    shape: dict[str, Any] = field(default_factory=dict)
+    """How the file was understood: its header row, separator or sheet."""
+    trailer: list[list[tuple[str, bool]]] = field(default_factory=list)
+    """The trailer's rows. A cell is its text and whether it was a real number."""
+    is_copy: bool = False
+    """The landed file is the export, byte for byte, and so has no `_row` or `_fault`."""
+    is_typed: bool = False
+    """The landed columns have the source's own types."""
+    is_sparse: bool = False
+    """A column that no record has is empty, not missing."""
+    has_nulls: bool = False
+    """The format tells NULL from empty text."""
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def rows(self) -> int:
+        return self.lines.get("record", 0) + self.lines.get("rejected", 0)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Manifest":
+        return cls(**{**data, "columns": [Column(**column) for column in data["columns"]]})

@@ -1,0 +1,23 @@
+"""The dbt-duckdb plugin. Enable it with `plugins: [{module: tieout.plugin}]` in the profile."""
+
+import atexit
+import shutil
+import tempfile
+from pathlib import Path
+
+from dbt.adapters.duckdb.plugins import BasePlugin
+from duckdb import DuckDBPyConnection
+
+from tieout.landing.service import Service
+
+
+class Plugin(BasePlugin):
+    def configure_connection(self, conn: DuckDBPyConnection) -> None:
+        warehouse = conn.execute("select path from duckdb_databases() where database_name = current_database()").fetchall()[0][0]
+        if warehouse:
+            # One folder to a warehouse, so that its views alone decide what may be cleared.
+            folder = Path(f"{warehouse}.landed").resolve()
+        else:
+            folder = Path(tempfile.mkdtemp(prefix="tieout-"))
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        Service(folder).register(conn)

@@ -1,0 +1,3 @@
+{% test conservation(model, outputs=none) %}
+    {{- tieout._conservation(model, outputs, kwargs) -}}
+{% endtest %}

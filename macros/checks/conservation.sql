@@ -6,7 +6,7 @@
     {%- endif -%}
     {%- set figures = [] -%}
     {%- for side in ('left', 'right') -%}
-        {%- set input = spec[side] -%}
+        {%- set input = dict(spec[side], relation=tieout._input_relation(spec, side)) -%}
         {%- do figures.extend(tieout._recount(spec, side, 'input ' ~ input.name, input.relation.render(), 'true', summary, 'true')) -%}
         {%- do figures.extend(tieout._reader_figures(input, side, summary)) -%}
         {%- for outcome in ('matched', 'different', 'failed_check') -%}
@@ -34,6 +34,16 @@ from figures
 group by figure
 having count(distinct amount) > 1
 {%- endmacro %}
+
+
+{% macro _input_relation(spec, side) %}
+    {% set id = spec[side].record.id %}
+    {% set node = graph.nodes.get(id) or graph.sources.get(id) %}
+    {% if not node %}
+        {% do tieout._fail(spec.compared.identifier ~ ' was built from ' ~ spec[side].name ~ ', which is gone. Build it again.') %}
+    {% endif %}
+    {{ return(tieout._relation_of(node)) }}
+{% endmacro %}
 
 
 {# Amounts are text, because no one number type holds every count and total exactly. #}
@@ -93,7 +103,10 @@ having count(distinct amount) > 1
     {% endif %}
     {% set figures = [] %}
     {% if kind == 'field_diffs' %}
-        {% set flags = tieout._identifiers(spec.fields | map(attribute='name'), 'differs__') %}
+        {% set flags = [] %}
+        {% for field in spec.fields if spec.key %}
+            {% do flags.append(tieout._is_difference(field)) %}
+        {% endfor %}
         {% set label = node.name ~ ': differing fields' %}
         {% do figures.append(tieout._figure(label, 'found', 'count(*)', output)) %}
         {% do figures.append(tieout._figure(label, 'expected', tieout._sum_of(tieout._each('count(case when @ then 1 end)', flags)), spec.compared)) %}

@@ -59,15 +59,6 @@ with {{ tieout._side_rows(spec, 'left', left) }},
         {%- endfor -%}
     {%- endfor -%}
 
-    {%- set tolerated = [] -%}
-    {%- for field in spec.fields -%}
-        {%- do items.append('(' ~ tieout._differs(field) ~ ') as ' ~ tieout._stored(field, 'differs')) -%}
-        {%- if field.tolerance is not none or field.relative_tolerance is not none -%}
-            {%- do tolerated.append(tieout._unequal(field)) -%}
-        {%- endif -%}
-    {%- endfor -%}
-    {%- do items.append('(' ~ (tolerated | join(' or ') or 'false') ~ ') as _took_tolerance') -%}
-
     {#- A check is a user's SQL, so it sees only whole pairs of readable rows. -#}
     {%- set failures = [('a._pair is null or b._pair is null or coalesce(a._outcome, b._outcome) is not null', 'null')] if spec.checks else [] -%}
     {%- for name, condition in spec.checks.items() -%}
@@ -90,22 +81,40 @@ pairs as (
 
 {# Each side of a pair takes the first outcome that fits. #}
 {% macro _outcomes(spec) %}
+    {%- set differing, tolerated = [], [] -%}
+    {%- for field in spec.fields if spec.key -%}
+        {%- do differing.append(tieout._differs(field)) -%}
+        {%- if field.tolerance is not none or field.relative_tolerance is not none -%}
+            {%- do tolerated.append(tieout._unequal(field, tieout._stored(field, 'left'), tieout._stored(field, 'right'))) -%}
+        {%- endif -%}
+    {%- endfor -%}
     {%- set items = ['*'] -%}
-    {%- set differs = tieout._identifiers(spec.fields | map(attribute='name'), 'differs__') | join(' or ') -%}
     {%- for side, other in [('left', 'right'), ('right', 'left')] -%}
         {%- do items.append(tieout._case([
             ('not _in_' ~ side, 'null'),
             ('_' ~ side ~ '_early_outcome is not null', '_' ~ side ~ '_early_outcome'),
             ('not _in_' ~ other, "'" ~ side ~ "_only'"),
             ('_' ~ other ~ "_early_outcome = 'rejected'", "'held'"),
-            (differs or 'false', "'different'"),
+            ('_differs', "'different'"),
             ('_failed_check is not null', "'failed_check'"),
         ], "'matched'") ~ ' as _' ~ side ~ '_outcome') -%}
     {%- endfor -%}
+compared_pairs as (
+    select
+        *,
+        (
+            {{ differing | join('\n            or ') or 'false' }}
+        ) as _differs,
+        (
+            {{ tolerated | join('\n            or ') or 'false' }}
+        ) as _took_tolerance
+    from pairs
+),
+
 outcomes as (
     select
         {{ tieout._list(items) }}
-    from pairs
+    from compared_pairs
 ),
 
 verdicts as (

@@ -45,14 +45,15 @@
 {% endmacro %}
 
 
-{% macro _unequal(field) %}
-    {{ return(tieout._comparables([field], 'left', 'a')[0] ~ ' is distinct from ' ~ tieout._comparables([field], 'right', 'b')[0]) }}
+{% macro _unequal(field, left, right) %}
+    {{ return(tieout._comparable(field, 'left', left) ~ ' is distinct from ' ~ tieout._comparable(field, 'right', right)) }}
 {% endmacro %}
 
 
+{# Over the stored values, so that it serves both compare and the models below it. #}
 {% macro _differs(field) %}
-    {% set left = tieout._value(field, 'left', 'a') %}
-    {% set right = tieout._value(field, 'right', 'b') %}
+    {% set left, right = tieout._stored(field, 'left'), tieout._stored(field, 'right') %}
+    {% set unequal = tieout._unequal(field, left, right) %}
     {% set bounds = [] %}
     {% if field.tolerance is not none and tieout._is_time(field.type) %}
         {% do bounds.append('abs(' ~ tieout._seconds_between(field, left, right) ~ ') <= ' ~ field.tolerance) %}
@@ -63,9 +64,9 @@
         {% do bounds.append(tieout._within(field, left, right, field.relative_tolerance, relative=true)) %}
     {% endif %}
     {% if not bounds %}
-        {{ return(tieout._unequal(field)) }}
+        {{ return(unequal) }}
     {% endif %}
-    {{ return(tieout._case([(tieout._unequal(field), '(' ~ bounds | join(' or ') ~ ') is not true')], 'false', none)) }}
+    {{ return(tieout._case([(unequal, '(' ~ bounds | join(' or ') ~ ') is not true')], 'false', none)) }}
 {% endmacro %}
 
 

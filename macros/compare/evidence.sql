@@ -16,7 +16,7 @@ evidence as (
 {%- endmacro %}
 
 
-{# The last row names the inputs, which dbt's graph knows but cannot tell apart as left and right. #}
+{# The last row describes the inputs, which dbt's graph knows but cannot tell apart as left and right. #}
 {% macro _tally(spec) %}
     {%- set kept = tieout._evidence_columns(spec) | map(attribute='name') | list -%}
     {%- set sums = [] -%}
@@ -33,7 +33,7 @@ group by
 union all
 
 select
-    {{ tieout._literal(tojson([spec.left.id, spec.right.id])) }} as _inputs,
+    {{ tieout._literal(tojson([spec.left.record, spec.right.record])) }} as _inputs,
     0 as _row_count,
     {{ tieout._list(tieout._each('null as @', blanks), 1) }}
 {%- endmacro %}
@@ -59,6 +59,7 @@ select
         {% for column in tieout._row_columns(spec, side) %}
             {% set stored = tieout._stored(column, side) %}
             {% set value = tieout._when(stored ~ ' is not null', "'***'") if column.sensitive else tieout._groupable(stored, column[side].type) %}
+            {% set value = tieout._cast(value, 'text') if column.name == '_file' else value %}
             {% set shown = '_is_exception and ' ~ in_place if in_place and not column.own else '_is_exception' %}
             {% do columns.append({'name': stored, 'sql': tieout._when(shown, value)}) %}
         {% endfor %}
@@ -67,13 +68,11 @@ select
             {% do columns.append({'name': tieout._stored(column, side ~ '_by'), 'sql': tieout._when(in_place, group) if in_place else group}) %}
         {% endfor %}
     {% endfor %}
-    {% for field in spec.fields %}
-        {% set differs = tieout._stored(field, 'differs') %}
-        {% do columns.append({'name': differs, 'sql': '(_is_exception and ' ~ differs ~ " and _left_outcome = 'different')"}) %}
-        {% if field.sensitive %}
-            {% set patterns = tieout._text_patterns(tieout._stored_text(field, 'left'), tieout._stored_text(field, 'right')) %}
-            {% do columns.append({'name': tieout._stored(field, 'pattern'), 'sql': tieout._case([('not _is_exception', 'null')] + patterns, "'other'")}) %}
-        {% endif %}
+    {# A masked field cannot be compared again below, so its verdict is kept, as a pattern. #}
+    {% for field in spec.fields if field.sensitive and spec.key %}
+        {% set patterns = tieout._text_patterns(tieout._stored_text(field, 'left'), tieout._stored_text(field, 'right')) %}
+        {% set agrees = "_left_outcome is distinct from 'different' or not (" ~ tieout._differs(field) ~ ')' %}
+        {% do columns.append({'name': tieout._stored(field, 'pattern'), 'sql': tieout._case([(agrees, 'null')] + patterns, "'other'")}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

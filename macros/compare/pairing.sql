@@ -39,15 +39,21 @@
 {% endmacro %}
 
 
-{# Repeats are sought in the key columns alone, so a side whose keys are unique is parsed once. #}
+{# Repeats are sought in the key columns alone, so a side whose keys are unique is parsed once. A
+   fingerprint only picks the suspects: contested_keys then counts their real keys. #}
 {% macro _numbered_by_key(spec) %}
-    {%- set keys = tieout._each('_key_@', range(1, spec.key | length + 1) | map('string')) -%}
-repeated_keys as (
+    {%- set keys = tieout._numbered_names('_key_', spec.key) -%}
+    {%- set prints = tieout._numbered_names('_print_', tieout._fingerprint(keys)) -%}
+    {%- set prints_of = {} -%}
+    {%- for side in ('left', 'right') -%}
+        {%- do prints_of.update({side: tieout._fingerprint(tieout._comparables(spec.key, side, 'r'))}) -%}
+    {%- endfor -%}
+suspects as (
     {%- for side in ('left', 'right') %}
-    select {{ tieout._named(tieout._comparables(spec.key, side), keys) | join(', ') }}
-    from {{ side }}_rows
-    where {{ tieout._has_key(spec, side) }}
-    group by {{ tieout._comparables(spec.key, side) | join(', ') }}
+    select {{ tieout._named(prints_of[side], prints) | join(', ') }}
+    from {{ side }}_rows as r
+    where {{ tieout._has_key(spec, side, 'r') }}
+    group by {{ prints_of[side] | join(', ') }}
     having count(*) > 1
     {%- if loop.first %}
     union
@@ -55,29 +61,29 @@ repeated_keys as (
     {%- endfor %}
 ),
 
-rows_of_repeated_keys as (
+suspect_rows as (
     {%- for side in ('left', 'right') %}
     select
-        {{ tieout._list(tieout._each('k.@', keys)) }},
+        {{ tieout._list(tieout._named(tieout._comparables(spec.key, side, 'r'), keys)) }},
         '{{ side }}' as _side,
         r._outcome
     from {{ side }}_rows as r
-    inner join repeated_keys as k on {{ tieout._on_key(spec, side, keys) }}
+    inner join suspects as s on {{ tieout._all_join(prints_of[side], tieout._each('s.@', prints), prints | length > 1) | join(' and ') }}
+    where {{ tieout._has_key(spec, side, 'r') }}
     {%- if loop.first %}
     union all
     {%- endif %}
     {%- endfor %}
 ),
 
--- A key is not contested where only dropped rows repeat it.
 contested_keys as (
     select
         {{ tieout._list(keys) }},
         case when count(_outcome) > 0 then 'held' else 'duplicate_key' end as _verdict
-    from rows_of_repeated_keys
+    from suspect_rows
     where _outcome is distinct from 'dropped'
     group by {{ keys | join(', ') }}
-    having count(_outcome) > 0 or count(case when _side = 'left' then 1 end) > 1 or count(case when _side = 'right' then 1 end) > 1
+    having count(case when _side = 'left' then 1 end) > 1 or count(case when _side = 'right' then 1 end) > 1
 ),
 {% if spec.duplicates == 'pair' %}
 {{ tieout._repeats(spec, keys) }},
@@ -169,7 +175,12 @@ twins as (
 
 
 {% macro _content_names(spec, keys) %}
-    {{ return(keys + tieout._each('_field_@', range(1, spec.fields | length + 1) | map('string'))) }}
+    {{ return(keys + tieout._numbered_names('_field_', spec.fields)) }}
+{% endmacro %}
+
+
+{% macro _numbered_names(prefix, items) %}
+    {{ return(tieout._each(prefix ~ '@', range(1, items | length + 1) | map('string'))) }}
 {% endmacro %}
 
 

@@ -38,22 +38,16 @@
     {% if meta.get('kind') != 'compare' %}
         {% do tieout._fail(compared.identifier ~ " is not made by tieout.compare. Pass that model, as in ref('orders__compared').") %}
     {% endif %}
-    {% if not tieout._columns_of(compared) %}
+    {% if not tieout._exists(compared) %}
         {% do tieout._not_built(compared) %}
         {{ return(none) }}
     {% endif %}
-    {% set named = run_query('select _inputs from ' ~ compared.render() ~ ' where _inputs is not null').rows %}
-    {% set inputs = [] %}
-    {% for id in fromjson(named[0][0]) if named %}
-        {% set input = graph.nodes.get(id) or graph.sources.get(id) %}
-        {% if input %}
-            {% do inputs.append(tieout._described(input, tieout._relation_of(input))) %}
-        {% endif %}
-    {% endfor %}
-    {% if inputs | length != 2 %}
-        {% do tieout._fail(compared.identifier ~ ' no longer matches its inputs. Build it again.') %}
+    {% set rows = run_query('select _inputs from ' ~ compared.render() ~ ' where _inputs is not null').rows %}
+    {% if not rows %}
+        {% do tieout._fail(compared.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
     {% endif %}
-    {{ return(tieout._spec(meta.options, inputs[0], inputs[1])) }}
+    {% set left, right = fromjson(rows[0][0]) %}
+    {{ return(tieout._spec(meta.options, tieout._recorded_input(left), tieout._recorded_input(right))) }}
 {% endmacro %}
 
 
@@ -62,27 +56,24 @@
     {% do tieout._check_relation("compare's " ~ side ~ ' input', relation) %}
     {% set node = tieout._node_of(relation) %}
     {% do tieout._expect(node, "compare's " ~ side ~ ' input', relation.render(), 'a ref() or a source()') %}
-    {{ return(tieout._described(node, relation)) }}
-{% endmacro %}
-
-
-{% macro _described(node, relation) %}
-    {% set meta = tieout._meta_of(node) %}
     {% if tieout._is_export(node, relation) %}
         {% do tieout._fail('the source ' ~ node.source_name ~ '.' ~ node.name ~ ' has meta.tieout, which only tieout.normalize reads. Compare a model made by that.') %}
     {% endif %}
-    {% set columns = tieout._columns_of(relation) %}
-    {% if not columns %}
+    {% set columns = [] %}
+    {% for column in tieout._columns_of(relation) %}
+        {% do columns.append([column.name, column.type.name]) %}
+    {% else %}
         {% do tieout._not_built(relation) %}
-    {% endif %}
-    {{ return({
-        'id': node.unique_id,
-        'name': node.name,
-        'relation': relation,
-        'columns': columns,
-        'own': columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list,
-        'in_utc': meta.get('in_utc', []),
-    }) }}
+    {% endfor %}
+    {{ return(tieout._recorded_input({'id': node.unique_id, 'name': node.name, 'columns': columns, 'in_utc': tieout._meta_of(node).get('in_utc', [])})) }}
+{% endmacro %}
+
+
+{# An input, from the record of it that the compared table keeps. #}
+{% macro _recorded_input(record) %}
+    {% set columns = tieout._typed_columns(record.columns) %}
+    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list %}
+    {{ return(dict(record, record=record, columns=columns, own=own)) }}
 {% endmacro %}
 
 
@@ -93,7 +84,7 @@
         {% for column in input.columns %}
             {% set name = column.name | lower %}
             {% if name in ('_reason', '_detail') and '_outcome' not in input.own
-                or modules.re.fullmatch('_(side|pair|copy|verdict|key_\\d+|field_\\d+)', name) %}
+                or modules.re.fullmatch('_(side|pair|copy|verdict|(key|field|print)_\\d+)', name) %}
                 {% do tieout._fail(input.name ~ " has a column '" ~ column.name ~ "', a name that tieout uses itself. Rename it.") %}
             {% elif name in columns and columns[name][side] %}
                 {% do tieout._fail(input.name ~ " has two columns named '" ~ column.name ~ "' but for letter case. Rename one.") %}

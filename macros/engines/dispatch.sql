@@ -7,14 +7,10 @@
     {% endif %}
 {% endmacro %}
 
+{% macro _exists(relation) %}{{ return(adapter.dispatch('_exists', 'tieout')(relation)) }}{% endmacro %}
+
 {# A relation's columns as {name, type}; an empty list where it does not exist. #}
-{% macro _columns_of(relation) %}
-    {% set columns = [] %}
-    {% for name, spelling in adapter.dispatch('_describe', 'tieout')(relation) %}
-        {% do columns.append({'name': name, 'type': tieout._type(spelling)}) %}
-    {% endfor %}
-    {{ return(columns) }}
-{% endmacro %}
+{% macro _columns_of(relation) %}{{ return(tieout._typed_columns(adapter.dispatch('_describe', 'tieout')(relation))) }}{% endmacro %}
 
 {# Names, literals and types #}
 
@@ -78,3 +74,6 @@
 
 {# Has a CTE's expressions worked out once, not pasted into every place that uses them. #}
 {% macro _stepwise() %}{{ return(adapter.dispatch('_stepwise', 'tieout')()) }}{% endmacro %}
+
+{# Expressions that are equal wherever these keys are. They may also be equal where the keys are not. #}
+{% macro _fingerprint(keys) %}{{ return(adapter.dispatch('_fingerprint', 'tieout')(keys)) }}{% endmacro %}

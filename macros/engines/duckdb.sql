@@ -1,11 +1,15 @@
-{% macro duckdb___describe(relation) %}
+{% macro duckdb___exists(relation) %}
     {% set exists %}
         select 1 from information_schema.tables
         where lower(table_catalog) = lower({{ tieout._literal(relation.database) }})
             and lower(table_schema) = lower({{ tieout._literal(relation.schema) }})
             and lower(table_name) = lower({{ tieout._literal(relation.identifier) }})
     {% endset %}
-    {% if not relation.external and not run_query(exists).rows %}
+    {{ return(relation.external or run_query(exists).rows | length > 0) }}
+{% endmacro %}
+
+{% macro duckdb___describe(relation) %}
+    {% if not tieout._exists(relation) %}
         {{ return([]) }}
     {% endif %}
     {{ return(run_query('select column_name, column_type from (describe select * from ' ~ relation.render() ~ ')').rows) }}
@@ -48,3 +52,6 @@
 {% macro duckdb___seconds(value, type) %}
     {{ return('epoch_ns(' ~ value ~ ') * 0.000000001' if type.name.endswith('_ns') else 'epoch_us(' ~ value ~ ') * 0.000001') }}
 {% endmacro %}
+
+{# Grouping by a 64-bit number is faster and smaller than grouping by a text key. #}
+{% macro duckdb___fingerprint(keys) %}{{ return(['hash(' ~ keys | join(', ') ~ ')']) }}{% endmacro %}

@@ -1,3 +1,5 @@
+{% macro default___exists(relation) %}{{ return(tieout._columns_of(relation) != []) }}{% endmacro %}
+
 {% macro default___identifier(name) %}
     {{ return('"' ~ name | replace('"', '""') ~ '"') }}
 {% endmacro %}
@@ -50,3 +52,5 @@
 {% endmacro %}
 
 {% macro default___stepwise() %}{{ return('as') }}{% endmacro %}
+
+{% macro default___fingerprint(keys) %}{{ return(keys) }}{% endmacro %}

@@ -23,7 +23,7 @@
         {{ return(options != {}) }}
     {% elif options.get('trailer') or options.get('control_file') %}
         {% do tieout._fail(tieout._export_place(node) ~ ' declares a control, which only a DuckDB target can check. Remove it for this target.') %}
-    {% elif not tieout._columns_of(relation) %}
+    {% elif not tieout._exists(relation) %}
         {% do tieout._fail(tieout._export_place(node) ~ ' is read only on DuckDB. On ' ~ target.type ~ ', load the export into the table ' ~ relation.render() ~ '.') %}
     {% endif %}
     {{ return(false) }}
@@ -75,6 +75,8 @@
 {# One query for each layout of columns among the files. #}
 {% macro _landed_rows(landing, cells) %}
     {% set queries = [] %}
+    {# As an enum, a file's name takes one byte in each row of compare's join. #}
+    {% set file_type = 'enum (' ~ tieout._literals(landing.layouts | sum(attribute='files', start=[]) | map(attribute='name') | sort(case_sensitive=true)) ~ ')' %}
     {% for layout in landing.layouts %}
         {% set items = [] %}
         {% for cell in cells %}
@@ -83,7 +85,7 @@
         {% set files = layout.files | map(attribute='name') | list %}
         {% set file = tieout._literal(files[0]) if files | length == 1 else '[' ~ tieout._literals(files) ~ '][cast(file_index as bigint) + 1]' %}
         {% do items.extend([
-            file ~ ' as _file',
+            'cast(' ~ file ~ ' as ' ~ file_type ~ ') as _file',
             'file_row_number + 1 as _row' if layout.is_copy else '_row',
             tieout._null_text() ~ ' as _fault' if layout.is_copy else '_fault',
         ]) %}

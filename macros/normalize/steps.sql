@@ -87,7 +87,10 @@
     {% set is_looked_up = column.null_if or column.map %}
     {% set exact = tieout._exact(text, tieout._type('text')) if is_looked_up else text %}
     {% set trimmed = tieout._trim(exact) if column.trim or (is_looked_up and column.type.family != 'text') else exact %}
-    {% set branches = [(trimmed ~ ' in (' ~ tieout._literals(column.null_if) ~ ')', 'null')] if column.null_if else [] %}
+    {% set branches = [] %}
+    {% for empty in column.null_if %}
+        {% do branches.append((trimmed ~ ' = ' ~ tieout._literal(empty), 'null')) %}
+    {% endfor %}
     {% for code, meaning in column.map.items() %}
         {% do branches.append((
             'coalesce(' ~ trimmed ~ ", '') = ''" if code is none or code == '' else trimmed ~ ' = ' ~ tieout._literal(code | lower if code is boolean else code),

@@ -16,7 +16,7 @@ differences as (
     select
         {{ tieout._list(tieout._shown_keys(spec) + tieout._difference(field, scale)) }}
     from compared
-    where {{ tieout._stored(field, 'differs') if field else 'false' }}
+    where {{ tieout._is_difference(field) if field else 'false' }}
     {%- if not loop.last %}
     union all
     {%- endif %}
@@ -30,6 +30,12 @@ select
     {{ tieout._pattern() }} as pattern
 from clues
 {%- endmacro %}
+
+
+{# The condition, on the compared table, that a row has a difference in this field. #}
+{% macro _is_difference(field) %}
+    {{ return(tieout._stored(field, 'pattern') ~ ' is not null' if field.sensitive else "_left_outcome = 'different' and " ~ tieout._differs(field)) }}
+{% endmacro %}
 
 
 {# A key that is trimmed or in any case may be spelt two ways. The one shown does not depend on side. #}

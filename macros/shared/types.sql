@@ -31,6 +31,17 @@
 {% endmacro %}
 
 
+{# (name, spelling) pairs as columns. A wide table has few types, and each is parsed once. #}
+{% macro _typed_columns(pairs) %}
+    {% set columns, types = [], {} %}
+    {% for name, spelling in pairs %}
+        {% do types.update({} if spelling in types else {spelling: tieout._type(spelling)}) %}
+        {% do columns.append({'name': name, 'type': types[spelling]}) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+
 {% macro _decimal(precision, scale) %}
     {{ return({'name': 'decimal(' ~ precision ~ ',' ~ scale ~ ')', 'family': 'decimal', 'precision': precision, 'scale': scale}) }}
 {% endmacro %}

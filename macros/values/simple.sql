@@ -3,10 +3,15 @@
     {% set rest = tieout._step(column, 'rest') %}
     {% set word = 'lower(' ~ rest ~ ')' %}
     {% set family = column.type.family %}
+    {% set steps = {} %}
     {% if family == 'boolean' %}
+        {% set text, direct = tieout._step(column, 'text'), tieout._step(column, 'direct') %}
+        {% do steps.update({'direct': tieout._case([(text ~ " = 'true'", 'true'), (text ~ " = 'false'", 'false')])}) %}
+        {# DuckDB turns a long `in` into a join, which it runs even where the column is not read. #}
         {% set value = tieout._case([
-            (word ~ " in ('true', 't', 'yes', 'y', '1', '1.0')", 'true'),
-            (word ~ " in ('false', 'f', 'no', 'n', '0', '0.0')", 'false'),
+            (rest ~ ' is null', direct),
+            (tieout._matches(word, 'true|t|yes|y|1|1\\.0'), 'true'),
+            (tieout._matches(word, 'false|f|no|n|0|0\\.0'), 'false'),
         ]) %}
     {% elif family == 'json' %}
         {% set value = tieout._try_cast(rest, column.type) %}
@@ -20,5 +25,5 @@
         'time': ('not_a_time', 'is not a time such as 14:30:00. Read the column as text.'),
         'uuid': ('not_a_uuid', 'is not a UUID. Read the column as text.'),
     }[family] %}
-    {{ return({'steps': {}, 'value': value, 'problems': [('true', reason, complaint)]}) }}
+    {{ return({'steps': steps, 'value': value, 'problems': [('true', reason, complaint)]}) }}
 {% endmacro %}

@@ -61,8 +61,9 @@ class Sink:
             + [(f"c{position}", pa.string()) for position in positions]
             + [(f"n{position}", pa.bool_()) for position in positions if mixed]
         )
+        # A small dictionary keeps codes compact, and is soon given up for a column of unique values.
         self._writer = pq.ParquetWriter(
-            target, self._schema, compression="lz4", use_dictionary=False, write_statistics=["_row", "_fault"]
+            target, self._schema, dictionary_pagesize_limit=2**15, write_batch_size=2**13, write_statistics=["_row", "_fault"]
         )
         self._rows: list[Sequence[Any]] = []
         self._row_bytes = 0

@@ -24,7 +24,7 @@ from tieout.readers import Job, wrong_encoding
 from tieout.readers.grid import Fault, Grid, header_index, sample_size
 from tieout.readers.header import extent, hits
 
-CHUNK_CHARACTERS = 2**20
+CHUNK_CHARACTERS = 2**19
 _SEPARATORS = ",;\t|"
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))

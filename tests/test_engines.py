@@ -1,0 +1,197 @@
+"""One dbt project of many cases, built on each engine. Every engine must give the same rows."""
+
+import csv
+import functools
+import json
+import shutil
+from decimal import Decimal
+
+import pytest
+import yaml
+from support.project import CASES, RESULTS, ROOT, Project, call, outcomes, ref, table
+from support.servers import PASSWORD
+
+COMPARISONS = [case for name in ("compare", "more_compare") for case in yaml.safe_load((CASES / f"{name}.yml").read_text())]
+VALUES = yaml.safe_load((CASES / "values.yml").read_text())
+PATTERNS = yaml.safe_load((CASES / "patterns.yml").read_text())
+
+# Spark's warehouse lives in dbt's own process, so the rows are logged from there.
+DUMP = """
+{% macro dump(results) %}
+    {% for result in results if execute and result.status == 'success' and result.node.resource_type == 'model'
+        and not modules.re.search('__(a|b|compared)$|_text$|^loaded', result.node.name) %}
+        {% set relation = tieout._relation_of(graph.nodes[result.node.unique_id]) %}
+        {% set texts = [] %}
+        {% for column in tieout._columns_of(relation) if column.name not in ('_file', '_row') %}
+            {% do texts.append(tieout._aliased("'=' || " ~ tieout._as_text(tieout._identifier(column.name), column.type), column.name)) %}
+        {% endfor %}
+        {% set found = run_query('select ' ~ texts | join(', ') ~ ' from ' ~ relation) %}
+        {% do print('DUMP ' ~ tojson([result.node.name, found.column_names | list, found.rows | map('list') | list])) %}
+    {% endfor %}
+{% endmacro %}
+"""
+
+
+def add_comparisons(project, engine):
+    for number, case in enumerate(COMPARISONS):
+        name = f"case_{number}"
+        left, right = table(case["columns"], case["left"]), table(case.get("right_columns", case["columns"]), case["right"])
+        if engine == "spark" and "json" in case["columns"].values():
+            project.model(f"{name}_text", table(dict.fromkeys(case["columns"], "text"), case["left"]))
+            left = right = call(
+                "normalize", ref(f"{name}_text"), columns={key: {"type": type_} for key, type_ in case["columns"].items()}
+            )
+        project.reconcile(name, left, right, **case["options"])
+        project.tests(
+            f"{name}__summary",
+            **{f"{name}__conservation": ("conservation", {"outputs": [ref(f"{name}__{each}") for each in RESULTS[:-1]]})},
+        )
+
+
+def add_values(project):
+    for number, case in enumerate(VALUES):
+        project.model(f"values_{number}_text", table({"n": "integer", "cell": "text"}, list(enumerate(case["answers"]))))
+        columns = {"n": {"type": "integer"}, "v": {"from": "cell", **case["options"]}}
+        project.model(f"values_{number}", call("normalize", ref(f"values_{number}_text"), columns=columns))
+
+
+def add_patterns(project):
+    for number, (type_, pairs) in enumerate(PATTERNS.items()):
+        sides = [table({"id": "integer", "v": type_}, [[n, pair[side]] for n, pair in enumerate(pairs)]) for side in (0, 1)]
+        project.reconcile(f"patterns_{number}", *sides, results=["field_diffs"], key="id")
+
+
+def add_orders(project, engine):
+    """The shipped models as they are: from the files on DuckDB, and from tables of text elsewhere."""
+    shutil.copytree(ROOT / "models/orders", project.folder / "models/orders")
+    shutil.copytree(ROOT / "exports", project.folder / "exports")
+    if engine == "duckdb":
+        return
+    statements = []
+    for source, pattern, separator in (("shop", "orders_*.csv", ";"), ("warehouse", "orders.csv", ",")):
+        files = [
+            list(csv.reader(path.open(encoding="utf-8"), delimiter=separator))
+            for path in sorted((ROOT / "exports/orders" / source).glob(pattern))
+        ]
+        rows = ", ".join(f"({{{{ tieout._literals({row!r}) }}}})" for file in files for row in file[1:])
+        names = f"{{{{ tieout._identifiers({files[0][0]!r}) | join(', ') }}}}"
+        statements += [
+            f"create schema {source}",
+            f"create table {source}.orders as select * from (values {rows}) as loaded ({names})",
+        ]
+    project.settings["on-run-start"] = [f"{{% if execute %}}{statement}{{% endif %}}" for statement in statements]
+
+
+@functools.cache
+def build(engine, folder, port=None):
+    env = {
+        "PGPORT": str(port or 0),
+        "DBT_ENV_SECRET_PGPASSWORD": PASSWORD,
+        "PGHOST": "127.0.0.1",
+        "PGUSER": "tieout",
+        "PGDATABASE": "tieout",
+    }
+    project = Project(folder / engine, env=env | {"TZ": "Pacific/Chatham", "SPARK_LOCAL_IP": "127.0.0.1"}, target=engine)
+    project.profile["outputs"]["spark"]["server_side_parameters"] |= {
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m",
+        "spark.driver.memory": "3g",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.sources.default": "parquet",
+    }
+    add_comparisons(project, engine)
+    add_values(project)
+    add_patterns(project)
+    add_orders(project, engine)
+    project.write("macros/dump.sql", DUMP)
+    project.settings["on-run-end"] = ["{{ dump(results) }}"]
+    project.results = project.dbt("build")
+    dumps = [json.loads(line[5:]) for line in project.process.stdout.splitlines() if line.startswith("DUMP ")]
+    project.tables = {
+        name: [{column: cell and cell[1:] for column, cell in zip(columns, row, strict=True)} for row in rows]
+        for name, columns, rows in dumps
+    }
+    return project
+
+
+OTHERS = [pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark")]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("engines")
+
+
+@pytest.fixture(scope="module", params=["duckdb", *OTHERS])
+def built(request, folder):
+    port = [request.getfixturevalue("postgres").port] if request.param == "postgres" else []
+    return build(request.param, folder, *port)
+
+
+def rows_of(built, name):
+    failures = {
+        node: result["message"]
+        for node, result in built.results.items()
+        if result["status"] == "error" and node.startswith(name.split("__")[0])
+    }
+    assert name in built.tables, failures or built.process.stdout[-2000:]
+    return built.tables[name]
+
+
+@pytest.mark.parametrize("number", range(len(COMPARISONS)), ids=[case["name"] for case in COMPARISONS])
+def test_comparison(built, number):
+    case, name = COMPARISONS[number], f"case_{number}"
+    if built.target == "spark" and "json" in case["columns"].values():
+        assert "Spark has no type json" in built.results[f"{name}__a"]["message"]
+    elif "error" in case:
+        result = built.results[f"{name}__compared"]
+        assert result["status"] == "error"
+        assert all(word in result["message"] for word in [f"{name}__compared", *case["error"]]), result["message"]
+    else:
+        assert (
+            outcomes((row["side"], row["outcome"], row["row_count"]) for row in rows_of(built, f"{name}__summary"))
+            == case["outcomes"]
+        )
+        differences = [list(row.values())[:-4] for row in rows_of(built, f"{name}__field_diffs")]
+        assert sorted(differences) == sorted([str(cell) for cell in row] for row in case.get("field_diffs", []))
+        assert built.results[f"{name}__conservation"]["status"] == "pass", built.results[f"{name}__conservation"]["message"]
+
+
+@pytest.mark.parametrize("number", range(len(VALUES)), ids=[str(case["options"]) for case in VALUES])
+def test_values(built, number):
+    texts = list(VALUES[number]["answers"])
+    rows = rows_of(built, f"values_{number}")
+    assert {texts[int(row["n"])]: f"!{row['_reason']}" if row["_outcome"] else row["v"] for row in rows} == VALUES[number][
+        "answers"
+    ]
+    for row in rows:
+        if row["_outcome"]:
+            assert row["v"] is None
+            assert row["_detail"].startswith(f"v: '{texts[int(row['n'])]}' ")
+
+
+@pytest.mark.parametrize("number", range(len(PATTERNS)), ids=list(PATTERNS))
+def test_patterns(built, number):
+    pairs = list(PATTERNS.values())[number]
+    rows = sorted(rows_of(built, f"patterns_{number}__field_diffs"), key=lambda row: int(row["id"]))
+    found = [[*pairs[int(row["id"])][:2], row["pattern"], row["delta"] and Decimal(row["delta"])] for row in rows]
+    assert found == [[*pair[:3], pair[3] and Decimal(pair[3])] for pair in pairs]
+
+
+def test_shipped_orders(built):
+    both = {"matched": 279, "different": 9, "failed_check": 2, "duplicate_key": 3, "null_key": 1}
+    assert outcomes((row["side"], row["outcome"], row["row_count"]) for row in rows_of(built, "orders__summary")) == {
+        "left": both | {"left_only": 3, "rejected": 1, "dropped": 2},
+        "right": both | {"right_only": 3, "held": 1},
+    }
+    statuses = {test: built.results[f"orders__{test}"]["status"] for test in ("count_parity", "conservation", "no_differences")}
+    assert statuses == {"count_parity": "pass", "conservation": "pass", "no_differences": "warn"}
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("built", ["postgres", "spark"], indirect=True)
+def test_every_row_is_as_on_duckdb(built, folder):
+    expected = build("duckdb", folder).tables
+    with_json = tuple(f"case_{number}__" for number, case in enumerate(COMPARISONS) if "json" in case["columns"].values())
+    for name, rows in expected.items():
+        if not (built.target == "spark" and name.startswith(with_json)):
+            assert sorted(map(str, rows_of(built, name))) == sorted(map(str, rows)), name

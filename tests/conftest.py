@@ -3,8 +3,8 @@ import os
 from dataclasses import dataclass
 
 import pytest
-from support import servers
 
+from support import servers
 from tieout.cli.main import main
 from tieout.scratch import Scratch
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import pytest
 import yaml
+
 from support.project import CASES, RESULTS, ROOT, Project, call, outcomes, ref, table
 from support.servers import PASSWORD
 
@@ -23,7 +24,8 @@ DUMP = """
         {% set relation = tieout._relation_of(graph.nodes[result.node.unique_id]) %}
         {% set texts = [] %}
         {% for column in tieout._columns_of(relation) if column.name not in ('_file', '_row') %}
-            {% do texts.append(tieout._aliased("'=' || " ~ tieout._as_text(tieout._identifier(column.name), column.type), column.name)) %}
+            {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
+            {% do texts.append(tieout._aliased("'=' || " ~ text, column.name)) %}
         {% endfor %}
         {% set found = run_query('select ' ~ texts | join(', ') ~ ' from ' ~ relation) %}
         {% do print('DUMP ' ~ tojson([result.node.name, found.column_names | list, found.rows | map('list') | list])) %}

@@ -71,7 +71,7 @@ select
     {# A masked field cannot be compared again below, so its verdict is kept, as a pattern. #}
     {% for field in spec.fields if field.sensitive and spec.key %}
         {% set patterns = tieout._text_patterns(tieout._stored_text(field, 'left'), tieout._stored_text(field, 'right')) %}
-        {% set agrees = "_left_outcome is distinct from 'different' or not (" ~ tieout._differs(field) ~ ')' %}
+        {% set agrees = "(_left_outcome is distinct from 'different') or not (" ~ tieout._differs(field) ~ ')' %}
         {% do columns.append({'name': tieout._stored(field, 'pattern'), 'sql': tieout._case([(agrees, 'null')] + patterns, "'other'")}) %}
     {% endfor %}
     {{ return(columns) }}

@@ -76,7 +76,7 @@
 {% macro _landed_rows(landing, cells) %}
     {% set queries = [] %}
     {# As an enum, a file's name takes one byte in each row of compare's join. #}
-    {% set file_type = 'enum (' ~ tieout._literals(landing.layouts | sum(attribute='files', start=[]) | map(attribute='name') | sort(case_sensitive=true)) ~ ')' %}
+    {% set file_type = 'enum(' ~ tieout._literals(landing.layouts | sum(attribute='files', start=[]) | map(attribute='name') | sort(case_sensitive=true)) ~ ')' %}
     {% for layout in landing.layouts %}
         {% set items = [] %}
         {% for cell in cells %}

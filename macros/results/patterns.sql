@@ -76,7 +76,7 @@ clues {{ tieout._stepwise() }} (
     {% set day_first = '^(\\d\\d?)([/.-])(\\d\\d?)([/.-]\\d\\d)' %}
     {% set cut = [] %}
     {% for time in ('_left_time', '_right_time') %}
-        {% do cut.append(tieout._replace_all(time, '(?: 00)?(?::00)+$')) %}
+        {% do cut.append(tieout._replace_all(time, '(?: 00:00)?:00$')) %}
     {% endfor %}
     {{ return([
         (tieout._replace_all('_left_time', '^(\\d{4})-(\\d\\d)-(\\d\\d)', '\\1-\\3-\\2') ~ ' = _right_time and ' ~ gap ~ ' > 0', "'day_month_swap'"),
@@ -101,6 +101,7 @@ clues {{ tieout._stepwise() }} (
     {{ return([
         (gap ~ " = 0 and _family = 'text'", "'number_format'"),
         (gap ~ ' > 0 and _left_number = -_right_number', "'sign'"),
+        ("'-' || _left_plain = _right_plain or '-' || _right_plain = _left_plain", "'sign'"),
         (gap ~ ' > 0 and (' ~ multiples | join(' or ') ~ ')', "'scale'"),
         (is_finer ~ ' and ' ~ gap ~ ' * 2 <= ' ~ unit, "'rounding'"),
         (coarser ~ ' >= 2 and ' ~ gap ~ ' = ' ~ unit, "'rounding'"),

@@ -130,7 +130,8 @@
    its shortest text, so that 1.01 is 1.01 and not the binary fraction beside it. #}
 {% macro _as_decimal(expression, type, precision, scale) %}
     {% set target = tieout._decimal(precision, scale) %}
-    {% if type.precision is not none and type.precision - type.scale <= precision - scale and type.scale <= scale %}
+    {# Rounding may carry into one more digit. #}
+    {% if type.precision is not none and type.precision - type.scale + (1 if type.scale > scale else 0) <= precision - scale %}
         {{ return(tieout._cast(expression, target)) }}
     {% endif %}
     {% set bound = '9' * (precision - scale) or '0' %}

@@ -12,7 +12,7 @@
         {% set words = '(?:[-+]?inf(?:inity)?|nan)' %}
         {% set is_exact = tieout._float_keeps(plain, type) %}
         {% set branches = [
-            (is_exact, tieout._try_cast(plain, type)),
+            (is_exact ~ ' and ' ~ tieout._float_in_range(plain, type), tieout._try_cast(plain, type)),
             (tieout._matches('lower(' ~ rest ~ ')', words), tieout._cast(rest, type)),
         ] %}
         {% set quick = '-?\\d{1,8}(?:\\.\\d{1,7})?' if type.name == 'double' else '-?\\d{1,6}' %}
@@ -36,10 +36,12 @@
     {% do problems.extend([
         (could_be, 'unclear_decimal_mark', "is no number with the decimal_mark '" ~ mark ~ "'. Check decimal_mark." if mark else "cannot be read until decimal_mark is set to '.' or ','."),
         (plain ~ ' is null', 'not_a_number', 'is not a number. If it stands for no value, add it to null_if.'),
-        (is_exact, 'out_of_range', 'is too large for ' ~ type.name ~ '. Give the column a wider type.'),
+        (is_exact, 'out_of_range', 'is out of the range of ' ~ type.name ~ '. Give the column a wider type.'),
         ('true', 'too_precise', 'is finer than ' ~ type.name ~ '. Give the column a type with more decimal places.'),
     ]) %}
-    {{ return({'steps': steps, 'value': tieout._case(branches), 'problems': problems}) }}
+    {# On PostgreSQL a `case` would forget the precision and scale. #}
+    {% set value = tieout._cast(tieout._case(branches), type) if type.family == 'decimal' else tieout._case(branches) %}
+    {{ return({'steps': steps, 'value': value, 'problems': problems}) }}
 {% endmacro %}
 
 
@@ -91,15 +93,24 @@
 {% endmacro %}
 
 
-{# A float is near its text at best. It must at least be in range, have no more digits than the type
-   ever prints, and be exact if whole: 9007199254740993 is no double. #}
+{# A float is near its text at best. The text must at least have no more digits than the type ever
+   prints, and be exact if it is whole: 9007199254740993 is no double. #}
 {% macro _float_keeps(plain, type) %}
-    {% set most_digits, smallest, largest = (17, '1e-307', '1.7976931348623157e308') if type.name == 'double' else (9, '1e-37', '3.4028235e38') %}
-    {% set digits = tieout._replace_all('split_part(lower(' ~ plain ~ "), 'e', 1)", '[^0-9]') %}
-    {% set significant = "length(trim(both '0' from " ~ digits ~ '))' %}
-    {% set value = tieout._try_cast(plain, type) %}
-    {{ return(tieout._case([
-        (significant ~ ' = 0', 'true'),
-        (tieout._matches(plain, '[-+]?\\d{1,18}(?:\\.0*)?'), tieout._cast(value, 'bigint') ~ ' = ' ~ tieout._cast('split_part(' ~ plain ~ ", '.', 1)", 'bigint')),
-    ], significant ~ ' <= ' ~ most_digits ~ ' and abs(' ~ value ~ ') between ' ~ smallest ~ ' and ' ~ largest, none)) }}
+    {% set whole = tieout._cast('split_part(' ~ plain ~ ", '.', 1)", 'bigint') %}
+    {{ return(tieout._case(
+        [(tieout._matches(plain, '[-+]?\\d{1,18}(?:\\.0*)?'), tieout._cast(tieout._try_cast(plain, type), 'bigint') ~ ' = ' ~ whole)],
+        tieout._significant_digits(plain) ~ ' <= ' ~ (17 if type.name == 'double' else 9), none
+    )) }}
+{% endmacro %}
+
+
+{# An engine's cast gives infinity for what is too large, and zero for what is too small. #}
+{% macro _float_in_range(plain, type) %}
+    {% set bounds = '1e-307 and 1.7976931348623157e308' if type.name == 'double' else '1e-37 and 3.4028235e38' %}
+    {{ return('(' ~ tieout._significant_digits(plain) ~ ' = 0 or abs(' ~ tieout._try_cast(plain, type) ~ ') between ' ~ bounds ~ ')') }}
+{% endmacro %}
+
+
+{% macro _significant_digits(plain) %}
+    {{ return("length(trim(both '0' from translate(split_part(lower(" ~ plain ~ "), 'e', 1), '+-.', '')))") }}
 {% endmacro %}

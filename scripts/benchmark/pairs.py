@@ -70,7 +70,8 @@ class Pair:
         assert self.rows % 2000 == 0
         with duckdb.connect(config={"memory_limit": "12GB", "temp_directory": str(folder / "spill")}) as connection:
             for side, path in enumerate(self.paths(folder)):
-                order = f"select i from range({self.rows + self.repeats}) as rows (i) where i >= {self.rows} or i % 2000 <> {1 + side} order by hash(i, {side})"
+                is_kept = f"i >= {self.rows} or i % 2000 <> {1 + side}"
+                order = f"select i from range({self.rows + self.repeats}) as t (i) where {is_kept} order by hash(i + 99, {side})"
                 connection.execute(f"create or replace table shuffled as {order}")
                 target = str(path).replace("'", "''")
                 connection.execute(f"copy (select {', '.join(self._values(is_changed=side == 1))} from shuffled) to '{target}'")

@@ -41,7 +41,8 @@ def _fail(message: str) -> NoReturn:
 class Scratch:
     def __init__(self, project: Path = Path()) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="tieout-")
-        folder = Path(self._folder.name)
+        self.project = project
+        self.folder = folder = Path(self._folder.name)
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "preserve_insertion_order": False}
         self.connection = duckdb.connect(folder / "scratch.duckdb", config=config)
         self.connection.execute("set enable_progress_bar = false; set time zone 'UTC'")
@@ -52,7 +53,7 @@ class Scratch:
         self._sources: dict[str, Node] = {}
         self._model: Node = {"name": "", "depends_on": {"nodes": []}}
         self._config: dict[str, Any] = {}
-        self.macros = Macros(
+        self.macros: Macros = Macros(
             {
                 "execute": True,
                 "model": self._model,

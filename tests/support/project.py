@@ -16,13 +16,9 @@ BIN = Path(sys.executable).parent
 RESULTS = ("left_only", "right_only", "field_diffs", "set_aside", "summary")
 
 
-def jinja(value):
-    """Python's own spelling of strings, numbers, lists and dictionaries is Jinja's too."""
-    return repr(value)
-
-
 def call(macro, *inputs, **options):
-    arguments = [*inputs, *(f"{name}={jinja(value)}" for name, value in options.items())]
+    """Python's own spelling of strings, numbers, lists and dictionaries is Jinja's too."""
+    arguments = [*inputs, *(f"{name}={value!r}" for name, value in options.items())]
     return f"{{{{ tieout.{macro}({', '.join(arguments)}) }}}}"
 
 
@@ -34,9 +30,10 @@ def table(columns, rows, materialized="table"):
     """A model of literal rows, on any engine."""
     selects = []
     for row in rows or [[None] * len(columns)]:
+        values = ["'null'" if cell is None else f"tieout._literal({str(cell)!r})" for cell in row]
         cells = [
-            f"{{{{ tieout._aliased(tieout._cast({jinja('null') if cell is None else f'tieout._literal({jinja(str(cell))})'}, {jinja(type_)}), {jinja(name)}) }}}}"
-            for (name, type_), cell in zip(columns.items(), row, strict=True)
+            call("_aliased", f"tieout._cast({value}, {type_!r})", repr(name))
+            for (name, type_), value in zip(columns.items(), values, strict=True)
         ]
         selects.append("select " + ", ".join(cells))
     body = "\nunion all ".join(selects) + ("" if rows else " limit 0")

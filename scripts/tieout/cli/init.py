@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
     for target in [*files, project / "models/example", project / "vendor/tieout", project / "dbt_packages/tieout"]:
         if target.exists():
             raise TieoutError(
-                f"{target} exists already, and nothing was written. Name a new folder, or renew a project's macros with --upgrade."
+                f"{target} exists already, and nothing was written. Name a new folder, or renew its macros with --upgrade."
             )
     for target, source in files.items():
         target.parent.mkdir(parents=True, exist_ok=True)

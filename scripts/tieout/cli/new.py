@@ -41,7 +41,8 @@ def run(arguments: Namespace) -> int:
     )
     for name, label in plan.one_sided.items():
         say(
-            f"tieout: warning: column '{name}' is in {label} only. The build stops until you give it one name on both sides or add it to ignore."
+            f"tieout: warning: column '{name}' is in {label} only. "
+            "The build stops until you give it one name on both sides or add it to ignore."
         )
     show(f"\nRead the types over, then run: dbt build --select +{arguments.name}__compared+")
     return 0

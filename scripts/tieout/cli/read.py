@@ -128,7 +128,8 @@ def _show(reading: dict[str, Any]) -> None:
     for control in reading["controls"]:
         verdict = "passed" if control["holds"] else "FAILED"
         show(
-            f"control {verdict}: {control['file']}: {control['figure']} is {control['found']}, and its {control['origin']} says {control['stated']}"
+            f"control {verdict}: {control['file']}: {control['figure']} is {control['found']}, "
+            f"and its {control['origin']} says {control['stated']}"
         )
     if not reading["controls"]:
         show("control: none, so it is unchecked whether the export is complete")

@@ -125,7 +125,8 @@ class Values:
         """The day-first and the month-first formats with the separators and years that occur."""
         shape = f"regexp_extract(text, '{_NUMERIC_DATE}', ['one', 'two', 'year'])"
         shapes = self._scratch.rows(
-            f"select distinct s.one, s.two, length(s.year) from (select {shape} as s from {self._rows}) where s.one <> '' order by all"
+            f"select distinct s.one, s.two, length(s.year) from (select {shape} as s from {self._rows}) "
+            "where s.one <> '' order by all"
         )
         years = {2: "%y", 4: "%Y"}
         return (

@@ -1,6 +1,7 @@
 """Another DuckDB file. Its columns keep their types wherever Parquet holds them exactly."""
 
 import re
+from typing import Any
 
 import duckdb
 
@@ -10,7 +11,8 @@ from tieout.landing.names import check_header
 from tieout.readers.parquet import write_typed
 
 _KEPT = re.compile(
-    r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR|BLOB|DATE|TIME|TIMESTAMP(_NS| WITH TIME ZONE)?"
+    r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)"
+    r"|VARCHAR|BLOB|DATE|TIME|TIMESTAMP(_NS| WITH TIME ZONE)?"
 )
 _KINDS = {
     "HUGEINT": "number",
@@ -36,7 +38,7 @@ def read(job: Job) -> Manifest:
                 quoted(name) if _KEPT.fullmatch(type_name) else f"{quoted(name)}::varchar as {quoted(name)}"
                 for name, type_name in types.items()
             ]
-            batches = connection.execute(f"select {', '.join(columns)} from {rows}").to_arrow_reader(_BATCH_ROWS)
+            batches: Any = connection.execute(f"select {', '.join(columns)} from {rows}").to_arrow_reader(_BATCH_ROWS)
             manifest = write_typed(job.target, batches.schema, batches)
     except (duckdb.Error, OSError) as error:
         raise query_failed(error) from None

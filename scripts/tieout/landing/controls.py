@@ -78,7 +78,8 @@ def _in_side_file(side_file: Path, file_name: str, options: Options) -> list[tup
         if len(matches) != 1 or not placeholders:
             raise TieoutError(
                 f"its side file {side_file.name} must give the figures of '{template}' once, and gives them "
-                f"{len(matches) if placeholders else 0} times. Set control to what it says, such as 'rows={{rows}}' or '{{sha256}} {{file}}'."
+                f"{len(matches) if placeholders else 0} times. "
+                f"Set control to what it says, such as 'rows={{rows}}' or '{{sha256}} {{file}}'."
             )
         figures += [(name, value, False) for name, value in zip(placeholders, matches.pop(), strict=True)]
     return figures

@@ -6,7 +6,6 @@ name it in FORMATS.
 
 import gzip
 import importlib
-import io
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,8 +44,9 @@ class Job:
 
     def open_text(self) -> TextIO:
         """The file's text, with its line ends as they are."""
-        binary = gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
-        return io.TextIOWrapper(binary, encoding=self.options.encoding, newline="")
+        if self.path.suffix.lower() == ".gz":
+            return gzip.open(self.path, "rt", encoding=self.options.encoding, newline="")
+        return self.path.open(encoding=self.options.encoding, newline="")
 
 
 def format_of(path: Path, options: Options) -> str:

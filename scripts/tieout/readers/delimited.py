@@ -22,7 +22,7 @@ from tieout.landing.manifest import Manifest
 from tieout.landing.names import squeeze
 from tieout.readers import Job, wrong_encoding
 from tieout.readers.grid import Fault, Grid, header_index, sample_size
-from tieout.readers.header import extent, hits
+from tieout.readers.header import extent, hits, looks_like_header
 
 CHUNK_CHARACTERS = 2**19
 _SEPARATORS = ",;\t|"
@@ -89,7 +89,8 @@ def _find_separator(job: Job, head: list[str]) -> str:
             index = max(range(len(rows)), key=lambda index: len(rows[index]), default=0)
         header = rows[index] if rows else []
         even = sum(extent(row) <= extent(header) <= len(row) for row in rows[index:])
-        return hits(header, expected), extent(header) > 1, even, extent(header), len(header)
+        is_split = extent(header) > 1 and looks_like_header(header, extent(header))
+        return hits(header, expected), is_split, even, -index, extent(header), len(header)
 
     return max("\t" + _SEPARATORS if job.options.format == "tsv" else _SEPARATORS, key=merit)
 

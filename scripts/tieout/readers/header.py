@@ -36,10 +36,10 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int:
     found = {index: hits(rows[index], names) for index in filled}
     if most := max(found.values()):
         named = [index for index in filled if found[index] == most]
-        return next((index for index in named if _looks_like_header(rows[index], usual)), named[0])
+        return next((index for index in named if looks_like_header(rows[index], usual)), named[0])
 
     wide = [index for index in filled if _cells(rows[index]) > 1] if usual > 1 else []
-    header = next((index for index in filled if _looks_like_header(rows[index], usual)), (wide or filled)[0])
+    header = next((index for index in filled if looks_like_header(rows[index], usual)), (wide or filled)[0])
     # A title has one cell, or a blank row below it.
     top = max((index for index in range(header) if not extent(rows[index])), default=-1) + 1
     rivals = [index for index in range(header) if _cells(rows[index]) > 1 and (index >= top or _cells(rows[index]) >= usual)]
@@ -52,6 +52,6 @@ def _cells(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def _looks_like_header(row: Row, usual: int) -> bool:
+def looks_like_header(row: Row, usual: int) -> bool:
     is_full = extent(row) >= usual and _cells(row) * 2 > extent(row)
     return is_full and (usual == 1 or sum(1 for cell in row if _VALUE.fullmatch(cell)) * 2 < _cells(row))

@@ -67,7 +67,7 @@ def _records(job: Job) -> Iterator[tuple[int, Record | None, Fault | None]]:
                 yield (number, None, None) if value is ... else (number, *_flattened(value, fault))
         except RecursionError:
             raise TieoutError(
-                f"it nests deeper than the limit of {limits.JSON_DEPTH}, at or just after record {max(number, 1)}. Export it flatter."
+                f"it nests deeper than the limit of {limits.JSON_DEPTH}, near record {max(number, 1)}. Export it flatter."
             ) from None
 
 
@@ -82,7 +82,7 @@ def _lines(text: TextIO, job: Job) -> Iterator[tuple[Any, Fault | None]]:
         except (ValueError, ArithmeticError):
             if number == 1 and job.options.format == "json":
                 raise TieoutError(
-                    "it is neither an array nor JSON Lines. If the array is inside an object, set records (--records) to its path."
+                    "it is neither an array nor JSON Lines. For an array inside an object, set records (--records)."
                 ) from None
             yield {}, ("not_json", f"the line is not JSON - {content}")
 

@@ -1,0 +1,30 @@
+macros:
+  - name: test_count_parity
+    description: Fails when the sides' row counts differ in any `by` group, dropped rows aside, or when both sides are empty.
+    arguments:
+      - &summary
+        name: model
+        type: relation
+        description: The summary that the test hangs on.
+      - name: allow_empty
+        type: optional[bool]
+        description: Overrides compare's option of that name.
+
+  - name: test_no_differences
+    description: Fails when a row is neither matched nor dropped. Rows are counted on both sides, so a differing pair is two.
+    arguments:
+      - *summary
+      - name: max_rows
+        type: optional[int]
+        description: How many such rows to allow.
+      - name: max_percent
+        type: optional[float]
+        description: What percentage of the rows that were not dropped to allow.
+
+  - name: test_conservation
+    description: Counts and totals both inputs afresh, and fails unless the summary accounts for every row and every cent.
+    arguments:
+      - *summary
+      - name: outputs
+        type: optional[list[relation]]
+        description: Result models to recount as well.

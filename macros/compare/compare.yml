@@ -1,0 +1,36 @@
+macros:
+  - name: compare
+    description: >
+      Gives every row of two relations exactly one outcome. It stores exceptions whole and matches as counts, for
+      the result macros to read.
+    arguments:
+      - name: left
+        type: relation
+        description: Side A, as a ref() or a source().
+      - name: right
+        type: relation
+        description: Side B.
+      - name: key
+        type: any
+        description: A column or a list. Without it, whole rows are compared as multisets.
+      - name: fields
+        type: optional[dict[str, any]]
+        description: By column, any of `tolerance`, `relative_tolerance`, `trim`, `ignore_case` and `sensitive`.
+      - name: ignore
+        type: any
+        description: Columns left out on purpose. Every other column is compared, and must be on both sides.
+      - name: totals
+        type: any
+        description: Number columns to add up for each outcome.
+      - name: by
+        type: any
+        description: Columns that split the counts and totals.
+      - name: checks
+        type: optional[dict[str, str]]
+        description: Named SQL conditions over the rows `a` and `b` that a pair must meet. NULL fails.
+      - name: duplicates
+        type: optional[str]
+        description: What to do under a repeated key, `set_aside` (the default) or `pair`.
+      - name: allow_empty
+        type: optional[bool]
+        description: Lets `count_parity` pass when both sides are empty.

@@ -1,0 +1,152 @@
+"""`tieout diff`, `read`, `init` and `new`."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from support.project import RESULTS, query_file, run_dbt
+
+LEFT = "id,amount,note\n1,10.00,a\n2,-5.00,b\n3,7.00,=1+1\n"
+RIGHT = "ID,Amount,Remark\n1,10,A\n2,5,b\n4,1,\x1b[31m\n"
+FLAGS = ("--key", "id", "--type", "amount=decimal(9,2)", "--rename", "Remark=note")
+
+
+def test_diff_prints_counts_causes_and_examples(tieout, write):
+    result = tieout("diff", write("a.csv", LEFT), write("b.csv", RIGHT), *FLAGS, "--ignore-case", "note", "--total", "amount")
+    assert result.status == 1
+    assert [" ".join(line.split()) for line in result.out.splitlines() if line] == [
+        "left a.csv 3 rows",
+        "right b.csv 3 rows",
+        "outcome left right left amount right amount",
+        "matched 1 1 10.00 10.00",
+        "different 1 1 -5.00 5.00",
+        "left_only 1 7.00",
+        "right_only 1 1.00",
+        "field pattern rows example",
+        "amount sign 1 2: '-5.00' -> '5.00'",
+        "left_only: 3",
+        "right_only: 4",
+        "The sides differ.",
+    ]
+
+
+def test_text_stays_text_in_the_terminal_and_in_spreadsheets(tieout, write):
+    result = tieout("diff", write("a.csv", LEFT), write("b.csv", RIGHT), *FLAGS[2:], "--out", "it's out")
+    assert "\x1b" not in result.out and "\\x1b[31m" in result.out
+    assert {path.name for path in Path("it's out").iterdir()} == {
+        f"{name}.{kind}" for name in RESULTS for kind in ("csv", "parquet")
+    }
+    assert [row[1:3] for row in csv.reader(Path("it's out/left_only.csv").read_text().splitlines())][1:] == [
+        ["10.00", "a"],
+        ["-5.00", "b"],
+        ["7.00", "'=1+1"],
+    ]
+    assert pq.read_table("it's out/left_only.parquet")["note"].to_pylist() == ["a", "b", "=1+1"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ([], ["'note' is in a.csv only", "'Remark' is in b.csv only", "--rename", "--ignore"]),
+        ([*FLAGS, "--trim", "nte"], ["--trim", "Did you mean 'note'"]),
+        ([*FLAGS, "--type", "note"], ["COLUMN=VALUE"]),
+        ([*FLAGS, "--type", "note=money"], ["'money'"]),
+        ([*FLAGS, "--encoding", "klingon"], ["klingon", "cp1252"]),
+        ([*FLAGS, "--left-decimal-mark", "amout=,"], ["Did you mean 'amount'"]),
+    ],
+)
+def test_mistakes_in_flags(tieout, write, flags, words):
+    tieout("diff", write("a.csv", LEFT), write("b.csv", RIGHT), *flags).fails_with(*words)
+
+
+def test_a_key_takes_the_other_sides_type_only_if_nothing_is_lost(tieout, write):
+    pq.write_table(pa.table({"id": [7, 8], "v": [1, 2]}), "b.parquet")
+    assert tieout("diff", write("a.csv", "id,v\n007,1.0\n8,2.0\n"), "b.parquet", "--key", "id", "--json").json["left"] == {
+        "matched": 1,
+        "left_only": 1,
+    }
+    assert tieout("diff", write("a.csv", "id,v\n7,1\n9,2\n"), "b.parquet", "--key", "id", "--out", "out").status == 1
+    assert pq.read_table("out/left_only.parquet")["id"].to_pylist() == [9]
+
+
+def test_columns_named_like_tieouts_own_are_still_compared(tieout, write):
+    result = tieout("diff", write("a.csv", "side,_row\nbuy,1\n"), write("b.csv", "side,_row\nbuy,2\n"), "--key", "side", "--json")
+    assert result.json["fields"] == {"_row_": 1}
+
+
+@pytest.mark.parametrize(
+    ("type_name", "clean", "saved"),
+    [
+        ("decimal(9,3)", ["1.234", "2.5"], ["1,234", "2,5"]),
+        ("decimal(9,3)", ["1234", "2.5"], ["1,234", "2.5"]),
+        ("integer", ["1234", "1234567"], ["1.234", "1.234.567"]),
+        ("date", ["2026-04-03", "2026-04-25"], ["03/04/2026", "25/04/2026"]),
+        ("date", ["2026-03-04", "2026-04-25"], ["3/4/26", "4/25/26"]),
+        ("date", ["2026-03-04", "2026-04-25"], ["20260304", "25-Apr-26"]),
+        ("timestamp", ["2026-04-03 13:05", "2026-04-25 00:00"], ["03.04.2026 1:05 PM", "25.04.2026"]),
+    ],
+)
+def test_mark_and_order_are_settled_by_the_clear_values(tieout, write, type_name, clean, saved):
+    paths = [
+        write(f"{name}.csv", "id;v\n" + "".join(f"{n};{value}\n" for n, value in enumerate(values)))
+        for name, values in (("a", clean), ("b", saved))
+    ]
+    assert tieout("diff", *paths, "--key", "id", "--type", f"v={type_name}", "--json").json["right"] == {"matched": 2}
+
+
+@pytest.mark.parametrize(
+    ("type_name", "values", "flag", "answer"),
+    [
+        ("decimal(9,3)", ["1,234", "5"], "--decimal-mark", ","),
+        ("decimal(9,3)", ["1.234", "5"], "--decimal-mark", "v=."),
+        ("decimal(9,3)", ["1,5", "2.5"], "--decimal-mark", ","),
+        ("date", ["03/04/2026", "05/06/2026"], "--date-format", "%d/%m/%Y"),
+        ("date", ["25/04/2026", "04/25/2026"], "--date-format", "%d/%m/%Y"),
+    ],
+)
+def test_what_nothing_settles_stops_and_names_the_flag(tieout, write, type_name, values, flag, answer):
+    path = write("a.csv", "id;v\n" + "".join(f"{n};{value}\n" for n, value in enumerate(values)))
+    tieout("read", path, "--type", f"v={type_name}").fails_with("a.csv", "'v'", values[0], flag)
+    tieout("diff", path, path, "--type", f"v={type_name}").fails_with(flag)
+    assert tieout("read", path, "--type", f"v={type_name}", flag, answer, "--json").json["records"] >= 1
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, tieout.cli.main; print({'duckdb', 'pyarrow', 'dbt', 'jinja2'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_init_and_new_make_a_project_that_builds(tieout, write, monkeypatch, tmp_path):
+    write(
+        "{{ in }}/a.csv",
+        'Ref,Zip,It\'s {{ x }},Day,Paid,Qty\n1,01234,"1,050.50",03/25/2026,yes,2\n2,99999,2.00,03/04/2026,no,3\n',
+    )
+    write(
+        "my-recs/b.csv", "ref;zip;it's {{ x }};day;paid;qty\n1;01234;1.050,50;25.03.2026;Y;2,0\n2;99999;2,01;04.03.2026;N;3,0\n"
+    )
+    assert tieout("init", "my-recs").status == 0
+    tieout("init", "my-recs").fails_with("exists already")
+    tieout("new", "sales", "a.csv", "b.csv").fails_with("tieout init")
+    monkeypatch.chdir("my-recs/models")
+    arguments = ("new", "sales", "../../{{ in }}/*.csv", "../b.csv", "--key", "ref")
+    tieout(*arguments, "--tolerance", "zip=1").fails_with("fields.Zip.tolerance")
+    assert tieout(*arguments).status == 0
+    tieout(*arguments).fails_with("exists already")
+    assert [line.strip() for line in Path("sales/sales__b.sql").read_text().splitlines()[3:-2]] == [
+        "'Ref': {'from': 'ref'},",
+        "'Zip': {'from': 'zip'},",
+        """"It's {{ x }}": {'from': "it's {{ x }}", 'type': 'decimal(18,2)', 'decimal_mark': ','},""",
+        "'Day': {'from': 'day', 'type': 'date', 'format': '%d.%m.%Y'},",
+        "'Paid': {'from': 'paid', 'type': 'boolean'},",
+        "'Qty': {'from': 'qty', 'type': 'bigint', 'decimal_mark': ','},",
+    ]
+    assert tieout("init", "--upgrade", "..").status == 0
+    process, results = run_dbt(tmp_path / "my-recs", "build")
+    assert {name for name, result in results.items() if result["status"] not in ("success", "pass")} == {"sales__no_differences"}
+    assert "WARNING" not in process.stdout
+    assert query_file(tmp_path / "my-recs/warehouse.duckdb", "select ref, right_value from sales__field_diffs") == [("2", "2.01")]

@@ -116,6 +116,26 @@ def test_what_nothing_settles_stops_and_names_the_flag(tieout, write, type_name,
     assert tieout("read", path, "--type", f"v={type_name}", flag, answer, "--json").json["records"] >= 1
 
 
+def test_what_would_make_different_values_look_equal(tieout, write):
+    dollars, euros = write("a.csv", "v,t\n$10.00,2026-01-31 10:00\n"), write("b.csv", "v,t\n€10.00,2026-01-31 12:00+02:00\n")
+    tieout("diff", dollars, euros, "--type", "v=decimal(9,2)").fails_with("$ and €")
+    tieout("diff", dollars, dollars, "--left-timezone", "Europe/Berlin").fails_with("--timezone", "--type")
+    assert "a.csv have no zone" in tieout("diff", dollars, euros, "--type", "t=timestamp").err
+    assert tieout("diff", write("a.csv", "_row,_row_\n1,a\n"), write("b.csv", "_row,_row_\n2,a\n")).status == 1
+
+
+def test_out_does_not_overwrite_an_input(tieout, write):
+    path = write("out/left_only.csv", LEFT)
+    tieout("diff", path, path, "--out", "out").fails_with("would overwrite")
+
+
+def test_an_error_does_not_quote_a_sensitive_value(tieout, write):
+    path = write("a.csv", 'id,pay\n1,"91,234"\n')
+    result = tieout("diff", path, path, "--sensitive", "pay", "--type", "pay=bigint")
+    result.fails_with("--decimal-mark")
+    assert "91" not in result.err
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, tieout.cli.main; print({'duckdb', 'pyarrow', 'dbt', 'jinja2'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

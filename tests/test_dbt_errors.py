@@ -28,6 +28,7 @@ MODELS = {
     "negative_tolerance": (call("compare", A, B, key="id", fields={"v": {"tolerance": -1}}), ["is -1", "from 0 up"]),
     "all_ignored": (call("compare", A, B, ignore=["id", "v", "field"]), ["nothing would be compared"]),
     "check_column": (call("compare", A, B, key="id", checks={"c": "b.vv = a.v"}), ["checks.c", "b.vv"]),
+    "check_side": (call("compare", A, B, key="id", checks={"c": "v > 0"}), ["checks.c", "a.v"]),
     "ephemeral_input": (call("compare", ref("fleeting"), B, key="id"), ["fleeting is ephemeral", "view"]),
     "name_for_ref": (call("compare", "'a'", B), ["left input is 'a'", "ref()"]),
     "not_compared": (call("summary", A), ["not made by tieout.compare"]),

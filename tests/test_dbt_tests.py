@@ -67,6 +67,12 @@ def project(tmp_path_factory):
         project.tests(f"{name}__summary", **{name: ("conservation", {}), f"{name}_agrees": ("no_differences", {})})
     project.tests("export_changed__compared", misplaced=("count_parity", {}))
 
+    located = {"name": "rows", "config": {"external_location": "read_csv('export.csv')"}}
+    project.properties["sources"].append({"name": "external", "tables": [located]})
+    project.model("external__compared", call("compare", "source('external', 'rows')", "source('external', 'rows')"))
+    project.model("external__summary", call("summary", ref("external__compared")))
+    project.tests("external__summary", source_changed=("conservation", {}))
+
     project.built = project.dbt("build", "--exclude", "misplaced")
     for name, statement in TAMPERINGS.items():
         project.sql(statement.replace("@", name))
@@ -75,7 +81,7 @@ def project(tmp_path_factory):
     return project
 
 
-@pytest.mark.parametrize("name", [*TAMPERINGS, "export_changed"])
+@pytest.mark.parametrize("name", [*TAMPERINGS, "export_changed", "source_changed"])
 def test_conservation_notices(project, name):
     assert (project.built[name]["status"], project.retested[name]["status"]) == ("pass", "fail")
 

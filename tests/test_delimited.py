@@ -102,7 +102,7 @@ def test_files_of_a_glob_may_differ_in_layout_and_a_resent_one_counts_once(again
 
 def test_rows_that_could_be_data_are_not_passed_over_as_titles(tieout, write):
     path = write("a.csv", "a,b\nx,y\np,q,r\ns,t,u\nv,w,x\n")
-    tieout("read", path).fails_with("row 1 or row 3", "--header-row")
+    tieout("read", path).fails_with("row 1 could be data", "row 3", "--header-row")
     assert tieout("read", path, "--header-row", "1", "--json").json["rejected"] == 3
 
 
@@ -142,3 +142,12 @@ def test_every_row_survives_any_chunking(scratch, write, monkeypatch, seed):
     assert scratch.rows("select _row, x, y, z, _outcome from a order by 1") == expected
     (landed,) = scratch.service.lander.land(Options.parse(options)).parts
     assert sum(landed.landed.manifest.lines.values()) == len(rows) + 3
+
+
+def test_records_above_the_header_are_not_titles(tieout, write):
+    paths = write("a.csv", "id,amount\n3,30\n"), write("b.csv", "1,10\n2,20\nid,amount\n3,30\n")
+    tieout("diff", *paths, "--key", "id").fails_with("b.csv", "row 1 could be data")
+
+
+def test_the_separator_that_splits_every_row_wins(tieout, write):
+    assert tieout("read", write("a.csv", "name,2025\nAl,1\nBo;Bob,2\nCy;Cyr,3\n"), "--json").json["records"] == 3

@@ -67,6 +67,22 @@ def test_a_sheet_is_named_where_two_would_do(tieout, matched, workbook):
     assert matched(path, "--right-sheet", "april") == 2
 
 
+def test_a_sheet_that_is_not_read_is_named(tieout, write, workbook):
+    path = workbook(One=[HEADER, *ROWS], Two=[["9", 5]])
+    assert "not read: Two" in tieout("diff", write("a.csv", CSV), path, "--key", "id").err
+
+
+def test_line_ends_and_durations_in_cells(matched, workbook):
+    path = workbook(Data=[["id", "note", "took"], [1, "a_x000D_\nb", datetime.timedelta(hours=30, seconds=5)]])
+    assert matched(path, left='id,note,took\n1,"a\r\nb",30:00:05\n') == 1
+
+
+@pytest.mark.parametrize("other", ["1e-30", "NaN"])
+def test_exact_numbers_never_fall_back_to_doubles(tieout, write, other):
+    paths = [write(f"{n}.jsonl", f'{{"id": 1, "v": 900719925474099.{n}}}\n{{"id": 2, "v": {other}}}') for n in (21, 31)]
+    assert tieout("diff", *paths, "--key", "id", "--json").json["left"] == {"matched": 1, "different": 1}
+
+
 def test_real_numbers_among_text_with_a_decimal_comma(matched, workbook):
     path = workbook(Data=[["id", "amount"], [1, 1.234], [2, "1.234,5"], [3, "1.234"]])
     assert matched(path, "--type", "amount=decimal(9,3)", left="id,amount\n1,1.234\n2,1234.5\n3,1234\n") == 3
@@ -184,6 +200,7 @@ def test_sqlite(tieout, matched, monkeypatch):
     assert matched("my rows", "--right-url-env", "SHOP", left=left) == 2
     tieout("read", "b.db", "--table", "nowhere").fails_with("no such table")
     tieout("read", "b.db", "--query", 'delete from "my rows" returning *').fails_with("query")
+    tieout("read", "b.db", "--query", 'select "amout" from "my rows"').fails_with("no such column")
     tieout("read", "missing.db", "--table", "t").fails_with("no such database file")
 
 

@@ -95,6 +95,9 @@ def test_a_sensitive_value_is_nowhere_below_the_inputs(scratch, write):
     [
         ("'a'::varchar collate nocase", "'A'::varchar collate nocase", "different"),
         ("interval 1 month", "interval 30 day", "different"),
+        ("['x'::varchar collate nocase]", "['X'::varchar collate nocase]", "different"),
+        ("['a, b']", "['a', 'b']", "different"),
+        ("['NULL']", "[null::varchar]", "different"),
         ("[1, null]", "[1, null]", "matched"),
         ("{'x': 1}", "{'x': null::integer}", "different"),
         ("0.0::double", "-0.0::double", "matched"),
@@ -144,3 +147,27 @@ def test_results_do_not_read_the_inputs_again(scratch):
     scratch.rows("drop table a; drop table b")
     assert scratch.rows("from left_only") == [(1, 0.1)]
     assert scratch.rows("select total_v from summary order by side") == [(Decimal("0.1"),), (Decimal("0.2"),)]
+
+
+def test_a_relative_tolerance_on_long_numbers_is_not_judged_in_doubles(scratch):
+    inputs = tables(scratch, *(f"select 1 as id, 123456789012345678.{cents}::decimal(38,18) as v" for cents in ("01", "99")))
+    assert compare(scratch, *inputs, key="id", fields={"v": {"relative_tolerance": 1e-18}}) == {"different": 1}
+
+
+def test_a_key_is_exact_whatever_its_collation(scratch):
+    sides = [f"select id::varchar collate nocase as id, {v} as v from (values ('a'), ('A')) as t (id)" for v in (1, 2)]
+    assert compare(scratch, *tables(scratch, *sides), key="id") == {"different": 2}
+
+
+def test_a_tables_own_row_column_is_data(scratch):
+    assert compare(scratch, *tables(scratch, "select 1 as id, 1 as _row", "select 1 as id, 2 as _row"), key="id") == {
+        "different": 1
+    }
+
+
+def test_results_are_not_built_from_before_a_field_became_sensitive(scratch):
+    inputs = tables(scratch, "select 1 as id, 7 as pin", "select 2 as id, 8 as pin")
+    compared = scratch.build("compared", "compare", *inputs, key="id")
+    scratch.compile("compared", "compare", *inputs, key="id", fields={"pin": {"sensitive": True}})
+    with pytest.raises(TieoutError, match="built before 'pin' became sensitive"):
+        scratch.build("left_only", "left_only", compared)

@@ -76,11 +76,12 @@
 
 
 {# Bounds are included, which takes decimals: in doubles, 1.01 - 1.00 is more than 0.01. The decimals
-   stay narrow enough for Spark to keep every place. Doubles judge only what is too large for that. #}
+   stay narrow enough for Spark to keep every place. What is too large for that differs, unless it is a
+   float, which is then judged as one. #}
 {% macro _within(field, left, right, bound, relative) %}
     {% set is_float = field.type.family == 'float' %}
     {% set bound_places = bound.partition('.')[2] | length %}
-    {% set precision = 37 - (bound | length if relative else 0) %}
+    {% set precision = 37 - ([bound.lstrip('0').replace('.', '') | length, 1] | max if relative else 0) %}
     {% set scale = [20 if is_float else field.type.scale or 0, 0 if relative else bound_places] | max %}
     {% set exact, rough, finite = [], [], [] %}
     {% for side, value in [('left', left), ('right', right)] %}
@@ -95,7 +96,7 @@
         {% do finite.append('abs(' ~ rough[-1] ~ ') < 1e307') %}
     {% endfor %}
     {% set verdicts = [tieout._is_near(exact, bound, relative)] if exact else [] %}
-    {% if field.type.name != 'numeric' and (is_float or relative) %}
+    {% if is_float %}
         {% do verdicts.append(tieout._when(finite | join(' and '), tieout._is_near(rough, bound, relative))) %}
     {% endif %}
     {{ return('coalesce(' ~ (verdicts + ['false']) | join(', ') ~ ')') }}

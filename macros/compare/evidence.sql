@@ -16,7 +16,7 @@ evidence as (
 {%- endmacro %}
 
 
-{# The last row describes the inputs, which dbt's graph knows but cannot tell apart as left and right. #}
+{# The last row records the options and the inputs, which dbt's graph cannot tell apart as left and right. #}
 {% macro _tally(spec) %}
     {%- set kept = tieout._evidence_columns(spec) | map(attribute='name') | list -%}
     {%- set sums = [] -%}
@@ -33,7 +33,7 @@ group by
 union all
 
 select
-    {{ tieout._literal(tojson([spec.left.record, spec.right.record])) }} as _inputs,
+    {{ tieout._literal(tojson({'left': spec.left.record, 'right': spec.right.record, 'options': spec.options})) }} as _inputs,
     0 as _row_count,
     {{ tieout._list(tieout._each('null as @', blanks), 1) }}
 {%- endmacro %}
@@ -93,9 +93,12 @@ select
 {% endmacro %}
 
 
-{# A sum of floats depends on the order of the rows, so floats are added as decimals. #}
+{# A sum of floats depends on the order of the rows, and on Spark one of bigints wraps round. #}
 {% macro _addable(value, type) %}
-    {{ return(tieout._as_decimal(value, type, 34, 10) if type.family == 'float' else value) }}
+    {% if type.family == 'float' %}
+        {{ return(tieout._as_decimal(value, type, 34, 10)) }}
+    {% endif %}
+    {{ return(tieout._cast(value, tieout._decimal(19, 0)) if type.name == 'bigint' else value) }}
 {% endmacro %}
 
 

@@ -6,6 +6,7 @@
         {{ return(none) }}
     {% endif %}
     {% set spec = {
+        'options': options,
         'left': left,
         'right': right,
         'columns': tieout._columns_of_both(left, right),
@@ -46,8 +47,15 @@
     {% if not rows %}
         {% do tieout._fail(compared.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
     {% endif %}
-    {% set left, right = fromjson(rows[0][0]) %}
-    {{ return(tieout._spec(meta.options, tieout._recorded_input(left), tieout._recorded_input(right))) }}
+    {# The table was built with these options, whatever the model says now. #}
+    {% set built = fromjson(rows[0][0]) %}
+    {% set spec = tieout._spec(built.options, tieout._recorded_input(built.left), tieout._recorded_input(built.right)) %}
+    {% for name, options in (meta.options.get('fields') or {}).items() if options is mapping and options.get('sensitive') %}
+        {% if not (tieout._find_column(spec.columns, name) or {}).get('sensitive') %}
+            {% do tieout._fail(compared.identifier ~ " was built before '" ~ name ~ "' became sensitive. Build it again.") %}
+        {% endif %}
+    {% endfor %}
+    {{ return(spec) }}
 {% endmacro %}
 
 
@@ -72,7 +80,9 @@
 {# An input, from the record of it that the compared table keeps. #}
 {% macro _recorded_input(record) %}
     {% set columns = tieout._typed_columns(record.columns) %}
-    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list %}
+    {# Without normalize's `_outcome`, a column such as `_row` is data like any other. #}
+    {% set outcome = tieout._find_column(columns, '_outcome') %}
+    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list if outcome and outcome.type.family == 'text' else [] %}
     {{ return(dict(record, record=record, columns=columns, own=own)) }}
 {% endmacro %}
 
@@ -83,14 +93,14 @@
     {% for side, input in [('left', left), ('right', right)] %}
         {% for column in input.columns %}
             {% set name = column.name | lower %}
-            {% if name in ('_reason', '_detail') and '_outcome' not in input.own
-                or modules.re.fullmatch('_(side|pair|copy|verdict|(key|field|print)_\\d+)', name) %}
-                {% do tieout._fail(input.name ~ " has a column '" ~ column.name ~ "', a name that tieout uses itself. Rename it.") %}
+            {% set is_own = name in input.own %}
+            {% if (name in columns and columns[name].own != is_own) or (not is_own and name not in ('_file', '_row') and tieout._is_reserved(name)) %}
+                {% do tieout._fail((left if is_own else input).name ~ " has a column '" ~ column.name ~ "', a name that tieout uses itself. Rename it.") %}
             {% elif name in columns and columns[name][side] %}
                 {% do tieout._fail(input.name ~ " has two columns named '" ~ column.name ~ "' but for letter case. Rename one.") %}
             {% elif name not in ('_outcome', '_reason', '_detail') %}
                 {% do columns.setdefault(name, {
-                    'name': column.name, 'left': none, 'right': none, 'own': name in input.own, 'ignored': false,
+                    'name': column.name, 'left': none, 'right': none, 'own': is_own, 'ignored': false,
                     'trim': false, 'ignore_case': false, 'sensitive': false, 'tolerance': none, 'relative_tolerance': none,
                 }).update({side: dict(column, aligned_type=column.type, position=loop.index, in_utc=name in input.in_utc)}) %}
             {% endif %}

@@ -30,6 +30,8 @@
 
 {% macro _float_text(number) %}{{ return(adapter.dispatch('_float_text', 'tieout')(number)) }}{% endmacro %}
 
+{% macro _decimal_text(number, type) %}{{ return(adapter.dispatch('_decimal_text', 'tieout')(number, type)) }}{% endmacro %}
+
 {% macro _hex(bytes) %}{{ return(adapter.dispatch('_hex', 'tieout')(bytes)) }}{% endmacro %}
 
 {# Equality #}

@@ -23,9 +23,15 @@
 
 {% macro duckdb___float_text(number) %}{{ return(tieout._cast(number, 'text')) }}{% endmacro %}
 
-{# A column may have the collation nocase, and one month equals thirty days. #}
+{# A type with no digit before the point would print .50. #}
+{% macro duckdb___decimal_text(number, type) %}
+    {% set text = tieout._cast(number, 'text') %}
+    {{ return('replace(' ~ text ~ ", '.', '0.')" if type.scale == type.precision else text) }}
+{% endmacro %}
+
+{# Text may have the collation nocase, and one month equals thirty days, also inside a list or struct. #}
 {% macro duckdb___exact(value, type) %}
-    {% if type.family == 'text' or type.name | lower == 'interval' %}
+    {% if type.family == 'text' or (type.family == 'other' and modules.re.search('(?i)varchar|interval|variant', type.name)) %}
         {{ return('(' ~ tieout._cast(value, 'text') ~ ' collate "binary")') }}
     {% endif %}
     {{ return(value) }}

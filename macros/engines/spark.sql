@@ -33,6 +33,20 @@
 
 {% macro spark___try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
 
+{# Below a millionth the cast prints 2E-10, so such a number is printed with 1 added. #}
+{% macro spark___decimal_text(number, type) %}
+    {% set text = tieout._cast(number, 'text') %}
+    {% if not 6 < type.scale <= 36 %}
+        {{ return(text) }}
+    {% endif %}
+    {% set small = tieout._cast('abs(' ~ number ~ ')', tieout._decimal(type.scale + 1, type.scale)) %}
+    {% set places = 'substr(' ~ tieout._cast(small ~ ' + 1', 'text') ~ ', 2)' %}
+    {{ return(tieout._case([
+        (text ~ " not like '%E%'", text),
+        (number ~ ' < 0', "'-0' || " ~ places),
+    ], "'0' || " ~ places, none)) }}
+{% endmacro %}
+
 {# The cast drops a column's collation. #}
 {% macro spark___exact(value, type) %}
     {{ return(tieout._cast(value, 'text') if type.family == 'text' else value) }}

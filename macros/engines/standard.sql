@@ -19,6 +19,8 @@
 
 {% macro default___max_precision() %}{{ return(38) }}{% endmacro %}
 
+{% macro default___decimal_text(number, type) %}{{ return(tieout._cast(number, 'text')) }}{% endmacro %}
+
 {% macro default___hex(bytes) %}{{ return('lower(hex(' ~ bytes ~ '))') }}{% endmacro %}
 
 {% macro default___joins(one, other) %}{{ return(one ~ ' is not distinct from ' ~ other) }}{% endmacro %}
@@ -40,7 +42,7 @@
 {# DuckDB's spelling: 5.0, 1e-05, 1.5e+16, nan, inf. #}
 {% macro default___float_text(number) %}
     {% set text = tieout._cast(number, 'text') %}
-    {% set plain = tieout._cast(tieout._cast(text, tieout._decimal(37, 21)), 'text') %}
+    {% set plain = tieout._as_text(tieout._cast(text, tieout._decimal(37, 21)), tieout._decimal(37, 21)) %}
     {% set scientific = namespace(text="replace(replace(lower(" ~ text ~ "), 'infinity', 'inf'), '.0e', 'e')") %}
     {% for regex, replacement in [('e(\\d)', 'e+\\1'), ('e([-+])(\\d)$', 'e\\1#\\2'), ('#', '0')] %}
         {% set scientific.text = tieout._replace_all(scientific.text, regex, replacement) %}

@@ -15,11 +15,6 @@
 {% endmacro %}
 
 
-{% macro _is_reserved(name) %}
-    {{ return(name | lower in tieout._own_columns() + ['_side', '_fault', '_rule', '_problem']) }}
-{% endmacro %}
-
-
 {% macro _column_spec(name, options) %}
     {% set place = 'columns.' ~ name %}
     {% do tieout._check_options(

@@ -45,7 +45,7 @@ from clues
         {% set spellings = [] %}
         {% for side in ('left', 'right') %}
             {% set value = tieout._common(column, side, tieout._stored(column, side)) %}
-            {% set exact = tieout._exact(value, column.type) if column.ignore_case else value %}
+            {% set exact = tieout._exact(value, column.type) if column.type.family == 'text' else value %}
             {% do spellings.append(tieout._trim(exact) if column.trim else exact) %}
         {% endfor %}
         {% do items.append(tieout._aliased('least(' ~ spellings | join(', ') ~ ')' if column.ignore_case else spellings[0], column.name)) %}

@@ -52,7 +52,7 @@
 
 {# A node's relation, for one that lies above this model but is not its own ref(). #}
 {% macro _relation_of(node) %}
-    {% if node.resource_type == 'source' and 'external_location' in dict(node.source_meta, **node.meta) %}
+    {% if node.resource_type == 'source' and (node.config.get('external_location') or 'external_location' in dict(node.source_meta, **node.meta)) %}
         {{ return(api.Relation.create(external=node.relation_name)) }}
     {% endif %}
     {% set quoted = node.relation_name[-1] in '"`' %}
@@ -60,4 +60,11 @@
         database=node.database, schema=node.schema, identifier=node.identifier if node.resource_type == 'source' else node.alias,
         quote_policy={'database': quoted, 'schema': quoted, 'identifier': quoted}
     )) }}
+{% endmacro %}
+
+
+{# Names that the generated SQL has its own use for. #}
+{% macro _is_reserved(name) %}
+    {% set internal = '_(side|fault|rule|problem|pair|copy|verdict|(key|field|print)_\\d+)' %}
+    {{ return(name | lower in tieout._own_columns() or modules.re.fullmatch(internal, name | lower) is not none) }}
 {% endmacro %}

@@ -118,9 +118,8 @@
         {{ return(tieout._cast(tieout._utc_clock(expression, type), 'text') ~ " || '+00'") }}
     {% elif type.family == 'blob' %}
         {{ return(tieout._hex(expression)) }}
-    {% elif type.family == 'decimal' and type.scale and type.scale == type.precision < 38 %}
-        {# DuckDB would leave out the leading zero. #}
-        {{ return(tieout._cast(tieout._cast(expression, tieout._decimal(type.scale + 1, type.scale)), 'text')) }}
+    {% elif type.family == 'decimal' and type.scale %}
+        {{ return(tieout._decimal_text(expression, type)) }}
     {% endif %}
     {{ return(tieout._cast(expression, 'text')) }}
 {% endmacro %}

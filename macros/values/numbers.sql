@@ -59,7 +59,7 @@
         '[1-9]\\d?(?:' ~ comma ~ '\\d\\d)+' ~ comma ~ '\\d{3}' ~ fraction ~ '?',
         "[1-9]\\d{0,2}(?:(?:" ~ space ~ "|['’])\\d{3})+" ~ fraction ~ '?',
     ] | join('|') ~ ')' %}
-    {% set currency = '(?:[A-Z]{0,2}[$]|[€£¥￥₹₩₽₺₪₫₱₴₦฿]|CHF|kr|zł|Kč)' %}
+    {% set currency = tieout._currency_sign() %}
     {% set gap = space ~ '*' %}
     {% set dressed = '(?:' ~ currency ~ gap ~ ')?(?:[-+(−]' ~ gap ~ '(?:' ~ currency ~ gap ~ ')?)?' ~ digits
         ~ '(?:' ~ gap ~ currency ~ ')?(?:' ~ gap ~ '[-)−](?:' ~ gap ~ currency ~ ')?)?' %}
@@ -73,6 +73,11 @@
     {% set shift = '' if minor_exponent is none else " || 'e-' || " ~ minor_exponent %}
     {% do branches.append((tieout._matches(text, dressed), signed ~ ' || replace(' ~ bare ~ ", ',', '.')" ~ shift)) %}
     {{ return(tieout._case(branches, depth=depth)) }}
+{% endmacro %}
+
+
+{% macro _currency_sign() %}
+    {{ return('(?:[A-Z]{0,2}[$]|[€£¥￥₹₩₽₺₪₫₱₴₦฿]|CHF|kr|zł|Kč)') }}
 {% endmacro %}
 
 
@@ -93,24 +98,26 @@
 {% endmacro %}
 
 
-{# A float is near its text at best. The text must at least have no more digits than the type ever
-   prints, and be exact if it is whole: 9007199254740993 is no double. #}
+{# Two different texts must not become one float. Up to 15 digits they cannot (6 in a `float`); past
+   that, the text must be the float's own, so 9007199254740993 is no double. The 17 digits in which
+   C prints a fraction, as in 0.10000000000000001, are taken on trust. #}
 {% macro _float_keeps(plain, type) %}
-    {% set whole = tieout._cast('split_part(' ~ plain ~ ", '.', 1)", 'bigint') %}
-    {{ return(tieout._case(
-        [(tieout._matches(plain, '[-+]?\\d{1,18}(?:\\.0*)?'), tieout._cast(tieout._try_cast(plain, type), 'bigint') ~ ' = ' ~ whole)],
-        tieout._significant_digits(plain) ~ ' <= ' ~ (17 if type.name == 'double' else 9), none
-    )) }}
+    {% set digits = tieout._significant_digits(plain) %}
+    {% set branches = [('length(' ~ digits ~ ') <= ' ~ (15 if type.name == 'double' else 6), 'true')] %}
+    {% if type.name == 'double' %}
+        {% do branches.append(('length(' ~ digits ~ ') = 17 and abs(' ~ tieout._try_cast(plain, type) ~ ') < 1e12', 'true')) %}
+    {% endif %}
+    {{ return(tieout._case(branches, digits ~ ' = ' ~ tieout._significant_digits(tieout._cast(tieout._try_cast(plain, type), 'text')), none)) }}
 {% endmacro %}
 
 
 {# An engine's cast gives infinity for what is too large, and zero for what is too small. #}
 {% macro _float_in_range(plain, type) %}
     {% set bounds = '1e-307 and 1.7976931348623157e308' if type.name == 'double' else '1e-37 and 3.4028235e38' %}
-    {{ return('(' ~ tieout._significant_digits(plain) ~ ' = 0 or abs(' ~ tieout._try_cast(plain, type) ~ ') between ' ~ bounds ~ ')') }}
+    {{ return('(' ~ tieout._significant_digits(plain) ~ " = '' or abs(" ~ tieout._try_cast(plain, type) ~ ') between ' ~ bounds ~ ')') }}
 {% endmacro %}
 
 
 {% macro _significant_digits(plain) %}
-    {{ return("length(trim(both '0' from translate(split_part(lower(" ~ plain ~ "), 'e', 1), '+-.', '')))") }}
+    {{ return("trim(both '0' from translate(split_part(lower(" ~ plain ~ "), 'e', 1), '+-.', ''))") }}
 {% endmacro %}

@@ -27,9 +27,8 @@ class Benchmark:
             ours, diffly, floor = self._side_by_side(pair, ["diffly", "floor"])
             self._show("datacompy", self._peer("datacompy", pair))
         assert ours.sql_seconds and floor.sql_seconds
-        print(
-            f"  against diffly: {ours.seconds / diffly.seconds:.2f} of the time, {ours.gigabytes / diffly.gigabytes:.2f} of the memory"
-        )
+        time, memory = ours.seconds / diffly.seconds, ours.gigabytes / diffly.gigabytes
+        print(f"  against diffly: {time:.2f} of the time, {memory:.2f} of the memory")
         print(f"  SQL time: {ours.sql_seconds / floor.sql_seconds:.1f} times the floor")
 
     def csv(self) -> None:

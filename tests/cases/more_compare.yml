@@ -48,3 +48,11 @@
   options: {key: id, fields: {id: {ignore_case: true}, city: {ignore_case: true}, pin: {sensitive: true}}, by: city}
   outcomes: {left: {matched: 1, different: 1}, right: {matched: 1, different: 1}}
   field_diffs: [[b, pin], [b, o'clock "x"]]
+
+- name: totals_and_tolerances_at_the_ends_of_bigint
+  columns: {id: integer, v: bigint}
+  left: [[1, "9223372036854775807"], [2, "9223372036854775807"], [3, "-9223372036854775807"]]
+  right: [[1, "9223372036854775807"], [2, "9223372036854775807"], [3, "9223372036854775807"]]
+  options: {key: id, fields: {v: {tolerance: 5}}, totals: v}
+  outcomes: {left: {matched: 2, different: 1}, right: {matched: 2, different: 1}}
+  field_diffs: [[3, v]]

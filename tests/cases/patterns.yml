@@ -31,6 +31,7 @@ bigint:
 double:
   - ["1.01", "1.03", other, "0.02"]
   - ["0.30000000000000004", "0.3", rounding, null]
+  - ["0", "0.0001", rounding, "0.0001"]
   - ["5", "nan", other, null]
   - ["1e300", "1e200", other, null]
 date:

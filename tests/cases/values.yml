@@ -54,6 +54,12 @@
 - options: {type: "decimal(18,3)", decimal_mark: "."}
   answers: {"1,234": "1234.000", "1.234": "1.234", "0,234": "!unclear_decimal_mark"}
 
+- options: {type: "decimal(12,10)"}
+  answers: {"0": "0.0000000000", "-2e-10": "-0.0000000002"}
+
+- options: {type: "decimal(2,2)"}
+  answers: {"-.5": "-0.50", "1": "!out_of_range"}
+
 - options: {type: integer, null_if: [n/a, "-"]}
   answers:
     "17850.0": "17850"
@@ -71,6 +77,7 @@
 - options: {type: double}
   answers:
     "0.1": "0.1"
+    "0": "0.0"
     "0.30000000000000004": "0.30000000000000004"
     "1,200.0": "1200.0"
     "1E-7": "1e-07"
@@ -79,6 +86,9 @@
     "-inf": "-inf"
     "9007199254740992": "9007199254740992.0"
     "9007199254740993": "!too_precise"
+    "9.007199254740993e15": "!too_precise"
+    "900719925474099.21": "!too_precise"
+    "0.10000000000000001": "0.1"
     "0.1000000000000000000001": "!too_precise"
     "1e999": "!out_of_range"
     "1e-999": "!out_of_range"

@@ -1,8 +1,10 @@
 """Chooses the type in which each side reads a column."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from tieout.cli.side import Side
+from tieout.cli.terminal import say
 from tieout.macros import Macros
 
 Found = Sequence[tuple[Side, str]]
@@ -37,13 +39,27 @@ def choose_types(macros: Macros, found: Found, *, is_key: bool, propose: bool) -
         name = _proposed(texts) if propose and not is_key else "text"
     if name == "number":
         name = _number_type(texts, is_key=is_key)
-    if (
-        is_key
-        and name != "text"
-        and not all(side.kind(header) not in (None, "text") or side.values(header).convert_back(name) for side, header in texts)
-    ):
+    if name != "text" and (doubt := _doubt(name, given, texts, is_key=is_key)):
+        say(f"tieout: warning: '{found[0][1]}' is compared as text, because {doubt}. --type says otherwise.")
         name = "text"
     return [type_["name"] if type_ and name != "text" else name for type_ in stored]
+
+
+def _doubt(name: str, given: dict[str, Any] | None, texts: Found, *, is_key: bool) -> str | None:
+    """Why the values do not suit the type that their sources suggest, if they do not."""
+    for side, header in texts:
+        values, kind = side.values(header), side.kind(header)
+        if is_key and kind in (None, "text") and not values.convert_back(name):
+            return f"{side.label} does not write this key as a {name} would be written"
+        if (
+            kind == "number"
+            and name not in ("double", "float")
+            and values.first("lower(ltrim(text, '-')) in ('nan', 'inf', 'infinity')")
+        ):
+            return f"{side.label} has NaN or an infinity in it"
+        if given and given["name"].endswith("_ns") and values.first(r"regexp_matches(text, '\.\d{6}0*[1-9]')"):
+            return f"{side.label} has times finer than a microsecond"
+    return None
 
 
 def _number_type(found: Found, *, is_key: bool) -> str:
@@ -54,7 +70,7 @@ def _number_type(found: Found, *, is_key: bool) -> str:
     if places or max(each.places_written for each in digits) > 1:
         places = max(places, 2)
     if whole + places > 38:
-        return "double" if places else "text"
+        return "text"
     if not places and whole <= 18:
         return "bigint"
     return f"decimal({18 if whole + places <= 15 else 38},{places})"
@@ -67,9 +83,9 @@ def _proposed(found: Found) -> str:
     if all(values.all("lower(text) in ('true', 'false', 'yes', 'no', 'y', 'n')") for values in columns):
         return "boolean"
     if all(values.are_numbers() for values in columns):
-        return "number"
+        return "number" if len({sign for values in columns for sign in values.currency_signs()}) <= 1 else "text"
     if not all(values.are_dates() for values in columns):
         return "text"
-    if any(values.first(r"regexp_matches(lower(text), ':.*(z|utc|gmt|[-+]\d\d(:?\d\d)?)$')") for values in columns):
+    if any(values.has_offsets() for values in columns):
         return "timestamptz"
     return "timestamp" if any(values.first("contains(text, ':')") for values in columns) else "date"

@@ -13,6 +13,8 @@ from tieout.scratch import Relation, Scratch
 
 RESULTS = ("summary", "left_only", "right_only", "field_diffs", "set_aside")
 
+_CURES = {"a cast or with normalize's type": "--type", "normalize's type": "--type", "normalize's timezone": "--timezone"}
+
 
 def run(arguments: Namespace) -> int:
     with Scratch() as scratch:
@@ -20,6 +22,8 @@ def run(arguments: Namespace) -> int:
         if plan.one_sided:
             problems = [f"column '{name}' is in {label} only." for name, label in plan.one_sided.items()]
             raise TieoutError("\n".join([*problems, "Pair each with --rename OLD=NEW, or leave it out with --ignore."]))
+        if arguments.out:
+            _check_out(plan, Path(arguments.out))
         options, columns = plan.compare_options(), plan.normalize_columns()
         compared = build_compared(scratch, plan, columns, options)
         summary, *outputs = (scratch.build(result, result, compared) for result in RESULTS)
@@ -48,11 +52,9 @@ def build_compared(
         (scratch.compile if dry_run else scratch.build)("compared", "compare", *inputs, **options)
     except TieoutError as error:
         # The macros name their options, and here a cure is a flag.
-        message = (
-            str(error)
-            .replace("with a cast or with normalize's type", "with --type")
-            .replace("normalize's timezone", "--timezone")
-        )
+        message = str(error)
+        for option, flag in _CURES.items():
+            message = message.replace(option, flag)
         raise TieoutError(message) from None
     return Relation("compared")
 
@@ -70,8 +72,16 @@ def _counts(scratch: Scratch, plan: Plan, agrees: bool) -> dict[str, Any]:
             for side in SIDES
         },
         "control": {name: side.export.control for name, side in plan.sides.items()},
+        "lines": {name: side.export.lines for name, side in plan.sides.items()},
         "agrees": agrees,
     }
+
+
+def _check_out(plan: Plan, folder: Path) -> None:
+    written = {(folder / f"{result}.{suffix}").resolve() for result in RESULTS for suffix in ("csv", "parquet")}
+    for part in (part for side in plan.sides.values() for part in side.export.parts):
+        if part.path and part.path.resolve() in written:
+            raise TieoutError(f"--out {folder} would overwrite the input {part.name}. Name another folder.")
 
 
 def _write_results(scratch: Scratch, folder: Path) -> None:

@@ -46,7 +46,7 @@ def _about(plan: Plan, name: str, columns: dict[str, Any]) -> str:
         counted(sum(manifest.rows for manifest in manifests), "row")
         + (f" in {len(manifests)} files" if len(manifests) > 1 else "")
     ]
-    if titles := sum(manifest.lines.get("title", 0) for manifest in manifests):
+    if titles := export.lines["title"]:
         notes.append(f"{counted(titles, 'title row')} passed over")
     if any(options.get("decimal_mark") == "," for options in columns.values()):
         notes.append("decimal comma")

@@ -3,11 +3,12 @@
 from argparse import Namespace
 from typing import Any
 
-from tieout.cli.column_types import choose_types
+from tieout.cli.column_types import Found, choose_types
 from tieout.cli.main import flag
-from tieout.cli.side import Side, assignments, no_column
+from tieout.cli.side import NUMBERS, Side, assignments, no_column
+from tieout.cli.terminal import say
 from tieout.errors import TieoutError
-from tieout.landing.names import Names, fold, pair
+from tieout.landing.names import Names, fold, pair, unused_name
 from tieout.readers.header import UnclearHeaderError
 from tieout.scratch import Scratch
 
@@ -30,6 +31,9 @@ class Plan:
             if len(headers) == 1 and name not in self._ignored
         }
         self._propose = propose
+        for name in self._named("sensitive"):
+            for side, header in self.headers[name].items():
+                self.sides[side].sensitive.add(header)
 
     def normalize_columns(self) -> dict[str, dict[str, dict[str, Any]]]:
         stated = {self._column("type", name): type_name for name, type_name in assignments(self._arguments, "type")}
@@ -48,7 +52,33 @@ class Plan:
                 if "type" not in options and all(each.has_nulls for each in self.sides.values()):
                     options["keep_empty"] = True
                 columns[side][name] = options
+            if len(found) == 2 and name not in self._ignored:
+                self._check_meaning(name, found, [columns[side][name] for side in SIDES])
+        left, right = self.sides.values()
+        left.check_flags_applied(right)
+        right.check_flags_applied(left)
         return columns
+
+    def _check_meaning(self, name: str, found: Found, options: list[dict[str, Any]]) -> None:
+        """Reading a number drops its currency sign, and reading a time its offset."""
+        family = self._macros["_type"](options[0].get("type", "text"))["family"]
+        values = [None if side.export.type_of(header) != "VARCHAR" else side.values(header) for side, header in found]
+        if family in NUMBERS and values[0] and values[1] and (left := values[0].currency_signs()):
+            right = values[1].currency_signs()
+            signs = " and ".join(sorted(left | right))
+            if right and left != right:
+                raise TieoutError(f"column '{name}' has amounts in {signs}, which would match as numbers. Compare it as text.")
+            if len(right) > 1:
+                say(f"tieout: warning: column '{name}' has amounts in {signs}, and only their numbers are compared.")
+        if family == "timestamp":
+            are_zoned = [
+                "timezone" in each or bool(texts and texts.has_offsets()) for each, texts in zip(options, values, strict=True)
+            ]
+            if are_zoned[0] != are_zoned[1]:
+                label = found[are_zoned.index(False)][0].label
+                say(
+                    f"tieout: warning: the times in '{name}' of {label} have no zone, and are taken as UTC. --timezone says otherwise."
+                )
 
     def compare_options(self) -> dict[str, Any]:
         fields: dict[str, dict[str, Any]] = {}
@@ -112,12 +142,10 @@ class Plan:
     def _rename_reserved(self) -> None:
         """A column named like one of tieout's own gains an underscore."""
         shown = {*self._key, *self._named("by")}
-        renamed = {
-            name: f"{name}_"
-            if self._macros["_is_reserved"](name) or (name in shown and name.lower() in self._macros["_result_names"]())
-            else name
-            for name in self.headers
-        }
+        renamed: dict[str, str] = {}
+        for name in self.headers:
+            is_ours = self._macros["_is_reserved"](name) or (name in shown and name.lower() in self._macros["_result_names"]())
+            renamed[name] = unused_name(name, [*self.headers, *renamed.values()]) if is_ours else name
         self.headers = {renamed[name]: headers for name, headers in self.headers.items()}
         self._key, self._ignored = [renamed[name] for name in self._key], [renamed[name] for name in self._ignored]
 

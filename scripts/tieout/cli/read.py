@@ -2,15 +2,13 @@
 
 import json
 from argparse import Namespace
-from collections import Counter
 from typing import Any
 
 from tieout.cli.column_types import choose_types
 from tieout.cli.side import NUMBERS, Side, assignments, no_column
 from tieout.cli.terminal import shortened, show, show_table
 from tieout.databases import quoted
-from tieout.landing.manifest import LINE_KINDS
-from tieout.landing.names import Names
+from tieout.landing.names import Names, unused_name
 from tieout.scratch import Scratch
 
 _MOST_REJECTED = 10
@@ -24,6 +22,7 @@ def run(arguments: Namespace) -> int:
         side.warn()
         side.check_value_flags()
         reading = _reading(scratch, side, _columns(scratch, side, types))
+        side.check_flags_applied()
     if arguments.json:
         print(json.dumps(reading))
     else:
@@ -37,10 +36,10 @@ def _columns(scratch: Scratch, side: Side, types: list[tuple[str, str]]) -> dict
         if not (header := Names(side.headers).find(name)):
             raise no_column("--type", name, side.headers)
         stated[header] = type_name
-    columns = {}
+    columns: dict[str, dict[str, Any]] = {}
     for header in side.headers:
         type_name = stated.get(header) or choose_types(scratch.macros, [(side, header)], is_key=False, propose=False)[0]
-        name = f"{header}_" if scratch.macros["_is_reserved"](header) else header
+        name = unused_name(header, [*side.headers, *columns]) if scratch.macros["_is_reserved"](header) else header
         columns[name] = {"from": header, **side.column_options(header, type_name)}
     return columns
 
@@ -58,9 +57,7 @@ def _controls(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) 
 
 def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -> dict[str, Any]:
     controls = _controls(scratch, side, columns)
-    lines: Counter[str] = Counter()
-    for part in side.export.parts:
-        lines.update(part.landed.manifest.lines)
+    lines = side.export.lines
     totals: dict[str, str] = {}
     rejected: list[tuple[Any, ...]] = []
     if columns:
@@ -89,7 +86,7 @@ def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -
         "totals": totals,
         "control": "none" if not controls else "passed" if all(control["holds"] for control in controls) else "failed",
         "controls": controls,
-        "lines": {kind: lines[kind] for kind in LINE_KINDS},
+        "lines": lines,
         "columns": [
             {"name": options["from"], "type": "text"} | {key: options[key] for key in options if key != "from"}
             for options in columns.values()

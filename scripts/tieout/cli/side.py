@@ -42,6 +42,8 @@ class Side:
 
     def __init__(self, scratch: Scratch, label: str, arguments: Namespace, side: str | None = None) -> None:
         self.label = label
+        self.sensitive: set[str] = set()
+        self._applied: set[str] = set()
         self._scratch = scratch
         self._prefix = f"{side}_" if side else ""
         self._flags: dict[str, list[str]] = {
@@ -91,7 +93,7 @@ class Side:
         return kinds.pop() if len(kinds) == 1 else None
 
     def values(self, header: str) -> Values:
-        return Values(self._scratch, self.landing, header, self._given("null_if", header))
+        return Values(self._scratch, self.landing, header, self._given("null_if", header), masked=header in self.sensitive)
 
     def column_options(self, header: str, type_name: str) -> dict[str, Any]:
         """normalize's options for one column: from the flags, or else settled from its values."""
@@ -102,6 +104,7 @@ class Side:
         for name, families in _APPLIES_TO.items():
             # A flag that names its column is passed on even so, for normalize to say why it cannot apply.
             if given := self._given(name, header, unnamed=family in families):
+                self._applied.add(name)
                 options["format" if name == "date_format" else name] = int(given[-1]) if given[-1].isdecimal() else given[-1]
         if self.export.type_of(header) == "VARCHAR":
             place = f"{self.label}, column '{header}'"
@@ -129,6 +132,15 @@ class Side:
                     raise no_column(flag(name), column, self.headers)
                 if name == "minor_units" and not column:
                     raise TieoutError(f"{flag(name)} {text}: name the column too, as in {flag(name)} amount={text}.")
+
+    def check_flags_applied(self, *others: "Side") -> None:
+        """A flag that suits no column would leave values unread that the user takes for read."""
+        for name in _APPLIES_TO:
+            is_applied = name in self._applied or (not self._own_flags[name] and any(name in side._applied for side in others))
+            if self._flags[name] and not is_applied:
+                raise TieoutError(
+                    f"{flag(name)} applies to no column of {self.label}, as none has a type that takes it. Give one a --type."
+                )
 
     def _given(self, name: str, header: str, *, unnamed: bool = True) -> list[str]:
         """A flag's values for a column, the most particular last."""

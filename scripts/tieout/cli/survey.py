@@ -22,7 +22,8 @@ class Digits:
 
 
 class Values:
-    def __init__(self, scratch: Scratch, landing: dict[str, Any], header: str, null_if: Sequence[str]) -> None:
+    def __init__(self, scratch: Scratch, landing: dict[str, Any], header: str, null_if: Sequence[str], *, masked: bool) -> None:
+        self._shown = (lambda _: "a value") if masked else value
         self._scratch = scratch
         self._macros = macros = scratch.macros
         queries = ["select '' as raw, false as is_number"]
@@ -57,13 +58,13 @@ class Values:
         cure = f"Set decimal_mark to '.' or ',' with {flag}."
         if by_point and by_comma:
             raise TieoutError(
-                f"{place}: {value(by_point)} has a decimal point, but {value(by_comma)} has a decimal comma. {cure}"
+                f"{place}: {self._shown(by_point)} has a decimal point, {self._shown(by_comma)} a decimal comma. {cure}"
             )
         if by_point or by_comma:
             return "." if by_point else ","
         if unclear := self.first(f"case when {marked} then {point} is not null end"):
             raise TieoutError(
-                f"{place}: the mark in {value(unclear)} could be for decimals or for thousands, and no other value tells. {cure}"
+                f"{place}: the mark in {self._shown(unclear)} could be for decimals or for thousands, and no other value tells. {cure}"
             )
         return None
 
@@ -77,12 +78,14 @@ class Values:
         by_month = self.first(f"{self._fits(month_first)} and not {self._fits(day_first)}")
         cure = f"Set format to '{day_first[0]}' or '{month_first[0]}' with {flag}."
         if by_day and by_month:
-            raise TieoutError(f"{place}: {value(by_day)} has the day first, but {value(by_month)} has the month first. {cure}")
+            raise TieoutError(
+                f"{place}: {self._shown(by_day)} has the day first, but {self._shown(by_month)} has the month first. {cure}"
+            )
         if by_day or by_month:
             return formats + (day_first if by_day else month_first)
         if unclear := self.first(self._fits(day_first)):
             raise TieoutError(
-                f"{place}: {value(unclear)} could have the day or the month first, and no other value tells. {cure}"
+                f"{place}: {self._shown(unclear)} could have the day or the month first, and no other value tells. {cure}"
             )
         return formats
 
@@ -94,6 +97,14 @@ class Values:
     def are_dates(self) -> bool:
         layouts = self._macros["_clear_layouts"]() + self._layouts([*_LONE_FORMATS[1:], *itertools.chain(*self._orders())])
         return self.all(f"{self._macros['_split_time']('text', layouts)} is not null")
+
+    def currency_signs(self) -> set[str]:
+        found = f"regexp_extract(text, {self._macros['_literal'](self._macros['_currency_sign']())})"
+        query = f"select distinct {found} from {self._rows} where regexp_matches(text, '[^-0-9.,]')"
+        return {sign for (sign,) in self._scratch.rows(query) if sign}
+
+    def has_offsets(self) -> bool:
+        return bool(self.first(r"regexp_matches(lower(text), ':.*(z|utc|gmt|[-+]\d\d(:?\d\d)?)$')"))
 
     def digits(self, mark: str | None) -> Digits:
         plain = f"case when is_number then {self._plain('.')} else {self._plain(mark)} end"

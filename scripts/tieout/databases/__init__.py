@@ -42,6 +42,10 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def backticked(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
 def reads(options: Options) -> bool:
     return bool(options.url_env or _file_scheme(options))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pymysql
 from pymysql.constants import FIELD_TYPE as TYPE
 
-from tieout.databases import Job, cannot_connect, query_failed
+from tieout.databases import Job, backticked, cannot_connect, query_failed
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
 from tieout.landing.names import check_header
@@ -54,21 +54,17 @@ def _connect(url: str) -> Any:
     )
 
 
-def _quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
-
-
 def _stream(cursor: Any, job: Job) -> Manifest:
     cursor.execute("set time_zone = '+00:00'")
     cursor.execute("start transaction with consistent snapshot, read only")
-    rows = f"({job.statement(_quoted)}) as q"
+    rows = f"({job.statement(backticked)}) as q"
     cursor.execute(f"select * from {rows} limit 0")
     names, types = [column[0] for column in cursor.description], [column[1] for column in cursor.description]
     cursor.fetchall()
     check_header(names, [])
     # The server prints only six digits of a FLOAT, and a BIT as bytes.
     exact = {TYPE.FLOAT: "{} + 0e0", TYPE.BIT: "cast({} as unsigned)"}
-    columns = [exact.get(code, "{}").format(_quoted(name)) for name, code in zip(names, types, strict=True)]
+    columns = [exact.get(code, "{}").format(backticked(name)) for name, code in zip(names, types, strict=True)]
     cursor.execute(f"select {', '.join(columns)} from {rows}")
     with Sink(job.target, names) as sink:
         for number, row in enumerate(cursor, 1):

@@ -1,10 +1,11 @@
 """SQLite, where any cell may hold any type."""
 
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tieout.databases import Job, query_failed, quoted
+from tieout.databases import Job, backticked, query_failed, quoted
 from tieout.landing.manifest import Manifest
 from tieout.landing.names import check_header
 from tieout.landing.sink import Sink
@@ -13,7 +14,7 @@ from tieout.landing.sink import Sink
 def read(job: Job) -> Manifest:
     try:
         with closing(sqlite3.connect(f"{Path(job.location).resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            cursor = connection.execute(f"select * from ({job.statement(quoted)})")
+            cursor = connection.execute(f"select * from ({_strict(job.statement(quoted))})")
             names = [column[0] for column in cursor.description]
             check_header(names, [])
             with Sink(job.target, names, mixed=True) as sink:
@@ -22,3 +23,9 @@ def read(job: Job) -> Manifest:
     except sqlite3.Error as error:
         raise query_failed(error) from None
     return Manifest(sink.columns(), dict(sink.lines))
+
+
+def _strict(query: str) -> str:
+    """SQLite takes a "name" that is no column for a string. It never does that with a `name`."""
+    tokens = "|".join([r"'[^']*'", r"`[^`]*`", r"\[[^\]]*\]", r"--.*", r"/\*[\s\S]*?\*/", r'"((?:[^"]|"")*)"'])
+    return re.sub(tokens, lambda token: token[0] if token[1] is None else backticked(token[1].replace('""', '"')), query)

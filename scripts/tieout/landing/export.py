@@ -10,7 +10,7 @@ from typing import Any
 from tieout import databases, readers
 from tieout.errors import TieoutError
 from tieout.landing.controls import Control, controls_of
-from tieout.landing.manifest import Column, Manifest
+from tieout.landing.manifest import LINE_KINDS, Column, Manifest
 from tieout.landing.names import Names, check_header, pair
 from tieout.landing.options import Options
 from tieout.landing.store import Landed, Store, digest, sha256_of
@@ -44,6 +44,10 @@ class Export:
     def control(self) -> str:
         """Of an export that a model was built from, which no file that fails its control allows."""
         return "passed" if all(part.controls for part in self.parts) else "none"
+
+    @property
+    def lines(self) -> dict[str, int]:
+        return {kind: sum(part.landed.manifest.lines.get(kind, 0) for part in self.parts) for kind in LINE_KINDS}
 
     def type_of(self, name: str) -> str:
         """Files that disagree on a column's type are read as text, which loses nothing."""
@@ -111,6 +115,10 @@ class Lander:
             if first is not part:
                 warnings.append(f"{name} has the same bytes as {first.name}, and counts once.")
                 first.controls += [replace(control, file=first.name) for control in part.controls]
+            if unread := part.landed.manifest.shape.get("unread_sheets"):
+                warnings.append(
+                    f"{name}: these sheets are not read: {', '.join(unread)}. Name the one to read with sheet (--sheet)."
+                )
             hints = hints or part.landed.manifest.names
         return Export(list(parts.values()), warnings)
 

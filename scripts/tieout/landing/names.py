@@ -55,3 +55,10 @@ def check_header(names: Sequence[str], wanted: Iterable[str], row: int | None = 
     if missing:
         listed = ", ".join(f"'{name}'" for name in missing)
         raise TieoutError(f"no column {listed}. Its {header} has: {', '.join(names)}.{hint(missing[0], names)}")
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    folded = set(map(fold, taken))
+    while fold(name) in folded:
+        name += "_"
+    return name

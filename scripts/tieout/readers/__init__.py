@@ -67,6 +67,10 @@ def read(job: Job) -> Manifest:
     module = importlib.import_module(f"{__name__}.{FORMATS[str(job.options.format)].module}")
     try:
         manifest: Manifest = module.read(job)
+    except UnicodeEncodeError:
+        raise TieoutError(
+            "it holds half of a character, such as \\ud83d, from text that was cut short. Mend that value."
+        ) from None
     except UnicodeError:
         raise wrong_encoding(job) from None
     except (EOFError, zlib.error, gzip.BadGzipFile):

@@ -88,9 +88,10 @@ def _find_separator(job: Job, head: list[str]) -> str:
         except TieoutError:
             index = max(range(len(rows)), key=lambda index: len(rows[index]), default=0)
         header = rows[index] if rows else []
-        even = sum(extent(row) <= extent(header) <= len(row) for row in rows[index:])
+        even = sum(extent(row) <= extent(header) <= len(row) for row in rows[index:] if row)
         is_split = extent(header) > 1 and looks_like_header(header, extent(header))
-        return hits(header, expected), is_split, even, -index, extent(header), len(header)
+        splits_all = extent(header) > 1 and even == sum(1 for row in rows if row)
+        return hits(header, expected), splits_all, is_split, even, -index, extent(header), len(header)
 
     return max("\t" + _SEPARATORS if job.options.format == "tsv" else _SEPARATORS, key=merit)
 

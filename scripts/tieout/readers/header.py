@@ -36,20 +36,32 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int:
     found = {index: hits(rows[index], names) for index in filled}
     if most := max(found.values()):
         named = [index for index in filled if found[index] == most]
-        return next((index for index in named if looks_like_header(rows[index], usual)), named[0])
+        header = next((index for index in named if looks_like_header(rows[index], usual)), named[0])
+    else:
+        wide = [index for index in filled if _cells(rows[index]) > 1] if usual > 1 else []
+        header = next((index for index in filled if looks_like_header(rows[index], usual)), (wide or filled)[0])
 
-    wide = [index for index in filled if _cells(rows[index]) > 1] if usual > 1 else []
-    header = next((index for index in filled if looks_like_header(rows[index], usual)), (wide or filled)[0])
-    # A title has one cell, or a blank row below it.
+    # Where the names mark the header, a title may have any cells but a record's. Where they do not, it has one
+    # cell or a blank row below it.
     top = max((index for index in range(header) if not extent(rows[index])), default=-1) + 1
-    rivals = [index for index in range(header) if _cells(rows[index]) > 1 and (index >= top or _cells(rows[index]) >= usual)]
+    several = [index for index in range(header) if _cells(rows[index]) > 1]
+    if most:
+        rivals = [index for index in several if index >= top and _looks_like_record(rows[index], rows[header])]
+    else:
+        rivals = [index for index in several if index >= top or _cells(rows[index]) >= usual]
     if rivals:
-        raise UnclearHeaderError(f"its header could be row {rivals[0] + 1} or row {header + 1}. Set header_row (--header-row).")
+        raise UnclearHeaderError(
+            f"row {rivals[0] + 1} could be data, above a header on row {header + 1}. Set header_row (--header-row)."
+        )
     return header
 
 
 def _cells(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
+
+
+def _looks_like_record(row: Row, header: Row) -> bool:
+    return extent(row) == extent(header) and _cells(row) >= _cells(header) and any(map(_VALUE.fullmatch, row))
 
 
 def looks_like_header(row: Row, usual: int) -> bool:

@@ -38,14 +38,18 @@ class _Object(dict[str, Any]):
 
 def read(job: Job) -> Manifest:
     has_values: dict[str, bool] = {}
+    has_records = False
     for _, record, _ in _records(job):
+        has_records = has_records or record is not None
         for name, value in (record or {}).items():
-            has_values[name] = has_values.get(name, False) or not (value is None or value == Typed("{}", "json"))
+            has_values[name] = has_values.get(name, False) or value is not None
         limits.check_columns(len(has_values))
-    # A field that is an object in some records and null or {} in others is no column of its own.
+    # A field that is an object in some records and null in others is no column of its own.
     parents = {name[:position] for name in has_values for position, letter in enumerate(name) if letter == "."}
     names = [name for name, has_value in has_values.items() if has_value or name not in parents]
     check_header(names, [])
+    if has_records and not names:
+        raise TieoutError("none of its records is an object with a field. Check format and records.")
     with Sink(job.target, names, mixed=True) as sink:
         for number, record, fault in _records(job):
             if record is None:
@@ -161,7 +165,7 @@ def _flatten(value: dict[str, Any], prefix: str, record: Record, depth: int) -> 
     if depth > limits.JSON_DEPTH:
         raise RecursionError
     for key, item in value.items():
-        name = prefix + key
+        name = prefix + key or "(no name)"
         if isinstance(item, dict) and item:
             _flatten(item, f"{name}.", record, depth + 1)
         elif name in record:

@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+import re
 import warnings
 import zipfile
 import zlib
@@ -30,14 +31,14 @@ def read(job: Job) -> Manifest:
         _check_size(job)
         with ExitStack() as stack:
             workbook = _open(job, stack, computed=False)
-            name = _sheet_name(job, workbook)
+            name, unread = _choose_sheet(job, workbook)
             rows = _rows(job, stack, workbook[name])
             sample = list(itertools.islice(rows, sample_size(job)))
             grid = Grid(job, [[text_of(cell) for cell in row] for row in sample], is_sheet=True)
             with grid.sink:
                 for number, row in enumerate(itertools.chain(sample, rows), 1):
                     grid.add(number, row)
-            return grid.manifest(sheet=name)
+            return grid.manifest(sheet=name, unread_sheets=unread)
     except (zipfile.BadZipFile, zlib.error, InvalidFileException, KeyError, SyntaxError, ValueError):
         raise TieoutError("it is not a whole xlsx workbook, or has a password. Save it again as xlsx, or check format.") from None
 
@@ -58,12 +59,12 @@ def _open(job: Job, stack: ExitStack, *, computed: bool) -> Any:
     return workbook
 
 
-def _sheet_name(job: Job, workbook: Any) -> str:
-    """The sheet asked for; else the only one with data, or the only one with the expected columns."""
+def _choose_sheet(job: Job, workbook: Any) -> tuple[str, list[str]]:
+    """The sheet asked for; else the only one with the expected columns, and the others that hold anything."""
     names = [sheet.title for sheet in workbook.worksheets]
     if job.options.sheet:
         if found := Names(names).find(job.options.sheet):
-            return found
+            return found, []
         raise TieoutError(f"no sheet '{job.options.sheet}'. It has: {', '.join(names)}.{hint(job.options.sheet, names)}")
     expected = set(map(squeeze, job.expected))
     merits = {}
@@ -73,7 +74,7 @@ def _sheet_name(job: Job, workbook: Any) -> str:
     best = [name for name in names if merits[name] == max(merits.values())]
     if len(best) > 1 and merits[best[0]][1]:
         raise TieoutError(f"its data could be on any of the sheets {', '.join(best)}. Set sheet (--sheet).")
-    return str(best[0])
+    return best[0], [name for name in names if name != best[0] and merits[name][1]]
 
 
 def _rows(job: Job, stack: ExitStack, sheet: Any) -> Iterator[list[Any]]:
@@ -93,6 +94,12 @@ def _rows(job: Job, stack: ExitStack, sheet: Any) -> Iterator[list[Any]]:
 
 def _value(cell: Any) -> Any:
     value = cell.value
+    if isinstance(value, str):
+        # XML cannot hold control characters, so Excel writes a carriage return as _x000D_.
+        return re.sub("_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
+    if isinstance(value, datetime.timedelta):
+        hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+        return f"{'-' if value.days < 0 else ''}{hours}{str(rest)[1:]}"
     is_day = (
         isinstance(value, datetime.datetime) and value.time() == datetime.time() and is_datetime(cell.number_format) == "date"
     )

@@ -9,14 +9,7 @@ clean-targets: [target]
 flags:
   send_anonymous_usage_stats: false
 
-# The shipped reconciliations are on only under this project's own profile, so that a project which
-# installs the package gains no model. A var would not do: ours are invisible to that project.
-models:
-  tieout:
-    orders:
-      +enabled: "{{ (target.profile_name == 'tieout_examples') | as_bool }}"
-
-sources:
-  tieout:
-    orders:
-      +enabled: "{{ (target.profile_name == 'tieout_examples') | as_bool }}"
+# The shipped reconciliations exist only under this project's own profile, so that a project which
+# installs the package gains no model. Disabling them is not enough: dbt would then apply their
+# descriptions and tests to that project's models of the same names.
+model-paths: ["{{ 'models' if target.profile_name == 'tieout_examples' else 'no_models' }}"]

@@ -76,9 +76,7 @@ class Plan:
             ]
             if are_zoned[0] != are_zoned[1]:
                 label = found[are_zoned.index(False)][0].label
-                say(
-                    f"tieout: warning: the times in '{name}' of {label} have no zone, and are taken as UTC. --timezone says otherwise."
-                )
+                say(f"tieout: warning: the times in '{name}' of {label} have no zone: UTC is taken. --timezone says otherwise.")
 
     def compare_options(self) -> dict[str, Any]:
         fields: dict[str, dict[str, Any]] = {}

@@ -64,7 +64,7 @@ class Values:
             return "." if by_point else ","
         if unclear := self.first(f"case when {marked} then {point} is not null end"):
             raise TieoutError(
-                f"{place}: the mark in {self._shown(unclear)} could be for decimals or for thousands, and no other value tells. {cure}"
+                f"{place}: the mark in {self._shown(unclear)} is for decimals or thousands; no other value tells. {cure}"
             )
         return None
 

@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -70,7 +71,9 @@ class Benchmark:
     @contextmanager
     def _generated(self, pair: Pair) -> Iterator[Pair]:
         print(f"{pair.name}: {pair.rows:,} rows by {len(pair.columns)} columns", flush=True)
-        pair.write(self.folder)
+        # A child's peak memory starts from its parent's, so this process must stay small.
+        with ProcessPoolExecutor(1) as writer:
+            writer.submit(pair.write, self.folder).result()
         yield pair
         shutil.rmtree(self.project)
         for path in pair.paths(self.folder):
@@ -123,4 +126,5 @@ def main() -> None:
         PARTS[name](benchmark)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -15,6 +15,7 @@ from support.servers import PASSWORD
 COMPARISONS = [case for name in ("compare", "more_compare") for case in yaml.safe_load((CASES / f"{name}.yml").read_text())]
 VALUES = yaml.safe_load((CASES / "values.yml").read_text())
 PATTERNS = yaml.safe_load((CASES / "patterns.yml").read_text())
+ACCOUNTING = yaml.safe_load((CASES / "accounting.yml").read_text())
 
 # Spark's warehouse lives in dbt's own process, so the rows are logged from there.
 DUMP = """
@@ -23,7 +24,7 @@ DUMP = """
         and not modules.re.search('__(a|b|compared)$|_text$|^loaded', result.node.name) %}
         {% set relation = tieout._relation_of(graph.nodes[result.node.unique_id]) %}
         {% set texts = [] %}
-        {% for column in tieout._columns_of(relation) if column.name not in ('_file', '_row') %}
+        {% for column in tieout._columns_of(relation) if column.name not in ('_file', '_row', '_stage', '_inputs') %}
             {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
             {% do texts.append(tieout._aliased("'=' || " ~ text, column.name)) %}
         {% endfor %}
@@ -61,6 +62,31 @@ def add_patterns(project):
     for number, (type_, pairs) in enumerate(PATTERNS.items()):
         sides = [table({"id": "integer", "v": type_}, [[n, pair[side]] for n, pair in enumerate(pairs)]) for side in (0, 1)]
         project.reconcile(f"patterns_{number}", *sides, results=["field_diffs"], key="id")
+
+
+def add_accounting(project):
+    for case in ACCOUNTING["ledgers"]:
+        name = case["name"]
+        for letter, rows in (("a", case["before"]), ("b", case["after"])):
+            project.model(f"{name}__{letter}", table({"id": "text", "note": "text", "amount": "decimal(9,2)"}, rows))
+        stages = f"[{{'model': ref('{name}__a')}}, dict({case.get('stage', {})!r}, model=ref('{name}__b'))]"
+        project.model(f"{name}__ledger", call("stage_ledger", stages, key="id", total="amount"))
+        project.model(f"{name}__trail", call("audit_trail", ref(f"{name}__ledger")))
+        project.tests(f"{name}__ledger", **{name: ("conservation", {"outputs": [ref(f"{name}__trail")]})})
+
+    roles, batches = ("received", "committed", "quarantined", "dropped"), ACCOUNTING["batches"]
+    columns = {"batch": "text", "id": "integer", "why": "text", "is_masked": "boolean"}
+    for role in roles:
+        entries = [(name, entry) for name, batch in batches.items() for entry in batch.get(role, [])]
+        rows = [[name, *(entry if role == "dropped" else [entry, None]), entry == 1] for name, entry in entries]
+        project.model(f"{role}_text", table(columns, rows))
+    project.model("declared_text", table({"batch": "text", "n": "integer"}, [["sound", 5], ["no_exit", 9]]))
+    exits = [ref(f"{role}_text") for role in roles[1:]]
+    options = {"key": "id", "batch": "batch", "masked": "is_masked", "reason": "why"}
+    project.model("batches", call("dispositions", ref("received_text"), *exits, **options))
+    project.model("batches__review", call("unaccounted", ref("batches")))
+    project.model("declared", call("dispositions", ref("declared_text"), *exits, count="n", **options))
+    project.tests("batches", batches_conserved=("conservation", {"outputs": [ref("batches__review")]}))
 
 
 def add_orders(project, engine):
@@ -103,6 +129,7 @@ def build(engine, folder, port=None):
     add_comparisons(project, engine)
     add_values(project)
     add_patterns(project)
+    add_accounting(project)
     add_orders(project, engine)
     project.write("macros/dump.sql", DUMP)
     project.settings["on-run-end"] = ["{{ dump(results) }}"]
@@ -177,6 +204,39 @@ def test_patterns(built, number):
     rows = sorted(rows_of(built, f"patterns_{number}__field_diffs"), key=lambda row: int(row["id"]))
     found = [[*pairs[int(row["id"])][:2], row["pattern"], row["delta"] and Decimal(row["delta"])] for row in rows]
     assert found == [[*pair[:3], pair[3] and Decimal(pair[3])] for pair in pairs]
+
+
+@pytest.mark.parametrize("case", ACCOUNTING["ledgers"], ids=lambda case: case["name"])
+def test_ledger(built, case):
+    name = case["name"]
+    first, second = sorted(rows_of(built, f"{name}__ledger"), key=lambda row: row["position"])
+    figures = [second[column] for column in ("by_rule", "rows_lost", "unexplained", "unexplained_total", "balanced")]
+    assert figures == [str(figure).lower() for figure in case["ledger"]]
+    assert int(first["key_count"]) == len({row[0] for row in case["before"] if row[0] and row[0].strip()})
+    trail = rows_of(built, f"{name}__trail")
+    entries = [[row[column] for column in ("action", "reason", "id", "field", "old_value", "new_value")] for row in trail]
+    assert sorted(map(str, entries)) == sorted(str([*entry, None, None, None][:6]) for entry in case["trail"])
+    assert all(json.loads(row["content"])["id"] == row["id"] for row in trail)
+    is_balanced = case["ledger"][-1]
+    assert built.results[name]["status"] == ("pass" if is_balanced else "fail")
+    assert (f"the first unexplained stage is {name}__b." in built.process.stdout) != is_balanced
+
+
+def test_dispositions(built):
+    batches = {row.pop("batch_id"): row for row in rows_of(built, "batches")}
+    assert list(batches["sound"].values()) == ["5", "2", "1", "1", "2", '{"a \\"test\\"": 1, "twice": 1}', "0", "0", "true"]
+    assert [name for name, row in batches.items() if row["balanced"] == "true"] == ["sound"]
+    assert [batches[name]["unaccounted"] for name in ("no_exit", "two_exits_hide_none", "never_received")] == ["1", "0", "-1"]
+    assert {(row["batch_id"], row["id"] and int(row["id"]), row["problem"]) for row in rows_of(built, "batches__review")} == {
+        (name, *problem) for name, batch in ACCOUNTING["batches"].items() for problem in batch["problems"]
+    }
+    assert (built.results["batches_conserved"]["status"], built.results["batches_conserved"]["failures"]) == ("fail", 1)
+
+
+def test_dispositions_against_a_declared_count(built):
+    batches = {row["batch_id"]: (row["unaccounted"], row["problems"], row["balanced"]) for row in rows_of(built, "declared")}
+    # With no list of what came in, the record that came twice looks like one with two exits.
+    assert (batches["no_exit"], batches["sound"]) == (("8", "0", "false"), ("0", "1", "false"))
 
 
 def test_shipped_orders(built):

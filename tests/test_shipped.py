@@ -22,10 +22,27 @@ def test_compiles_before_anything_is_built(checkout):
 def test_the_bad_night_fails_and_still_builds_every_diff_model(checkout):
     process, results = run_dbt(checkout, "build", "--vars", "{tieout_bad_night: true}")
     assert process.returncode == 1
-    assert {name for name, result in results.items() if result["status"] not in ("success", "pass", "warn")} == {
-        "orders__count_parity"
-    }
-    assert query_file(checkout / "tieout.duckdb", "select count(*) from orders__left_only") == [(3 + 8,)]
+    failed = {name for name, result in results.items() if result["status"] not in ("success", "pass", "warn")}
+    assert failed == {"orders__count_parity", "weekly_sales__conservation", "circulation__conservation"}
+    assert "the first unexplained stage is weekly_sales__add_region" in process.stdout
+
+    def rows(query):
+        return [" ".join(map(str, row)) for row in query_file(checkout / "tieout.duckdb", query)]
+
+    assert rows("select count(*) from orders__left_only") == ["11"]
+    figures = "row_count, key_count, total, by_rule, rows_lost, unexplained, unexplained_total, repeated_total"
+    assert rows(f"select {figures} from weekly_sales__ledger order by position") == [
+        "16 15 17040.00 0 0 0 0.00 1500.00",
+        "15 15 15540.00 1 1 0 0.00 0.00",
+        "13 13 14100.00 2 2 0 0.00 0.00",
+        "11 11 12160.00 0 2 2 1940.00 0.00",
+        "10 10 11520.00 1 1 0 0.00 0.00",
+    ]
+    assert rows("select order_id from weekly_sales__audit_trail where reason = 'unexplained' order by 1") == ["A-1005", "A-1009"]
+    assert rows("select * exclude (_inputs) from circulation__dispositions where not balanced") == [
+        "2026-03-31 48210 48187 11902 15 0 {} 8 8 False"
+    ]
+    assert rows("select problem, count(*) from circulation__unaccounted group by 1") == ["no_exit 8"]
 
 
 def test_the_default_night_is_green_and_the_command_writes_the_same_sql(checkout):
@@ -65,7 +82,7 @@ def test_every_public_macro_and_argument_is_described():
     public |= {f"test_{name}" for name in re.findall(r"{% test (\w+)\(", sources)}
     described = [macro for path in (ROOT / "macros").rglob("*.yml") for macro in yaml.safe_load(path.read_text())["macros"]]
     assert {macro["name"] for macro in described} == public
-    reference = (ROOT / "docs/reference.md").read_text()
+    reference = (ROOT / "docs/reference.md").read_text() + (ROOT / "docs/accounting.md").read_text()
     for macro in described:
         for name in [
             macro["name"].removeprefix("test_"),

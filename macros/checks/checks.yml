@@ -5,7 +5,7 @@ macros:
       - &summary
         name: model
         type: relation
-        description: The summary that the test hangs on.
+        description: The model that the test hangs on.
       - name: allow_empty
         type: optional[bool]
         description: Overrides compare's option of that name.
@@ -22,7 +22,7 @@ macros:
         description: What percentage of the rows that were not dropped to allow.
 
   - name: test_conservation
-    description: Counts and totals both inputs afresh, and fails unless the summary accounts for every row and every cent.
+    description: Counts and totals the inputs afresh, and fails unless the summary, ledger or dispositions account for every row and cent.
     arguments:
       - *summary
       - name: outputs

@@ -11,7 +11,7 @@
     {% set compared = tieout._compared_node(node) %}
     {% set relation = tieout._relation_of(compared) %}
     {% set spec = tieout._spec_of(relation, compared) %}
-    {{ return(spec and dict(spec, compared=relation, compared_id=compared.unique_id)) }}
+    {{ return(spec and dict(spec, compared=relation, compared_node=compared)) }}
 {% endmacro %}
 
 

@@ -55,7 +55,7 @@
             {% elif role == 'key' and column.ignored %}
                 {% do tieout._fail(subject ~ 'which is also in ignore. Remove one of the two.') %}
             {% elif role == 'totals' %}
-                {% do column.update({'total_type': tieout._total_type(subject, column)}) %}
+                {% do column.update({'total_type': tieout._total_type(subject, [column.left.type, column.right.type])}) %}
             {% endif %}
         {% endfor %}
     {% endfor %}
@@ -65,9 +65,9 @@
 {% endmacro %}
 
 
-{% macro _total_type(subject, column) %}
+{% macro _total_type(subject, types) %}
     {% set scales = [] %}
-    {% for type in (column.left.type, column.right.type) %}
+    {% for type in types %}
         {% if not tieout._is_number(type) %}
             {% do tieout._fail(subject ~ 'which is ' ~ type.name ~ " and cannot be added up. Make it a number with normalize's type.") %}
         {% endif %}

@@ -33,22 +33,14 @@
 
 {# The spec of a built compare model, for the macros and tests below it; none if it is not built. #}
 {% macro _spec_of(compared, node=none) %}
-    {% do tieout._check_engine() %}
-    {% do tieout._check_relation('the argument', compared) %}
-    {% set meta = tieout._meta_of(node or tieout._node_of(compared)) %}
-    {% if meta.get('kind') != 'compare' %}
-        {% do tieout._fail(compared.identifier ~ " is not made by tieout.compare. Pass that model, as in ref('orders__compared').") %}
-    {% endif %}
-    {% if not tieout._exists(compared) %}
-        {% do tieout._not_built(compared) %}
+    {% set records = tieout._recorded(compared, node, 'compare', '_inputs') %}
+    {% if records is none %}
         {{ return(none) }}
-    {% endif %}
-    {% set rows = run_query('select _inputs from ' ~ compared.render() ~ ' where _inputs is not null').rows %}
-    {% if not rows %}
+    {% elif not records %}
         {% do tieout._fail(compared.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
     {% endif %}
     {# The table was built with these options, whatever the model says now. #}
-    {% set built = fromjson(rows[0][0]) %}
+    {% set built, meta = records[0], tieout._meta_of(node or tieout._node_of(compared)) %}
     {% set spec = tieout._spec(built.options, tieout._recorded_input(built.left), tieout._recorded_input(built.right)) %}
     {% for name, options in (meta.options.get('fields') or {}).items() if options is mapping and options.get('sensitive') %}
         {% if not (tieout._find_column(spec.columns, name) or {}).get('sensitive') %}
@@ -60,20 +52,14 @@
 
 
 {% macro _input(side, relation) %}
-    {% do tieout._check_engine() %}
-    {% do tieout._check_relation("compare's " ~ side ~ ' input', relation) %}
-    {% set node = tieout._node_of(relation) %}
-    {% do tieout._expect(node, "compare's " ~ side ~ ' input', relation.render(), 'a ref() or a source()') %}
-    {% if tieout._is_export(node, relation) %}
-        {% do tieout._fail('the source ' ~ node.source_name ~ '.' ~ node.name ~ ' has meta.tieout, which only tieout.normalize reads. Compare a model made by that.') %}
-    {% endif %}
+    {% set record = tieout._record_of("compare's " ~ side ~ ' input', relation) %}
     {% set columns = [] %}
     {% for column in tieout._columns_of(relation) %}
         {% do columns.append([column.name, column.type.name]) %}
     {% else %}
         {% do tieout._not_built(relation) %}
     {% endfor %}
-    {{ return(tieout._recorded_input({'id': node.unique_id, 'name': node.name, 'columns': columns, 'in_utc': tieout._meta_of(node).get('in_utc', [])})) }}
+    {{ return(tieout._recorded_input(dict(record, columns=columns, in_utc=tieout._meta_of(tieout._node_of(relation)).get('in_utc', [])))) }}
 {% endmacro %}
 
 

@@ -79,3 +79,9 @@
 
 {# Expressions that are equal wherever these keys are. They may also be equal where the keys are not. #}
 {% macro _fingerprint(keys) %}{{ return(adapter.dispatch('_fingerprint', 'tieout')(keys)) }}{% endmacro %}
+
+{# In a select list: makes that many rows, numbered from 1. #}
+{% macro _count_up_to(count) %}{{ return(adapter.dispatch('_count_up_to', 'tieout')(count)) }}{% endmacro %}
+
+{# An aggregate: the texts in order, with a separator. #}
+{% macro _joined_in_order(text, separator) %}{{ return(adapter.dispatch('_joined_in_order', 'tieout')(text, tieout._literal(separator))) }}{% endmacro %}

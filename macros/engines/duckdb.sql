@@ -61,3 +61,5 @@
 
 {# Grouping by a 64-bit number is faster and smaller than grouping by a text key. #}
 {% macro duckdb___fingerprint(keys) %}{{ return(['hash(' ~ keys | join(', ') ~ ')']) }}{% endmacro %}
+
+{% macro duckdb___count_up_to(count) %}{{ return('unnest(generate_series(1, ' ~ count ~ '))') }}{% endmacro %}

@@ -85,3 +85,9 @@
 {% macro spark___inlined() %}{{ return('as') }}{% endmacro %}
 
 {% macro spark___unique_id() %}{{ return('uuid()') }}{% endmacro %}
+
+{% macro spark___count_up_to(count) %}{{ return('explode(sequence(1, ' ~ count ~ '))') }}{% endmacro %}
+
+{% macro spark___joined_in_order(text, separator) %}
+    {{ return('array_join(array_sort(collect_list(' ~ text ~ ')), ' ~ separator ~ ')') }}
+{% endmacro %}

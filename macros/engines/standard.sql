@@ -56,3 +56,9 @@
 {% macro default___stepwise() %}{{ return('as') }}{% endmacro %}
 
 {% macro default___fingerprint(keys) %}{{ return(keys) }}{% endmacro %}
+
+{% macro default___count_up_to(count) %}{{ return('generate_series(1, ' ~ count ~ ')') }}{% endmacro %}
+
+{% macro default___joined_in_order(text, separator) %}
+    {{ return('string_agg(' ~ text ~ ', ' ~ separator ~ ' order by ' ~ text ~ ')') }}
+{% endmacro %}

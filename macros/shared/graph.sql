@@ -44,6 +44,15 @@
 {% endmacro %}
 
 
+{% macro _required_column(place, name, holder, columns) %}
+    {% set column = tieout._find_column(columns, name) %}
+    {% if column is none %}
+        {% do tieout._fail(place ~ " names '" ~ name ~ "', which " ~ holder ~ ' lacks.' ~ tieout._hint(name, columns | map(attribute='name') | list)) %}
+    {% endif %}
+    {{ return(column) }}
+{% endmacro %}
+
+
 {# The columns that normalize adds. They describe a row and are never compared. #}
 {% macro _own_columns() %}
     {{ return(['_file', '_row', '_outcome', '_reason', '_detail']) }}

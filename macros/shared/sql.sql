@@ -98,3 +98,9 @@
     {% set digits = digits.ljust(point, '0') %}
     {{ return((digits[:point] ~ '.' ~ digits[point:].rstrip('0')).rstrip('.')) }}
 {% endmacro %}
+
+
+{# Terms joined in bracketed runs, because engines limit how deep an expression may nest. #}
+{% macro _in_runs(terms, operator) %}
+    {{ return(tieout._each('(@)', terms | batch(40) | map('join', operator)) | join(operator)) }}
+{% endmacro %}

@@ -85,6 +85,15 @@
 {% endmacro %}
 
 
+{% macro _type_for_all(types) %}
+    {% set state = namespace(type=none) %}
+    {% for type in types %}
+        {% set state.type = type if loop.first else state.type and tieout._common_type(state.type, type) %}
+    {% endfor %}
+    {{ return(state.type) }}
+{% endmacro %}
+
+
 {% macro _cast(expression, type) %}
     {{ return('cast(' ~ expression ~ ' as ' ~ tieout._type_sql(tieout._type(type) if type is string else type) ~ ')') }}
 {% endmacro %}

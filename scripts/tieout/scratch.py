@@ -67,6 +67,7 @@ class Scratch:
                 "flags": {"WHICH": "build", "EMPTY": False},
                 "target": {"type": "duckdb", "plugins": [{"module": "tieout.plugin"}]},
                 "modules": {"re": re, "pytz": pytz},
+                "log": lambda *_, **__: "",
                 "tojson": json.dumps,
                 "fromjson": json.loads,
                 "invocation_id": "scratch",
@@ -93,7 +94,7 @@ class Scratch:
 
     def compile(self, name: str, macro: str, *inputs: Relation, label: str | None = None, **options: Any) -> str:
         """The SQL of a model that is one call of a macro. `label` is what errors call the model."""
-        node = self._node(name, "model", list(inputs))
+        node = self._node(name, "model", [*inputs, *(stage["model"] for stage in options.get("stages", []))])
         self._model.update(node, name="")
         self._config.clear()
         sql: str = self.macros[macro](*inputs, **options)

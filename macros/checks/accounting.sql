@@ -1,0 +1,66 @@
+{# The figures of `conservation` on a stage ledger and on dispositions. #}
+
+{% macro _ledger_figures(ledger, node, outputs) %}
+    {% set spec = tieout._ledger_spec_of(ledger, node) %}
+    {% if spec is none %}
+        {{ return(none) }}
+    {% endif %}
+    {% set position = tieout._identifier('position') %}
+    {% set figures = [] %}
+    {% for stage in spec.stages %}
+        {% set label, part = 'stage ' ~ stage.name ~ ' (' ~ stage.position ~ '): ', position ~ ' = ' ~ stage.position %}
+        {% set unexplained = 'coalesce(sum(unexplained_removed + unexplained_added + unexplained_changed), 0)' %}
+        {% do figures.extend([
+            tieout._figure(label ~ 'rows', 'found', 'count(*)', stage.relation.render()),
+            tieout._figure(label ~ 'rows', 'expected', 'coalesce(sum(row_count), 0)', ledger, part),
+        ]) %}
+        {% if spec.total %}
+            {% set total = 'coalesce(sum(' ~ tieout._cast(tieout._amount_of(stage), spec.total_type) ~ '), 0)' %}
+            {% do figures.extend([
+                tieout._figure(label ~ 'total', 'found', total, stage.relation.render(), type=spec.total_type),
+                tieout._figure(label ~ 'total', 'expected', 'coalesce(sum(total), 0)', ledger, part, spec.total_type),
+            ]) %}
+        {% endif %}
+        {% for trail in tieout._outputs_of(node, outputs, ['audit_trail']) %}
+            {% set net = "count(case when @ = 'removed' then 1 end) - count(case when @ = 'added' then 1 end)" %}
+            {% set about = label ~ 'in ' ~ trail.relation.identifier ~ ', ' %}
+            {% do figures.extend([
+                tieout._figure(about ~ 'rows lost', 'found', tieout._each(net, [tieout._identifier('action')])[0], trail.relation, part),
+                tieout._figure(about ~ 'rows lost', 'expected', 'coalesce(sum(rows_lost), 0)', ledger, part),
+                tieout._figure(about ~ 'unexplained entries', 'found', 'count(*)', trail.relation, part ~ " and reason = 'unexplained'"),
+                tieout._figure(about ~ 'unexplained entries', 'expected', unexplained, ledger, part),
+            ]) %}
+        {% endfor %}
+    {% endfor %}
+    {% do figures.extend(tieout._must_be(1, 'whether the first stage has rows', 'least(coalesce(sum(row_count), 0), 1)', ledger, position ~ ' = 0')) %}
+
+    {% set first = run_query('select stage from ' ~ ledger.render() ~ ' where not balanced order by ' ~ position ~ ' limit 1').rows %}
+    {% set label = 'stages that do not balance' ~ (', the first being ' ~ first[0][0] if first else '') %}
+    {# dbt reports only how many rows a test returned. #}
+    {% if first and flags.WHICH in ('build', 'test', 'retry') %}
+        {% do log(node.name ~ ': the first unexplained stage is ' ~ first[0][0] ~ '.', info=true) %}
+    {% endif %}
+    {{ return(figures + tieout._must_be(0, label, 'count(*)', ledger, 'not balanced')) }}
+{% endmacro %}
+
+
+{% macro _dispositions_figures(dispositions, node, outputs) %}
+    {% if not tieout._exists(dispositions) %}
+        {% do tieout._not_built(dispositions) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set figures = tieout._must_be(0, 'batches that do not balance', 'count(*)', dispositions, 'not balanced')
+        + tieout._must_be(1, 'whether there is a batch', 'least(count(*), 1)', dispositions) %}
+    {% set spec = tieout._dispositions_spec_of(dispositions, node) %}
+    {% for role, input in (spec.inputs if spec else {}).items() %}
+        {% set found = 'coalesce(sum(' ~ tieout._identifier(input.count.name) ~ '), 0)' if input.count else 'count(*)' %}
+        {% set expected = 'coalesce(sum(' ~ tieout._identifier('records_in' if role == 'received' else role) ~ '), 0)' %}
+        {% do figures.append(tieout._figure('records ' ~ role, 'found', found, input.relation.render())) %}
+        {% do figures.append(tieout._figure('records ' ~ role, 'expected', expected, dispositions)) %}
+    {% endfor %}
+    {% for review in tieout._outputs_of(node, outputs, ['unaccounted']) %}
+        {% do figures.append(tieout._figure(review.relation.identifier ~ ': rows', 'found', 'count(*)', review.relation)) %}
+        {% do figures.append(tieout._figure(review.relation.identifier ~ ': rows', 'expected', 'coalesce(sum(problems), 0)', dispositions)) %}
+    {% endfor %}
+    {{ return(figures) }}
+{% endmacro %}

@@ -1,0 +1,104 @@
+{% macro stage_ledger(stages=none, key=none, total=none) %}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'stage_ledger'}}) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._check_options('stage_ledger', kwargs, ['stages', 'key', 'total']) -%}
+    {%- set is_chain = stages is sequence and stages | length > 1 and stages | reject('mapping') | list == [] -%}
+    {%- do tieout._expect(is_chain, 'stages', stages, "a list of two or more, each such as {'model': ref('orders')}") -%}
+    {%- set records = [] -%}
+    {%- for stage in stages -%}
+        {%- set options = dict(stage.items() | rejectattr('0', '==', 'model')) -%}
+        {%- do records.append(dict(tieout._record_of('the model of stage ' ~ loop.index0, stage.get('model')), options=options, key=key, total=total)) -%}
+    {%- endfor -%}
+    {%- set spec = tieout._ledger_spec(key, total, records, stages | map(attribute='model') | list) -%}
+    {%- if spec is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- set position = tieout._identifier('position') -%}
+
+with {{ tieout._events(spec) }},
+
+explained as (
+    select
+        _position,
+        count(case when _action = 'removed' then _reason end) - count(case when _action = 'added' then _reason end) as by_rule,
+        count(case when _action = 'removed' and _reason is null then 1 end) as removed,
+        count(case when _action = 'added' and _reason is null then 1 end) as added,
+        count(case when _action = 'changed' and _reason is null then 1 end) as changed,
+        sum(_effect) as effect
+    from events
+    group by _position
+),
+
+{{ tieout._stage_counts(spec) }},
+
+stages as (
+    select
+        *,
+        coalesce(lag(row_count) over (order by {{ position }}) - row_count, 0) as rows_lost
+    from counted
+)
+
+select
+    s.{{ position }},
+    s.stage,
+    s.row_count,
+    s.key_count,
+    s.total,
+    coalesce(e.by_rule, 0) as by_rule,
+    s.rows_lost,
+    s.rows_lost - coalesce(e.by_rule, 0) as unexplained,
+    {{ tieout._cast('coalesce(e.effect, 0)' if spec.total else 'null', spec.total_type) }} as unexplained_total,
+    coalesce(e.removed, 0) as unexplained_removed,
+    coalesce(e.added, 0) as unexplained_added,
+    coalesce(e.changed, 0) as unexplained_changed,
+    s.repeated_rows,
+    s.repeated_total,
+    (s.rows_lost = coalesce(e.by_rule, 0) and coalesce(e.removed + e.added + e.changed, 0) = 0) as balanced,
+    s._stage
+from stages as s
+left join explained as e on s.{{ position }} = e._position
+{%- endmacro %}
+
+
+{# Each stage counted by itself, not from the events, so that the two can disagree. #}
+{% macro _stage_counts(spec) %}
+    {%- for stage in spec.stages -%}
+{{ tieout._cte(stage, 'copies') }} as (
+    select
+        count(*) as copies,
+        max({{ tieout._cast(tieout._amount_of(stage), spec.total_type) }}) as amount,
+        sum({{ tieout._cast(tieout._amount_of(stage), spec.total_type) }}) as total
+    from {{ stage.relation }}
+    group by {{ tieout._exact_texts(stage.columns) | join(', ') }}
+),
+
+{% if spec.key -%}
+{{ tieout._cte(stage, 'keys') }} as (
+    select distinct
+        {{ tieout._list(tieout._named(tieout._exact_texts(stage.key), tieout._numbered_names('_key_', spec.key))) }}
+    from {{ stage.relation }}
+    where {{ tieout._any_present(tieout._exact_texts(stage.key)) }}
+),
+
+{% endif -%}
+    {%- endfor -%}
+counted as (
+    {%- for stage in spec.stages %}
+    select
+        {{ stage.position }} as {{ tieout._identifier('position') }},
+        {{ tieout._literal(stage.name) }} as stage,
+        cast(coalesce(sum(copies), 0) as bigint) as row_count,
+        {{ '(select count(*) from ' ~ tieout._cte(stage, 'keys') ~ ')' if spec.key else 'cast(null as bigint)' }} as key_count,
+        {{ tieout._cast('coalesce(sum(total), 0)' if spec.total else 'null', spec.total_type) }} as total,
+        cast(coalesce(sum(copies - 1), 0) as bigint) as repeated_rows,
+        {{ tieout._cast('coalesce(sum(total), 0) + coalesce(sum(-amount), 0)' if spec.total else 'null', spec.total_type) }} as repeated_total,
+        {{ tieout._literal(tojson(stage.record)) }} as _stage
+    from {{ tieout._cte(stage, 'copies') }}
+    {%- if not loop.last %}
+    union all
+    {%- endif %}
+    {%- endfor %}
+)
+{%- endmacro %}

@@ -1,0 +1,5 @@
+select
+    event_id,
+    batch_id
+from {{ ref('circulation__received') }}
+where fate = 'unknown item'

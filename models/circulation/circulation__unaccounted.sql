@@ -1,0 +1,1 @@
+{{ tieout.unaccounted(ref('circulation__dispositions')) }}

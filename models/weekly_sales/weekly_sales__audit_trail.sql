@@ -1,0 +1,1 @@
+{{ tieout.audit_trail(ref('weekly_sales__ledger')) }}

@@ -1,0 +1,2 @@
+select * from {{ ref('weekly_sales__add_region') }}
+where status <> 'returned'

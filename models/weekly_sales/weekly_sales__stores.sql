@@ -1,0 +1,1 @@
+{{ tieout.normalize(source('weekly_sales', 'stores'), columns={'store': {}, 'region': {}}) }}

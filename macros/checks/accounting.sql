@@ -25,16 +25,20 @@
             {% set net = "count(case when @ = 'removed' then 1 end) - count(case when @ = 'added' then 1 end)" %}
             {% set about = label ~ 'in ' ~ trail.relation.identifier ~ ', ' %}
             {% do figures.extend([
-                tieout._figure(about ~ 'rows lost', 'found', tieout._each(net, [tieout._identifier('action')])[0], trail.relation, part),
+                tieout._figure(about ~ 'rows lost', 'found', tieout._each(net, [tieout._identifier('action')])[0], trail.relation,
+                    part),
                 tieout._figure(about ~ 'rows lost', 'expected', 'coalesce(sum(rows_lost), 0)', ledger, part),
-                tieout._figure(about ~ 'unexplained entries', 'found', 'count(*)', trail.relation, part ~ " and reason = 'unexplained'"),
+                tieout._figure(about ~ 'unexplained entries', 'found', 'count(*)', trail.relation,
+                    part ~ " and reason = 'unexplained'"),
                 tieout._figure(about ~ 'unexplained entries', 'expected', unexplained, ledger, part),
             ]) %}
         {% endfor %}
     {% endfor %}
-    {% do figures.extend(tieout._must_be(1, 'whether the first stage has rows', 'least(coalesce(sum(row_count), 0), 1)', ledger, position ~ ' = 0')) %}
+    {% do figures.extend(tieout._must_be(1, 'whether the first stage has rows', 'least(coalesce(sum(row_count), 0), 1)', ledger,
+        position ~ ' = 0')) %}
 
-    {% set first = run_query('select stage from ' ~ ledger.render() ~ ' where not balanced order by ' ~ position ~ ' limit 1').rows %}
+    {% set first = run_query('select stage from ' ~ ledger.render() ~ ' where not balanced order by ' ~ position
+        ~ ' limit 1').rows %}
     {% set label = 'stages that do not balance' ~ (', the first being ' ~ first[0][0] if first else '') %}
     {# dbt reports only how many rows a test returned. #}
     {% if first and flags.WHICH in ('build', 'test', 'retry') %}
@@ -60,7 +64,8 @@
     {% endfor %}
     {% for review in tieout._outputs_of(node, outputs, ['unaccounted']) %}
         {% do figures.append(tieout._figure(review.relation.identifier ~ ': rows', 'found', 'count(*)', review.relation)) %}
-        {% do figures.append(tieout._figure(review.relation.identifier ~ ': rows', 'expected', 'coalesce(sum(problems), 0)', dispositions)) %}
+        {% do figures.append(tieout._figure(review.relation.identifier ~ ': rows', 'expected', 'coalesce(sum(problems), 0)',
+            dispositions)) %}
     {% endfor %}
     {{ return(figures) }}
 {% endmacro %}

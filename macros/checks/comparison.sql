@@ -7,7 +7,8 @@
     {% set figures = [] %}
     {% for side in ('left', 'right') %}
         {% set input = dict(spec[side], relation=tieout._recorded_relation(spec[side].record, spec.compared)) %}
-        {% do figures.extend(tieout._recount(spec, side, 'input ' ~ input.name, input.relation.render(), 'true', summary, 'true')) %}
+        {% do figures.extend(tieout._recount(spec, side, 'input ' ~ input.name, input.relation.render(), 'true', summary,
+            'true')) %}
         {% do figures.extend(tieout._reader_figures(input, side, summary)) %}
         {% for outcome in ('matched', 'different', 'failed_check') %}
             {% do figures.append(tieout._figure(
@@ -32,13 +33,15 @@
         tieout._figure(label ~ ': rows', 'expected', tieout._rows_where(part), summary),
     ] %}
     {# set_aside blanks misplaced cells where one may be sensitive, and shows mixed types as text. #}
-    {% for column in spec.totals if not (is_merged and (spec.columns | selectattr('sensitive') | list or column.type.family == 'text')) %}
+    {% for column in spec.totals if not (is_merged
+        and (spec.columns | selectattr('sensitive') | list or column.type.family == 'text')) %}
         {% set value = tieout._identifier(column.name) if is_merged else tieout._value(column, side) %}
         {% set figure = label ~ ': total of ' ~ column.name %}
         {% set addable = tieout._addable(tieout._cast(value, column[side].type) if is_merged else value, column[side].type) %}
         {% do figures.extend([
             tieout._figure(figure, 'found', 'coalesce(sum(' ~ addable ~ '), 0)', relation, condition, column.total_type),
-            tieout._figure(figure, 'expected', 'coalesce(sum(' ~ tieout._identifier('total_' ~ column.name) ~ '), 0)', summary, part, column.total_type),
+            tieout._figure(figure, 'expected', 'coalesce(sum(' ~ tieout._identifier('total_' ~ column.name) ~ '), 0)', summary,
+                part, column.total_type),
         ]) %}
     {% endfor %}
     {{ return(figures) }}
@@ -54,7 +57,8 @@
     {% set label = side ~ ' input ' ~ input.name ~ ': ' %}
     {{ return([
         tieout._figure(label ~ 'records that the reader counted', 'found', receipt.rows),
-        tieout._figure(label ~ 'records that the reader counted', 'expected', tieout._rows_where("side = '" ~ side ~ "'"), summary),
+        tieout._figure(label ~ 'records that the reader counted', 'expected', tieout._rows_where("side = '" ~ side ~ "'"),
+            summary),
     ] + tieout._must_be(0, label ~ 'files changed since they were read', receipt.changed_files)) }}
 {% endmacro %}
 
@@ -68,18 +72,23 @@
         {% endfor %}
         {% set label = name ~ ': differing fields' %}
         {% do figures.append(tieout._figure(label, 'found', 'count(*)', output)) %}
-        {% do figures.append(tieout._figure(label, 'expected', tieout._in_runs(tieout._each('count(case when @ then 1 end)', flags), ' + ') or 'count(*) * 0', spec.compared)) %}
+        {% do figures.append(tieout._figure(label, 'expected',
+            tieout._in_runs(tieout._each('count(case when @ then 1 end)', flags), ' + ') or 'count(*) * 0', spec.compared)) %}
         {% set keys = tieout._identifiers(spec.key | map(attribute='name')) %}
         {% set label = name ~ ': differing rows' %}
-        {% do figures.append(tieout._figure(label, 'found', 'count(*)', '(select distinct ' ~ (keys | join(', ') or 'field') ~ ' from ' ~ output ~ ') as differing_keys')) %}
-        {% do figures.append(tieout._figure(label, 'expected', tieout._rows_where("side = 'left' and outcome = 'different'"), summary)) %}
+        {% do figures.append(tieout._figure(label, 'found', 'count(*)',
+            '(select distinct ' ~ (keys | join(', ') or 'field') ~ ' from ' ~ output ~ ') as differing_keys')) %}
+        {% do figures.append(tieout._figure(label, 'expected', tieout._rows_where("side = 'left' and outcome = 'different'"),
+            summary)) %}
     {% elif kind == 'set_aside' %}
         {% for side in ('left', 'right') %}
             {% set outcomes = 'outcome in (' ~ tieout._literals(tieout._set_aside_outcomes()) ~ ')' %}
-            {% do figures.extend(tieout._recount(spec, side, 'output ' ~ name, output, "_side = '" ~ side ~ "'", summary, outcomes, is_merged=true)) %}
+            {% do figures.extend(tieout._recount(spec, side, 'output ' ~ name, output, "_side = '" ~ side ~ "'", summary,
+                outcomes, is_merged=true)) %}
         {% endfor %}
     {% else %}
-        {% do figures.extend(tieout._recount(spec, kind.split('_')[0], 'output ' ~ name, output, 'true', summary, "outcome = '" ~ kind ~ "'")) %}
+        {% do figures.extend(tieout._recount(spec, kind.split('_')[0], 'output ' ~ name, output, 'true', summary,
+            "outcome = '" ~ kind ~ "'")) %}
     {% endif %}
     {{ return(figures) }}
 {% endmacro %}

@@ -3,7 +3,8 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {%- do tieout._expect(allow_empty is none or allow_empty is boolean, 'count_parity.allow_empty', allow_empty, 'true or false') -%}
+    {%- do tieout._expect(allow_empty is none or allow_empty is boolean, 'count_parity.allow_empty', allow_empty,
+        'true or false') -%}
     {%- set by = tieout._identifiers(spec.by | map(attribute='name')) -%}
     {%- set left_rows = tieout._rows_where("side = 'left'") -%}
     {%- set right_rows = tieout._rows_where("side = 'right'") -%}

@@ -29,7 +29,8 @@ with {{ tieout._side_rows(spec, 'left', left) }},
 {# One input, with the outcomes that a row has by itself. #}
 {% macro _side_rows(spec, side, relation) %}
     {%- set input = spec[side] -%}
-    {%- set early = [("_outcome = 'dropped'", "'dropped'"), ('_outcome is not null', "'rejected'")] if '_outcome' in input.own else [] -%}
+    {%- set early = [("_outcome = 'dropped'", "'dropped'"), ('_outcome is not null', "'rejected'")] if '_outcome' in input.own
+        else [] -%}
     {%- set items = tieout._identifiers(tieout._row_columns(spec, side) | map(attribute=side) | map(attribute='name')) -%}
     {%- if spec.key -%}
         {%- do early.append(('not (' ~ tieout._has_key(spec, side) ~ ')', "'null_key'")) -%}
@@ -60,14 +61,16 @@ with {{ tieout._side_rows(spec, 'left', left) }},
     {%- endfor -%}
 
     {#- A check is a user's SQL, so it sees only whole pairs of readable rows. -#}
-    {%- set failures = [('a._pair is null or b._pair is null or coalesce(a._outcome, b._outcome) is not null', 'null')] if spec.checks else [] -%}
+    {%- set failures = [('a._pair is null or b._pair is null or coalesce(a._outcome, b._outcome) is not null', 'null')]
+        if spec.checks else [] -%}
     {%- for name, condition in spec.checks.items() -%}
         {%- do failures.append((tieout._bracketed(condition) ~ ' is not true', tieout._literal(name))) -%}
     {%- endfor -%}
     {%- do items.append(tieout._case(failures) ~ ' as _failed_check') -%}
 
     {%- set columns = spec.key or spec.fields -%}
-    {%- set meets = tieout._all_join(tieout._comparables(columns, 'left', 'a'), tieout._comparables(columns, 'right', 'b'), spec.key | length != 1) -%}
+    {%- set meets = tieout._all_join(tieout._comparables(columns, 'left', 'a'), tieout._comparables(columns, 'right', 'b'),
+        spec.key | length != 1) -%}
 pairs as (
     select
         {{ tieout._list(items) }}

@@ -46,7 +46,8 @@ select
         {% set outcome = '_' ~ side ~ '_outcome' %}
         {% set reason = '_' ~ side ~ '_early_reason' %}
         {# In a line with the wrong number of cells, a sensitive value may sit in any column. #}
-        {% set in_place = 'coalesce(' ~ reason ~ ", '') not in (" ~ tieout._literals(tieout._line_faults()) ~ ')' if has_secrets else none %}
+        {% set in_place = 'coalesce(' ~ reason ~ ", '') not in (" ~ tieout._literals(tieout._line_faults()) ~ ')' if has_secrets
+            else none %}
         {% do columns.extend([
             {'name': outcome, 'sql': outcome},
             {'name': '_' ~ side ~ '_reason', 'sql': tieout._case([
@@ -58,21 +59,24 @@ select
         ]) %}
         {% for column in tieout._row_columns(spec, side) %}
             {% set stored = tieout._stored(column, side) %}
-            {% set value = tieout._when(stored ~ ' is not null', "'***'") if column.sensitive else tieout._groupable(stored, column[side].type) %}
+            {% set value = tieout._when(stored ~ ' is not null', "'***'") if column.sensitive
+                else tieout._groupable(stored, column[side].type) %}
             {% set value = tieout._cast(value, 'text') if column.name == '_file' else value %}
             {% set shown = '_is_exception and ' ~ in_place if in_place and not column.own else '_is_exception' %}
             {% do columns.append({'name': stored, 'sql': tieout._when(shown, value)}) %}
         {% endfor %}
         {% for column in spec.by %}
             {% set group = tieout._group_value(column, side, tieout._stored(column, side)) %}
-            {% do columns.append({'name': tieout._stored(column, side ~ '_by'), 'sql': tieout._when(in_place, group) if in_place else group}) %}
+            {% do columns.append({'name': tieout._stored(column, side ~ '_by'),
+                'sql': tieout._when(in_place, group) if in_place else group}) %}
         {% endfor %}
     {% endfor %}
     {# A masked field cannot be compared again below, so its verdict is kept, as a pattern. #}
     {% for field in spec.fields if field.sensitive and spec.key %}
         {% set patterns = tieout._text_patterns(tieout._stored_text(field, 'left'), tieout._stored_text(field, 'right')) %}
         {% set agrees = "(_left_outcome is distinct from 'different') or not (" ~ tieout._differs(field) ~ ')' %}
-        {% do columns.append({'name': tieout._stored(field, 'pattern'), 'sql': tieout._case([(agrees, 'null')] + patterns, "'other'")}) %}
+        {% do columns.append({'name': tieout._stored(field, 'pattern'),
+            'sql': tieout._case([(agrees, 'null')] + patterns, "'other'")}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

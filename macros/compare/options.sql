@@ -25,13 +25,17 @@
 {% macro _bound(place, option, value, type) %}
     {% if tieout._is_number(type) %}
         {% set literal = tieout._decimal_literal(value) %}
-        {% do tieout._expect(literal and literal | length <= 22, place, value, 'a number from 0 up with at most 20 digits, such as 0.01') %}
+        {% do tieout._expect(literal and literal | length <= 22, place, value,
+            'a number from 0 up with at most 20 digits, such as 0.01') %}
         {{ return(literal) }}
     {% elif not (tieout._is_time(type) and option == 'tolerance') %}
-        {% do tieout._fail(place ~ ' does not apply to a column of type ' ~ type.name ~ ". Make it a number with normalize's type, or remove the option.") %}
+        {% do tieout._fail(place ~ ' does not apply to a column of type ' ~ type.name
+            ~ ". Make it a number with normalize's type, or remove the option.") %}
     {% endif %}
-    {% set units = {'microsecond': '0.000001', 'millisecond': '0.001', 'second': '1', 'minute': '60', 'hour': '3600', 'day': '86400', 'week': '604800'} %}
-    {% set span = modules.re.fullmatch('(\\d{1,9}(?:\\.\\d{1,9})?) *(' ~ units | join('|') ~ ')s?', value | string | trim | lower) %}
+    {% set units = {'microsecond': '0.000001', 'millisecond': '0.001', 'second': '1', 'minute': '60', 'hour': '3600',
+        'day': '86400', 'week': '604800'} %}
+    {% set span = modules.re.fullmatch('(\\d{1,9}(?:\\.\\d{1,9})?) *(' ~ units | join('|') ~ ')s?',
+        value | string | trim | lower) %}
     {% do tieout._expect(span, place, value, "a time such as '2 seconds', in " ~ units | join('s, ') ~ 's') %}
     {{ return(tieout._cast(span.group(1), tieout._decimal(19, 9)) ~ ' * ' ~ units[span.group(2)]) }}
 {% endmacro %}
@@ -69,7 +73,8 @@
     {% set scales = [] %}
     {% for type in types %}
         {% if not tieout._is_number(type) %}
-            {% do tieout._fail(subject ~ 'which is ' ~ type.name ~ " and cannot be added up. Make it a number with normalize's type.") %}
+            {% do tieout._fail(subject ~ 'which is ' ~ type.name
+                ~ " and cannot be added up. Make it a number with normalize's type.") %}
         {% endif %}
         {% do scales.append(10 if type.family == 'float' else type.scale) %}
     {% endfor %}
@@ -79,15 +84,19 @@
 
 {% macro _check_checks(spec) %}
     {% for name, sql in spec.checks.items() %}
-        {% for word in modules.re.findall('(?<![\\w."`])[A-Za-z_]\\w*(?![\\w."`]| *\\()', tieout._without_literals(sql)) if not modules.re.search('(?i)\\b[ab]\\.', sql) %}
+        {% for word in modules.re.findall('(?<![\\w."`])[A-Za-z_]\\w*(?![\\w."`]| *\\()', tieout._without_literals(sql))
+            if not modules.re.search('(?i)\\b[ab]\\.', sql) %}
             {% if tieout._find_column(spec.columns, word) %}
-                {% do tieout._fail('checks.' ~ name ~ " does not say whose '" ~ word ~ "' it means. Write a." ~ word ~ ' for the left row, or b.' ~ word ~ ' for the right.') %}
+                {% do tieout._fail('checks.' ~ name ~ " does not say whose '" ~ word ~ "' it means. Write a." ~ word
+                    ~ ' for the left row, or b.' ~ word ~ ' for the right.') %}
             {% endif %}
         {% endfor %}
-        {% for alias, quoted, bare in modules.re.findall('(?i)(?<![\\w."`])([ab])\\.(?:["`]([^"`]+)["`](?!["`])|(\\w+))', tieout._without_literals(sql)) %}
+        {% for alias, quoted, bare in modules.re.findall('(?i)(?<![\\w."`])([ab])\\.(?:["`]([^"`]+)["`](?!["`])|(\\w+))',
+            tieout._without_literals(sql)) %}
             {% set input = spec.left if alias | lower == 'a' else spec.right %}
             {% if tieout._find_column(input.columns, quoted or bare) is none %}
-                {% do tieout._fail('checks.' ~ name ~ ' reads ' ~ alias ~ '.' ~ (quoted or bare) ~ ', but ' ~ input.name ~ ' has no such column.'
+                {% do tieout._fail('checks.' ~ name ~ ' reads ' ~ alias ~ '.' ~ (quoted or bare) ~ ', but ' ~ input.name
+                    ~ ' has no such column.'
                     ~ tieout._hint(quoted or bare, input.columns | map(attribute='name') | list)) %}
             {% endif %}
         {% endfor %}

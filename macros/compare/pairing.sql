@@ -30,12 +30,14 @@
             {% do order.append(value) %}
         {% elif column.ignored or column.trim or column.ignore_case or column.type.family == 'json' %}
             {% set type = column[side].type %}
-            {% set sortable = value if tieout._is_number(type) else tieout._exact(tieout._as_text(value, type), tieout._type('text')) %}
+            {% set sortable = value if tieout._is_number(type)
+                else tieout._exact(tieout._as_text(value, type), tieout._type('text')) %}
             {% do order.append(sortable ~ ' nulls last') %}
         {% endif %}
     {% endfor %}
     {% set same_row = partition + tieout._comparables(spec.key + spec.fields, side) %}
-    {{ return('row_number() over (partition by ' ~ same_row | join(', ') ~ ' order by ' ~ (order or same_row[:1]) | join(', ') ~ ')') }}
+    {{ return('row_number() over (partition by ' ~ same_row | join(', ') ~ ' order by ' ~ (order or same_row[:1]) | join(', ')
+        ~ ')') }}
 {% endmacro %}
 
 
@@ -68,7 +70,8 @@ suspect_rows as (
         '{{ side }}' as _side,
         r._outcome
     from {{ side }}_rows as r
-    inner join suspects as s on {{ tieout._all_join(prints_of[side], tieout._each('s.@', prints), prints | length > 1) | join(' and ') }}
+    inner join suspects as s on {{ tieout._all_join(prints_of[side], tieout._each('s.@', prints), prints | length > 1)
+        | join(' and ') }}
     where {{ tieout._has_key(spec, side, 'r') }}
     {%- if loop.first %}
     union all
@@ -94,7 +97,8 @@ contested_keys as (
         {{ tieout._list(tieout._carried(spec, side)) }},
         coalesce(r._outcome, k._verdict) as _outcome,
         case
-            when k._verdict is not null or r._outcome = 'dropped' or not ({{ tieout._has_key(spec, side, 'r') }}) then {{ tieout._unpaired(side) }}
+            when k._verdict is not null or r._outcome = 'dropped' or not ({{ tieout._has_key(spec, side,
+                'r') }}) then {{ tieout._unpaired(side) }}
             else 0
         end as _pair
     from {{ side }}_rows as r
@@ -149,7 +153,8 @@ copies as (
 twins as (
     select
         *,
-        sum(_twins) {{ per_key }} order by {{ content | join(', ') }} rows between unbounded preceding and current row) - _twins as _earlier_twins,
+        sum(_twins) {{ per_key }} order by {{ content
+            | join(', ') }} rows between unbounded preceding and current row) - _twins as _earlier_twins,
         sum(greatest(_left_surplus, 0)) {{ per_key }}) as _left_over,
         sum(greatest(-_left_surplus, 0)) {{ per_key }}) as _right_over
     from copies
@@ -209,7 +214,8 @@ twins as (
 
 
 {% macro _on_key(spec, side, keys) %}
-    {{ return(tieout._all_join(tieout._comparables(spec.key, side, 'r'), tieout._each('k.@', keys), keys | length > 1) | join(' and ')) }}
+    {{ return(tieout._all_join(tieout._comparables(spec.key, side, 'r'), tieout._each('k.@', keys), keys | length > 1)
+        | join(' and ')) }}
 {% endmacro %}
 
 

@@ -1,7 +1,8 @@
 {# A spec is compare's options, checked and resolved against the columns of both inputs. #}
 
 {% macro _spec(options, left, right) %}
-    {% do tieout._check_options('compare', options, ['key', 'fields', 'ignore', 'totals', 'by', 'checks', 'duplicates'], ['allow_empty']) %}
+    {% do tieout._check_options('compare', options, ['key', 'fields', 'ignore', 'totals', 'by', 'checks', 'duplicates'],
+        ['allow_empty']) %}
     {% if not left.columns or not right.columns %}
         {{ return(none) }}
     {% endif %}
@@ -23,7 +24,8 @@
     {% endfor %}
     {% do tieout._resolve_types(spec) %}
     {% set key_names = spec.key | map(attribute='name') | list %}
-    {% do spec.update({'fields': spec.columns | rejectattr('own') | rejectattr('ignored') | rejectattr('name', 'in', key_names) | list}) %}
+    {% do spec.update({'fields': spec.columns | rejectattr('own') | rejectattr('ignored') | rejectattr('name', 'in', key_names)
+        | list}) %}
     {% do tieout._resolve_fields(spec, options.get('fields') or {}) %}
     {% do tieout._check_roles(spec) %}
     {% do tieout._check_checks(spec) %}
@@ -59,7 +61,8 @@
     {% else %}
         {% do tieout._not_built(relation) %}
     {% endfor %}
-    {{ return(tieout._recorded_input(dict(record, columns=columns, in_utc=tieout._meta_of(tieout._node_of(relation)).get('in_utc', [])))) }}
+    {{ return(tieout._recorded_input(dict(record, columns=columns,
+        in_utc=tieout._meta_of(tieout._node_of(relation)).get('in_utc', [])))) }}
 {% endmacro %}
 
 
@@ -68,7 +71,8 @@
     {% set columns = tieout._typed_columns(record.columns) %}
     {# Without normalize's `_outcome`, a column such as `_row` is data like any other. #}
     {% set outcome = tieout._find_column(columns, '_outcome') %}
-    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list if outcome and outcome.type.family == 'text' else [] %}
+    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list
+        if outcome and outcome.type.family == 'text' else [] %}
     {{ return(dict(record, record=record, columns=columns, own=own)) }}
 {% endmacro %}
 
@@ -80,10 +84,13 @@
         {% for column in input.columns %}
             {% set name = column.name | lower %}
             {% set is_own = name in input.own %}
-            {% if (name in columns and columns[name].own != is_own) or (not is_own and name not in ('_file', '_row') and tieout._is_reserved(name)) %}
-                {% do tieout._fail((left if is_own else input).name ~ " has a column '" ~ column.name ~ "', a name that tieout uses itself. Rename it.") %}
+            {% if (name in columns and columns[name].own != is_own)
+                or (not is_own and name not in ('_file', '_row') and tieout._is_reserved(name)) %}
+                {% do tieout._fail((left if is_own else input).name ~ " has a column '" ~ column.name
+                    ~ "', a name that tieout uses itself. Rename it.") %}
             {% elif name in columns and columns[name][side] %}
-                {% do tieout._fail(input.name ~ " has two columns named '" ~ column.name ~ "' but for letter case. Rename one.") %}
+                {% do tieout._fail(input.name ~ " has two columns named '" ~ column.name
+                    ~ "' but for letter case. Rename one.") %}
             {% elif name not in ('_outcome', '_reason', '_detail') %}
                 {% do columns.setdefault(name, {
                     'name': column.name, 'left': none, 'right': none, 'own': is_own, 'ignored': false,
@@ -135,7 +142,8 @@
             {% if is_compared and common is none %}
                 {% do problems.append(tieout._no_common_type(spec, column)) %}
             {% elif is_compared and tieout._lacks('compare', common) %}
-                {% do problems.append("column '" ~ column.name ~ "' cannot be compared: " ~ tieout._lacks('compare', common) ~ '. Cast it on both sides, or add it to ignore.') %}
+                {% do problems.append("column '" ~ column.name ~ "' cannot be compared: " ~ tieout._lacks('compare', common)
+                    ~ '. Cast it on both sides, or add it to ignore.') %}
             {% endif %}
             {% do column.update({'type': common or tieout._type('text')}) %}
         {% else %}
@@ -154,8 +162,10 @@
 
 {% macro _no_common_type(spec, column) %}
     {% set families = [column.left.type.family, column.right.type.family] %}
-    {{ return("column '" ~ column.name ~ "' is " ~ column.left.type.name | replace('text', 'text (varchar)') ~ ' in ' ~ spec.left.name ~ ' and '
-        ~ column.right.type.name | replace('text', 'text (varchar)') ~ ' in ' ~ spec.right.name ~ ', which have no exact common form. '
+    {{ return("column '" ~ column.name ~ "' is " ~ column.left.type.name | replace('text', 'text (varchar)') ~ ' in '
+        ~ spec.left.name ~ ' and '
+        ~ column.right.type.name | replace('text', 'text (varchar)') ~ ' in ' ~ spec.right.name
+            ~ ', which have no exact common form. '
         ~ ("Say which zone the local times are in, with normalize's timezone."
             if families | sort == ['timestamp', 'timestamptz']
             else "Give both sides one type, with a cast or with normalize's type.")) }}

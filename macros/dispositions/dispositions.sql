@@ -1,4 +1,5 @@
-{% macro dispositions(received=none, committed=none, quarantined=none, dropped=none, key=none, batch=none, masked=none, reason=none, count=none) %}
+{% macro dispositions(received=none, committed=none, quarantined=none, dropped=none, key=none, batch=none, masked=none,
+    reason=none, count=none) %}
     {%- do config(materialized='table', meta={'tieout': {'kind': 'dispositions'}}) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
@@ -78,7 +79,8 @@ left join histograms as h on {{ tieout._joins('b.batch_id', 'h.batch_id') }}
 movements as (
     {%- for role, input in spec.inputs.items() %}
     select
-        {{ tieout._list(tieout._named(tieout._movement(spec, role, input), ['batch_id'] + keys + counts + ['_masked', '_reason', '_keyless'])) }}
+        {{ tieout._list(tieout._named(tieout._movement(spec, role, input),
+            ['batch_id'] + keys + counts + ['_masked', '_reason', '_keyless'])) }}
     from {{ input.relation }}
     {%- if not loop.last %}
     union all
@@ -123,5 +125,6 @@ judged as (
 
 
 {% macro _in_type(column, type) %}
-    {{ return(tieout._exact(tieout._widen(tieout._identifier(column.name), column.type, type), type) if column else tieout._cast('null', type)) }}
+    {{ return(tieout._exact(tieout._widen(tieout._identifier(column.name), column.type, type), type) if column
+        else tieout._cast('null', type)) }}
 {% endmacro %}

@@ -27,13 +27,16 @@
     {% set masked, count = spec.inputs.committed.masked, spec.inputs.received.count %}
     {% do tieout._expect(not masked or masked.type.family == 'boolean', 'masked', record.masked, 'a boolean column') %}
     {% do tieout._expect(not count or count.type.scale == 0, 'count', record.count, 'a column of whole numbers') %}
-    {% do tieout._expect(record.reason or 'dropped' not in relations, 'reason', record.reason, 'the column that says why a record was dropped') %}
+    {% do tieout._expect(record.reason or 'dropped' not in relations, 'reason', record.reason,
+        'the column that says why a record was dropped') %}
 
     {% set key_types = [] %}
     {% for name in spec.key %}
-        {% do key_types.append(tieout._one_type(name, spec.inputs.values() | selectattr('key') | map(attribute='key.' ~ loop.index0))) %}
+        {% do key_types.append(tieout._one_type(name,
+            spec.inputs.values() | selectattr('key') | map(attribute='key.' ~ loop.index0))) %}
     {% endfor %}
-    {% set batch_type = tieout._one_type(record.batch, spec.inputs.values() | map(attribute='batch')) if record.batch else tieout._type('text') %}
+    {% set batch_type = tieout._one_type(record.batch, spec.inputs.values() | map(attribute='batch')) if record.batch
+        else tieout._type('text') %}
     {{ return(dict(spec, key_types=key_types, batch_type=batch_type, is_declared=count is not none)) }}
 {% endmacro %}
 

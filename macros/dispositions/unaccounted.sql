@@ -2,7 +2,8 @@
     {%- do config(materialized='table', meta={'tieout': {'kind': 'unaccounted'}}) -%}
     {%- set spec = tieout._dispositions_spec_of(dispositions, none) if execute else none -%}
     {%- if spec is none and execute and tieout._exists(dispositions) -%}
-        {%- do tieout._fail(dispositions.identifier ~ ' has no batch, so nothing was checked. Check that its inputs have rows.') -%}
+        {%- do tieout._fail(dispositions.identifier
+            ~ ' has no batch, so nothing was checked. Check that its inputs have rows.') -%}
     {%- elif spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}

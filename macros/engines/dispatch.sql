@@ -10,7 +10,9 @@
 {% macro _exists(relation) %}{{ return(adapter.dispatch('_exists', 'tieout')(relation)) }}{% endmacro %}
 
 {# A relation's columns as {name, type}; an empty list where it does not exist. #}
-{% macro _columns_of(relation) %}{{ return(tieout._typed_columns(adapter.dispatch('_describe', 'tieout')(relation))) }}{% endmacro %}
+{% macro _columns_of(relation) %}
+    {{ return(tieout._typed_columns(adapter.dispatch('_describe', 'tieout')(relation))) }}
+{% endmacro %}
 
 {# Names, literals and types #}
 
@@ -54,7 +56,9 @@
 
 {% macro _matches(text, regex) %}{{ return(adapter.dispatch('_matches', 'tieout')(text, regex)) }}{% endmacro %}
 
-{% macro _replace_all(text, regex, replacement='') %}{{ return(adapter.dispatch('_replace_all', 'tieout')(text, regex, replacement)) }}{% endmacro %}
+{% macro _replace_all(text, regex, replacement='') %}
+    {{ return(adapter.dispatch('_replace_all', 'tieout')(text, regex, replacement)) }}
+{% endmacro %}
 
 {# Time. A clock is a timestamp with no zone; an instant has one. #}
 
@@ -62,7 +66,9 @@
 
 {% macro _instant(utc_clock) %}{{ return(adapter.dispatch('_instant', 'tieout')(utc_clock)) }}{% endmacro %}
 
-{% macro _rezone(clock, from_zone, to_zone) %}{{ return(adapter.dispatch('_rezone', 'tieout')(clock, tieout._literal(from_zone), tieout._literal(to_zone))) }}{% endmacro %}
+{% macro _rezone(clock, from_zone, to_zone) %}
+    {{ return(adapter.dispatch('_rezone', 'tieout')(clock, tieout._literal(from_zone), tieout._literal(to_zone))) }}
+{% endmacro %}
 
 {# Exact seconds since 1970, or since midnight for a time of day. #}
 {% macro _seconds(value, type) %}{{ return(adapter.dispatch('_seconds', 'tieout')(value, type)) }}{% endmacro %}
@@ -84,4 +90,6 @@
 {% macro _count_up_to(count) %}{{ return(adapter.dispatch('_count_up_to', 'tieout')(count)) }}{% endmacro %}
 
 {# An aggregate: the texts in order, with a separator. #}
-{% macro _joined_in_order(text, separator) %}{{ return(adapter.dispatch('_joined_in_order', 'tieout')(text, tieout._literal(separator))) }}{% endmacro %}
+{% macro _joined_in_order(text, separator) %}
+    {{ return(adapter.dispatch('_joined_in_order', 'tieout')(text, tieout._literal(separator))) }}
+{% endmacro %}

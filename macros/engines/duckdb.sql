@@ -15,7 +15,9 @@
     {{ return(run_query('select column_name, column_type from (describe select * from ' ~ relation.render() ~ ')').rows) }}
 {% endmacro %}
 
-{% macro duckdb___type_sql(type) %}{{ return('varchar' if type.name == 'text' else type.name | replace(',', ', ') if type.family == 'decimal' else type.name) }}{% endmacro %}
+{% macro duckdb___type_sql(type) %}
+    {{ return('varchar' if type.name == 'text' else type.name | replace(',', ', ') if type.family == 'decimal' else type.name) }}
+{% endmacro %}
 
 {% macro duckdb___lacks(action, type) %}{{ return(none) }}{% endmacro %}
 

@@ -16,7 +16,8 @@
 {% endmacro %}
 
 {% macro postgres___type_sql(type) %}
-    {{ return({'double': 'double precision', 'float': 'real', 'blob': 'bytea', 'tinyint': 'smallint'}.get(type.name, type.name)) }}
+    {{ return({'double': 'double precision', 'float': 'real', 'blob': 'bytea', 'tinyint': 'smallint'}.get(type.name,
+        type.name)) }}
 {% endmacro %}
 
 {% macro postgres___max_precision() %}{{ return(1000) }}{% endmacro %}

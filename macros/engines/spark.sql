@@ -2,7 +2,8 @@
 {% macro spark___describe(relation) %}
     {% set columns = [] %}
     {% for column in adapter.get_columns_in_relation(relation) if column.name not in columns | map('first') %}
-        {% do columns.append((column.name, {'timestamp': 'timestamptz', 'timestamp_ntz': 'timestamp'}.get(column.dtype, column.dtype))) %}
+        {% do columns.append((column.name, {'timestamp': 'timestamptz', 'timestamp_ntz': 'timestamp'}.get(column.dtype,
+            column.dtype))) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
@@ -12,18 +13,21 @@
 {# A backslash escapes, and ${...} would be replaced by a setting or an environment variable. #}
 {% macro spark___literal(text) %}
     {% set escaped = namespace(text=text) %}
-    {% for plain, escape in [('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007B'), ('\t', '\\t'), ('\n', '\\n'), ('\r', '\\r'), ('\u00a0', '\\u00A0')] %}
+    {% for plain, escape in [('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007B'), ('\t', '\\t'), ('\n', '\\n'), ('\r', '\\r'),
+        ('\u00a0', '\\u00A0')] %}
         {% set escaped.text = escaped.text.replace(plain, escape) %}
     {% endfor %}
     {{ return("'" ~ escaped.text ~ "'") }}
 {% endmacro %}
 
 {% macro spark___type_sql(type) %}
-    {{ return({'text': 'string', 'timestamp': 'timestamp_ntz', 'timestamptz': 'timestamp', 'blob': 'binary'}.get(type.name, type.name)) }}
+    {{ return({'text': 'string', 'timestamp': 'timestamp_ntz', 'timestamptz': 'timestamp', 'blob': 'binary'}.get(type.name,
+        type.name)) }}
 {% endmacro %}
 
 {% macro spark___lacks(action, type) %}
-    {% if type.family in ('json', 'uuid', 'time') or (type.family == 'integer' and (type.name.startswith('u') or type.name == 'hugeint')) %}
+    {% if type.family in ('json', 'uuid', 'time')
+        or (type.family == 'integer' and (type.name.startswith('u') or type.name == 'hugeint')) %}
         {{ return('Spark has no type ' ~ type.name) }}
     {% elif action == 'compare' and modules.re.search('\\bmap<|\\bvariant\\b', type.name) %}
         {{ return('Spark has no equality for ' ~ type.name) }}
@@ -74,7 +78,8 @@
 {% endmacro %}
 
 {% macro spark___seconds(value, type) %}
-    {% set micros = 'unix_micros(' ~ value ~ ')' if type.family == 'timestamptz' else tieout._spark_micros(tieout._cast(value, 'timestamp')) %}
+    {% set micros = 'unix_micros(' ~ value ~ ')' if type.family == 'timestamptz'
+        else tieout._spark_micros(tieout._cast(value, 'timestamp')) %}
     {{ return(micros ~ ' * 0.000001') }}
 {% endmacro %}
 

@@ -37,7 +37,8 @@ events as (
         ~ ' order by ' ~ (before.provenance or tieout._exact_texts(before.columns[:1])) | join(', ') ~ ')' -%}
 {{ tieout._cte(stage, 'before') }} as (
     select
-        {{ tieout._list(['*', repeat ~ ' as _repeat'] if stage.drop_repeats else ['*']) }}
+        *,
+        {{ repeat if stage.drop_repeats else 1 }} as _repeat
     from {{ before.relation }}
 ),
 
@@ -72,7 +73,8 @@ events as (
 
 
 {% macro _carried_names(spec, stage) %}
-    {{ return(tieout._numbered_names('_key_', spec.key) + ['_amount', '_content', '_file', '_row'] + stage.shared | map(attribute='alias') | list) }}
+    {{ return(tieout._numbered_names('_key_', spec.key) + ['_amount', '_content', '_file', '_row'] + stage.shared
+        | map(attribute='alias') | list) }}
 {% endmacro %}
 
 
@@ -128,7 +130,8 @@ events as (
 {{ tieout._cte(stage, 'numbered_' ~ loop.index) }} as (
     select
         *,
-        row_number() over (partition by _side, {{ alike }} order by {{ tieout._each('@ nulls last', values + ['_file', '_row', '_content']) | join(', ') }}) as _copy
+        row_number() over (partition by _side, {{ alike }} order by {{ tieout._each('@ nulls last',
+            values + ['_file', '_row', '_content']) | join(', ') }}) as _copy
     from {{ tieout._cte(stage, 'open_' ~ loop.index0) }}
 ),
 
@@ -157,7 +160,8 @@ events as (
         tieout._event(spec, stage, 'added', none, still_open, '_side = 1', effect='-_amount'),
     ] %}
     {% if stage.fan_out %}
-        {% do selects.append(tieout._event(spec, stage, 'added', tieout._literal(stage.fan_out | first), tieout._cte(stage, 'expected'), '_nth > 1')) %}
+        {% do selects.append(tieout._event(spec, stage, 'added', tieout._literal(stage.fan_out | first),
+            tieout._cte(stage, 'expected'), '_nth > 1')) %}
     {% endif %}
     {% for alike in rounds[1:] %}
         {% set paired = tieout._cte(stage, 'paired_' ~ (loop.index + 1)) %}

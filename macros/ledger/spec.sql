@@ -16,7 +16,8 @@
     {% endfor %}
     {% set key_types = [] %}
     {% for name in spec.key %}
-        {% do key_types.append(tieout._type_for_all(spec.stages | map(attribute='key.' ~ loop.index0 ~ '.type')) or tieout._type('text')) %}
+        {% do key_types.append(tieout._type_for_all(spec.stages | map(attribute='key.' ~ loop.index0 ~ '.type'))
+            or tieout._type('text')) %}
     {% endfor %}
     {% set amounts = spec.stages | map(attribute='total.type') | list if total else [tieout._type('integer')] %}
     {{ return(dict(spec, key_types=key_types, total_type=tieout._total_type("total names '" ~ total ~ "', ", amounts))) }}
@@ -46,15 +47,18 @@
     {% for name in spec.key %}
         {% do stage.key.append(tieout._required_column('key', name, record.name, stage.columns)) %}
     {% endfor %}
-    {% do stage.update({'total': tieout._required_column('total', spec.total, record.name, stage.columns) if spec.total else none}) %}
-    {% do stage.update({'shared': tieout._shared_columns(place, spec.stages[-1], stage, options.get('changes') or {}) if position else []}) %}
+    {% do stage.update({'total': tieout._required_column('total', spec.total, record.name, stage.columns) if spec.total
+        else none}) %}
+    {% do stage.update({'shared': tieout._shared_columns(place, spec.stages[-1], stage, options.get('changes') or {}) if position
+        else []}) %}
     {{ return(stage) }}
 {% endmacro %}
 
 
 {# The columns by which a row is followed from one stage to the next, each with the reason why it may change. #}
 {% macro _shared_columns(place, before, stage, changes) %}
-    {% do tieout._expect(changes is mapping, place ~ ': changes', changes, "reasons by column, such as {'amount': 'converted to EUR'}") %}
+    {% do tieout._expect(changes is mapping, place ~ ': changes', changes,
+        "reasons by column, such as {'amount': 'converted to EUR'}") %}
     {% set shared = [] %}
     {% for column in stage.columns %}
         {% set earlier = tieout._find_column(before.columns, column.name) %}
@@ -72,7 +76,8 @@
         {% endif %}
     {% endfor %}
     {% if not shared %}
-        {% do tieout._fail(place ~ ' has no column in common with ' ~ before.name ~ ', so its rows cannot be followed. Keep a key in both.') %}
+        {% do tieout._fail(place ~ ' has no column in common with ' ~ before.name
+            ~ ', so its rows cannot be followed. Keep a key in both.') %}
     {% endif %}
     {% for name, why in changes.items() %}
         {% do tieout._expect(why is string and why | trim, place ~ ': changes.' ~ name, why, 'the reason for the change') %}

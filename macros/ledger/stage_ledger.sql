@@ -9,7 +9,8 @@
     {%- set records = [] -%}
     {%- for stage in stages -%}
         {%- set options = dict(stage.items() | rejectattr('0', '==', 'model')) -%}
-        {%- do records.append(dict(tieout._record_of('the model of stage ' ~ loop.index0, stage.get('model')), options=options, key=key, total=total)) -%}
+        {%- do records.append(dict(tieout._record_of('the model of stage ' ~ loop.index0, stage.get('model')), options=options,
+            key=key, total=total)) -%}
     {%- endfor -%}
     {%- set spec = tieout._ledger_spec(key, total, records, stages | map(attribute='model') | list) -%}
     {%- if spec is none -%}
@@ -76,10 +77,10 @@ left join explained as e on s.{{ position }} = e._position
 
 {% if spec.key -%}
 {{ tieout._cte(stage, 'keys') }} as (
-    select distinct
-        {{ tieout._list(tieout._named(tieout._exact_texts(stage.key), tieout._numbered_names('_key_', spec.key))) }}
+    select count(*) as copies
     from {{ stage.relation }}
     where {{ tieout._any_present(tieout._exact_texts(stage.key)) }}
+    group by {{ tieout._exact_texts(stage.key) | join(', ') }}
 ),
 
 {% endif -%}
@@ -93,7 +94,8 @@ counted as (
         {{ '(select count(*) from ' ~ tieout._cte(stage, 'keys') ~ ')' if spec.key else 'cast(null as bigint)' }} as key_count,
         {{ tieout._cast('coalesce(sum(total), 0)' if spec.total else 'null', spec.total_type) }} as total,
         cast(coalesce(sum(copies - 1), 0) as bigint) as repeated_rows,
-        {{ tieout._cast('coalesce(sum(total), 0) + coalesce(sum(-amount), 0)' if spec.total else 'null', spec.total_type) }} as repeated_total,
+        {{ tieout._cast('coalesce(sum(total), 0) + coalesce(sum(-amount), 0)' if spec.total else 'null',
+            spec.total_type) }} as repeated_total,
         {{ tieout._literal(tojson(stage.record)) }} as _stage
     from {{ tieout._cte(stage, 'copies') }}
     {%- if not loop.last %}

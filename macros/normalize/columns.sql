@@ -1,13 +1,15 @@
 {# normalize's `columns`, checked, as a list with every default filled in. #}
 {% macro _column_specs(columns) %}
-    {% do tieout._expect(columns is mapping and columns, 'columns', columns, "options by column, such as {'amount': {'type': 'decimal(18,2)'}}") %}
+    {% do tieout._expect(columns is mapping and columns, 'columns', columns,
+        "options by column, such as {'amount': {'type': 'decimal(18,2)'}}") %}
     {% set specs = {} %}
     {% for name, options in columns.items() %}
         {% do tieout._expect(name is string and name | trim, 'a name in columns', name, 'text') %}
         {% if name | lower in specs %}
             {% do tieout._fail("columns has '" ~ name ~ "' twice but for letter case. Rename one.") %}
         {% elif tieout._is_reserved(name) %}
-            {% do tieout._fail("columns has '" ~ name ~ "', a name that tieout uses itself. Give it another, and read it with 'from'.") %}
+            {% do tieout._fail("columns has '" ~ name
+                ~ "', a name that tieout uses itself. Give it another, and read it with 'from'.") %}
         {% endif %}
         {% do specs.update({name | lower: tieout._column_spec(name, {} if options is none else options)}) %}
     {% endfor %}
@@ -46,8 +48,10 @@
         ('sql', column.sql is string and column.sql | trim, 'a SQL expression'),
         ('map', column.map is mapping, "a dictionary such as {'PAID': 'paid'}"),
         ('decimal_mark', column.decimal_mark in ('.', ','), "'.' or ','"),
-        ('repeated_hour', column.repeated_hour in ('earlier', 'later') and column.timezone, "'earlier' or 'later', with a timezone"),
-        ('timezone', column.timezone is string and column.timezone in modules.pytz.all_timezones_set, "the name of a zone, such as 'Europe/Berlin' or 'UTC'"),
+        ('repeated_hour', column.repeated_hour in ('earlier', 'later') and column.timezone,
+            "'earlier' or 'later', with a timezone"),
+        ('timezone', column.timezone is string and column.timezone in modules.pytz.all_timezones_set,
+            "the name of a zone, such as 'Europe/Berlin' or 'UTC'"),
     ] if options.get(option) is not none %}
         {% do tieout._expect(holds, place ~ '.' ~ option, options[option], wanted) %}
     {% endfor %}
@@ -58,7 +62,8 @@
         ('minor_units', ['integer', 'decimal', 'float'], 'decimal(18,2)'),
         ('keep_empty', ['text'], 'text'),
     ] if options.get(option) is not none and options[option] is not false and column.type.family not in families %}
-        {% do tieout._fail(place ~ '.' ~ option ~ ' does not apply to the type ' ~ column.type.name ~ ". Set a type such as '" ~ example ~ "', or remove it.") %}
+        {% do tieout._fail(place ~ '.' ~ option ~ ' does not apply to the type ' ~ column.type.name ~ ". Set a type such as '"
+            ~ example ~ "', or remove it.") %}
     {% endfor %}
     {{ return(column) }}
 {% endmacro %}

@@ -6,7 +6,8 @@
     {% endfor %}
     {% set failures = tieout._controls(landing, marks) | rejectattr('holds') | list %}
     {% if failures %}
-        {% do tieout._fail(failures | map(attribute='message') | join('\n') ~ '\nThe file is cut short or was changed. Export it again.') %}
+        {% do tieout._fail(failures | map(attribute='message') | join('\n')
+            ~ '\nThe file is cut short or was changed. Export it again.') %}
     {% endif %}
 {% endmacro %}
 
@@ -16,12 +17,14 @@
 {% macro _controls(landing, decimal_marks) %}
     {% set controls = landing.controls | rejectattr('column') | list %}
     {% for name, stated in landing.controls | selectattr('column') | groupby('column') %}
-        {% do controls.extend(tieout._control_totals(landing, tieout._find_column(landing.columns, name), decimal_marks.get(name), stated)) %}
+        {% do controls.extend(tieout._control_totals(landing, tieout._find_column(landing.columns, name), decimal_marks.get(name),
+            stated)) %}
     {% endfor %}
     {% for control in controls %}
         {% do control.update({
             'holds': control.found == control.stated,
-            'message': control.file ~ ': its ' ~ control.origin ~ ' gives ' ~ control.figure ~ ' as ' ~ control.stated ~ ', but the file has ' ~ control.found ~ '.',
+            'message': control.file ~ ': its ' ~ control.origin ~ ' gives ' ~ control.figure ~ ' as ' ~ control.stated
+                ~ ', but the file has ' ~ control.found ~ '.',
         }) %}
     {% endfor %}
     {{ return(controls) }}
@@ -29,7 +32,8 @@
 
 
 {% macro _control_totals(landing, found, decimal_mark, controls) %}
-    {% set amount = dict(tieout._column_spec('amount', {'type': 'decimal(38,12)', 'decimal_mark': decimal_mark}), input=tieout._type('text')) %}
+    {% set amount = dict(tieout._column_spec('amount', {'type': 'decimal(38,12)', 'decimal_mark': decimal_mark}),
+        input=tieout._type('text')) %}
     {% set cell = {'column': found, 'alias': 'cell', 'decimal_mark': decimal_mark} %}
     {% set query %}
         with source_rows as (
@@ -38,7 +42,8 @@
             {%- for control in controls %}
             union all
             select {{ tieout._literal(control.file) }}, {{ loop.index0 }},
-                {{ tieout._literal(control.stated | replace('.', ',') if control.is_number and decimal_mark == ',' else control.stated) }}
+                {{ tieout._literal(control.stated | replace('.', ',') if control.is_number and decimal_mark == ','
+                    else control.stated) }}
             {%- endfor %}
         ),
         {{ tieout._typed_rows([amount], []) }}
@@ -58,7 +63,8 @@
         {% do judged.append(dict(
             control,
             stated="'" ~ control.stated ~ "' (not a number, unless decimal_mark says otherwise)" if is_unread else stated,
-            found=total ~ (' and ' ~ unread ~ ' values that are not numbers, unless decimal_mark says otherwise' if unread else '')
+            found=total ~ (' and ' ~ unread ~ ' values that are not numbers, unless decimal_mark says otherwise' if unread
+                else '')
         )) %}
     {% endfor %}
     {{ return(judged) }}

@@ -4,7 +4,8 @@
 {% macro _export_options(source) %}
     {% set options = {} %}
     {% for meta in (source.source_meta, source.meta, source.config.get('meta') or {}) if meta.get('tieout') is not none %}
-        {% do tieout._expect(meta.tieout is mapping, tieout._export_place(source), 'no dictionary', 'options such as {path: exports/orders.csv}') %}
+        {% do tieout._expect(meta.tieout is mapping, tieout._export_place(source), 'no dictionary',
+            'options such as {path: exports/orders.csv}') %}
         {% do options.update(meta.tieout) %}
     {% endfor %}
     {{ return(options) }}
@@ -22,9 +23,11 @@
     {% if not options or target.type == 'duckdb' %}
         {{ return(options != {}) }}
     {% elif options.get('trailer') or options.get('control_file') %}
-        {% do tieout._fail(tieout._export_place(node) ~ ' declares a control, which only a DuckDB target can check. Remove it for this target.') %}
+        {% do tieout._fail(tieout._export_place(node)
+            ~ ' declares a control, which only a DuckDB target can check. Remove it for this target.') %}
     {% elif not tieout._exists(relation) %}
-        {% do tieout._fail(tieout._export_place(node) ~ ' is read only on DuckDB. On ' ~ target.type ~ ', load the export into the table ' ~ relation.render() ~ '.') %}
+        {% do tieout._fail(tieout._export_place(node) ~ ' is read only on DuckDB. On ' ~ target.type
+            ~ ', load the export into the table ' ~ relation.render() ~ '.') %}
     {% endif %}
     {{ return(false) }}
 {% endmacro %}
@@ -53,10 +56,12 @@
     {% endif %}
     {# The options travel in SQL, which dbt logs, so a connection string must be stopped here. #}
     {% do tieout._check_options(place, options, tieout._ask_plugin('option_names')) %}
-    {% if not modules.re.fullmatch('\\w+', options.get('url_env', 'unset') | string) or '://' in options.get('path', '') | string %}
+    {% if not modules.re.fullmatch('\\w+', options.get('url_env', 'unset') | string)
+        or '://' in options.get('path', '') | string %}
         {% do tieout._fail(place ~ ' takes no URL. Put a connection string in an environment variable, and its name in url_env.') %}
     {% endif %}
-    {% set landing = tieout._ask_plugin('land', {'source': place, 'options': options, 'wanted': wanted, 'model': this.render()}) %}
+    {% set landing = tieout._ask_plugin('land',
+        {'source': place, 'options': options, 'wanted': wanted, 'model': this.render()}) %}
     {% for warning in landing.warnings %}
         {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
     {% endfor %}
@@ -76,20 +81,23 @@
 {% macro _landed_rows(landing, cells) %}
     {% set queries = [] %}
     {# As an enum, a file's name takes one byte in each row of compare's join. #}
-    {% set file_type = 'enum(' ~ tieout._literals(landing.layouts | sum(attribute='files', start=[]) | map(attribute='name') | sort(case_sensitive=true)) ~ ')' %}
+    {% set file_type = 'enum(' ~ tieout._literals(landing.layouts | sum(attribute='files', start=[]) | map(attribute='name')
+        | sort(case_sensitive=true)) ~ ')' %}
     {% for layout in landing.layouts %}
         {% set items = [] %}
         {% for cell in cells %}
             {% do items.append(tieout._aliased(tieout._landed_cell(layout, cell), cell.alias)) %}
         {% endfor %}
         {% set files = layout.files | map(attribute='name') | list %}
-        {% set file = tieout._literal(files[0]) if files | length == 1 else '[' ~ tieout._literals(files) ~ '][cast(file_index as bigint) + 1]' %}
+        {% set file = tieout._literal(files[0]) if files | length == 1
+            else '[' ~ tieout._literals(files) ~ '][cast(file_index as bigint) + 1]' %}
         {% do items.extend([
             'cast(' ~ file ~ ' as ' ~ file_type ~ ') as _file',
             'file_row_number + 1 as _row' if layout.is_copy else '_row',
             tieout._null_text() ~ ' as _fault' if layout.is_copy else '_fault',
         ]) %}
-        {% do queries.append('select\n        ' ~ tieout._list(items) ~ '\n    from ' ~ tieout._landed_files(layout) ~ ('\n    where false' if flags.EMPTY else '')) %}
+        {% do queries.append('select\n        ' ~ tieout._list(items) ~ '\n    from ' ~ tieout._landed_files(layout)
+            ~ ('\n    where false' if flags.EMPTY else '')) %}
     {% endfor %}
     {{ return(queries | join('\n    union all\n    ')) }}
 {% endmacro %}
@@ -105,7 +113,8 @@
     {% set landed = layout.cells.get(cell.column.name) %}
     {% if landed is none %}
         {% if not layout.is_sparse %}
-            {% do tieout._fail(layout.files[0].name ~ ": no column '" ~ cell.column.name ~ "', which the other files have. Export it again, or narrow the path.") %}
+            {% do tieout._fail(layout.files[0].name ~ ": no column '" ~ cell.column.name
+                ~ "', which the other files have. Export it again, or narrow the path.") %}
         {% endif %}
         {{ return(tieout._cast('null', cell.column.type)) }}
     {% endif %}

@@ -66,7 +66,8 @@ from judged
         {% set cause = tieout._case(causes[:-1], causes[-1][1], 4) %}
         {% do branches.append((column.reading.failed, '\n                ' ~ cause if causes[:-1] else cause)) %}
     {% endfor %}
-    {{ return(tieout._case(branches) | replace('then \n', 'then\n')) }}
+    {% set problem = tieout._case(branches) | replace('then \n', 'then\n') %}
+    {{ return('_fault' if has_faults and branches | length == 1 else problem) }}
 {% endmacro %}
 
 

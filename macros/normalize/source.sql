@@ -20,7 +20,8 @@
         {% set found = tieout._find_column(available, landing.resolved[column.source] if landing else column.source) %}
         {% if found is none %}
             {% do tieout._fail(relation.identifier ~ " has no column '" ~ column.source ~ "'."
-                ~ tieout._hint(column.source, available | map(attribute='name') | list) ~ ' Name it in ' ~ column.place ~ '.from.') %}
+                ~ tieout._hint(column.source, available | map(attribute='name') | list) ~ ' Name it in ' ~ column.place
+                    ~ '.from.') %}
         {% endif %}
         {% do column.update({'input': found.type}) %}
         {% do cells.append({'column': found, 'alias': '_raw__' ~ column.name, 'decimal_mark': column.decimal_mark}) %}
@@ -52,7 +53,8 @@
     {% set present = available | map(attribute='name') | list %}
     {% set provenance = ['_file', '_row'] | select('in', present) | list %}
     {% if '_outcome' in present %}
-        {% do tieout._fail(relation.identifier ~ ' is normalized already, and its rejected and dropped rows would lose their marks. Normalize its source instead.') %}
+        {% do tieout._fail(relation.identifier
+            ~ ' is normalized already, and its rejected and dropped rows would lose their marks. Normalize its source instead.') %}
     {% endif %}
     {% set items = [] %}
     {% for cell in cells %}

@@ -11,7 +11,8 @@
 
 {# The CTEs from source_rows to `typed`. A column that builds on others gets a later round of its own. #}
 {% macro _typed_rows(columns, names) %}
-    {% set rounds = [columns | rejectattr('sql') | rejectattr('currency') | list, columns | rejectattr('sql') | selectattr('currency') | list] %}
+    {% set rounds = [columns | rejectattr('sql') | rejectattr('currency') | list,
+        columns | rejectattr('sql') | selectattr('currency') | list] %}
     {% set rounds = (rounds + columns | selectattr('sql') | batch(1) | list) | select | list %}
     {% set state = namespace(previous='source_rows', names=names) %}
     {% set ctes = [] %}
@@ -39,7 +40,8 @@
                     {% do kept.append(name) %}
                 {% endfor %}
                 {% set items = (['*'] if kept == state.names else kept) + tieout._named(added.values(), added | list) %}
-                {% do ctes.append(cte ~ suffix ~ ' ' ~ tieout._stepwise() ~ ' (\n    select\n        ' ~ tieout._list(items) ~ '\n    from ' ~ state.previous ~ '\n)') %}
+                {% do ctes.append(cte ~ suffix ~ ' ' ~ tieout._stepwise() ~ ' (\n    select\n        ' ~ tieout._list(items)
+                    ~ '\n    from ' ~ state.previous ~ '\n)') %}
                 {% set state.previous = cte ~ suffix %}
                 {% set state.names = kept + added | list %}
             {% endif %}
@@ -75,9 +77,11 @@
 
     {# What the quick pattern read needs no trimming, and a cell of white space is empty. #}
     {% set rest = 'nullif(' ~ tieout._trim(tieout._step(column, 'text')) ~ ", '')" %}
-    {% do reading.steps.update({'text': text, 'rest': tieout._when(tieout._step(column, 'direct') ~ ' is null', rest) if 'direct' in reading.steps else rest}) %}
+    {% do reading.steps.update({'text': text, 'rest': tieout._when(tieout._step(column, 'direct') ~ ' is null', rest)
+        if 'direct' in reading.steps else rest}) %}
     {% set present = tieout._step(column, 'rest') ~ ' is not null' %}
-    {% set present = '(' ~ present ~ ' or ' ~ tieout._step(column, 'direct') ~ ' is not null)' if 'direct' in reading.steps else present %}
+    {% set present = '(' ~ present ~ ' or ' ~ tieout._step(column, 'direct') ~ ' is not null)' if 'direct' in reading.steps
+        else present %}
     {{ return(dict(reading, failed=tieout._identifier(column.name) ~ ' is null and ' ~ present)) }}
 {% endmacro %}
 
@@ -93,11 +97,13 @@
     {% endfor %}
     {% for code, meaning in column.map.items() %}
         {% do branches.append((
-            'coalesce(' ~ trimmed ~ ", '') = ''" if code is none or code == '' else trimmed ~ ' = ' ~ tieout._literal(code | lower if code is boolean else code),
+            'coalesce(' ~ trimmed ~ ", '') = ''" if code is none or code == ''
+                else trimmed ~ ' = ' ~ tieout._literal(code | lower if code is boolean else code),
             'null' if meaning is none else tieout._literal(meaning | lower if meaning is boolean else meaning)
         )) %}
     {% endfor %}
-    {{ return(tieout._case(branches, trimmed if column.keep_empty or column.type.family != 'text' else 'nullif(' ~ trimmed ~ ", '')")) }}
+    {{ return(tieout._case(branches, trimmed if column.keep_empty or column.type.family != 'text'
+        else 'nullif(' ~ trimmed ~ ", '')")) }}
 {% endmacro %}
 
 
@@ -106,10 +112,12 @@
     {% set place = column.place ~ '.type' %}
     {% if type.family in ('other', 'blob') or type.name.endswith('_ns') %}
         {% do tieout._fail(place ~ " is '" ~ type.name ~ "', which tieout cannot read from text." ~ tieout._hint(type.name, [
-            'text', 'integer', 'bigint', 'decimal(18,2)', 'double', 'boolean', 'date', 'timestamp', 'timestamptz', 'time', 'json', 'uuid'
+            'text', 'integer', 'bigint', 'decimal(18,2)', 'double', 'boolean', 'date', 'timestamp', 'timestamptz', 'time', 'json',
+                'uuid'
         ])) %}
     {% elif type.family == 'decimal' %}
-        {% do tieout._expect(type.precision and type.scale <= type.precision <= 38, place, type.name, "a decimal with up to 38 digits and its places given, such as 'decimal(18,2)'") %}
+        {% do tieout._expect(type.precision and type.scale <= type.precision <= 38, place, type.name,
+            "a decimal with up to 38 digits and its places given, such as 'decimal(18,2)'") %}
     {% elif tieout._lacks('read', type) %}
         {% do tieout._fail(place ~ " is '" ~ type.name ~ "', but " ~ tieout._lacks('read', type) ~ '. Choose another type.') %}
     {% endif %}

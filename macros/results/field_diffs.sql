@@ -34,7 +34,8 @@ from clues
 
 {# The condition, on the compared table, that a row has a difference in this field. #}
 {% macro _is_difference(field) %}
-    {{ return(tieout._stored(field, 'pattern') ~ ' is not null' if field.sensitive else "_left_outcome = 'different' and " ~ tieout._differs(field)) }}
+    {{ return(tieout._stored(field, 'pattern') ~ ' is not null' if field.sensitive
+        else "_left_outcome = 'different' and " ~ tieout._differs(field)) }}
 {% endmacro %}
 
 
@@ -48,7 +49,8 @@ from clues
             {% set exact = tieout._exact(value, column.type) if column.type.family == 'text' else value %}
             {% do spellings.append(tieout._trim(exact) if column.trim else exact) %}
         {% endfor %}
-        {% do items.append(tieout._aliased('least(' ~ spellings | join(', ') ~ ')' if column.ignore_case else spellings[0], column.name)) %}
+        {% do items.append(tieout._aliased('least(' ~ spellings | join(', ') ~ ')' if column.ignore_case else spellings[0],
+            column.name)) %}
     {% endfor %}
     {{ return(items) }}
 {% endmacro %}
@@ -58,7 +60,8 @@ from clues
     {% set blank = tieout._null_text() %}
     {% set values = [] %}
     {% for side in ('left', 'right') %}
-        {% do values.append(blank if not field else tieout._stored(field, side) if field.sensitive else tieout._stored_text(field, side)) %}
+        {% do values.append(blank if not field else tieout._stored(field, side) if field.sensitive
+            else tieout._stored_text(field, side)) %}
     {% endfor %}
     {{ return(tieout._named([
         tieout._literal(field.name) if field else blank,
@@ -76,10 +79,12 @@ from clues
     {% set left = tieout._stored(field, 'left') %}
     {% set right = tieout._stored(field, 'right') %}
     {% if tieout._is_number(field.type) %}
-        {% set difference = tieout._as_decimal(right, field.right.type, 37, scale) ~ ' - ' ~ tieout._as_decimal(left, field.left.type, 37, scale) %}
+        {% set difference = tieout._as_decimal(right, field.right.type, 37, scale) ~ ' - '
+            ~ tieout._as_decimal(left, field.left.type, 37, scale) %}
     {% elif tieout._is_time(field.type) %}
         {% set seconds = '(' ~ tieout._seconds_between(field, left, right) ~ ')' %}
-        {% set difference = tieout._as_decimal('round(' ~ seconds ~ ' / 86400)' if field.type.family == 'date' else seconds, tieout._type('numeric'), 37, scale) %}
+        {% set difference = tieout._as_decimal('round(' ~ seconds ~ ' / 86400)' if field.type.family == 'date' else seconds,
+            tieout._type('numeric'), 37, scale) %}
     {% else %}
         {{ return('null') }}
     {% endif %}

@@ -25,17 +25,21 @@
         {%- set value, plain, time = side ~ '_value', '_' ~ side ~ '_plain', '_' ~ side ~ '_time' -%}
         {%- do texts.append(tieout._case([
             ("_family in ('integer', 'decimal', 'float')", tieout._when(tieout._matches(value, '[-+0-9.e]+'), value)),
-            ("_family = 'text'", 'coalesce(' ~ tieout._plain_number(value, '.', none) ~ ', ' ~ tieout._plain_number(value, ',', none) ~ ')'),
+            ("_family = 'text'", 'coalesce(' ~ tieout._plain_number(value, '.', none) ~ ', '
+                ~ tieout._plain_number(value, ',', none) ~ ')'),
         ]) ~ ' as ' ~ plain) -%}
         {%- do texts.append(tieout._case([(
             "_family in ('text', 'date', 'timestamp', 'timestamptz') and " ~ tieout._matches(value, clock ~ '(?:Z|\\+00)?'),
             'replace(' ~ tieout._replace_all(value, '(?:Z|\\+00)$') ~ ", 'T', ' ')"
         )]) ~ ' as ' ~ time) -%}
         {%- set written_out = '_' ~ side ~ '_digits' -%}
-        {%- do digits.append(tieout._case([(tieout._matches(plain, '-?\\d+(?:\\.\\d+)?'), plain)], tieout._written_out(plain)) ~ ' as ' ~ written_out) -%}
-        {%- do clues.append(tieout._when(tieout._places(written_out) ~ ' <= 18', tieout._try_cast(written_out, number_type)) ~ ' as _' ~ side ~ '_number') -%}
+        {%- do digits.append(tieout._case([(tieout._matches(plain, '-?\\d+(?:\\.\\d+)?'), plain)], tieout._written_out(plain))
+            ~ ' as ' ~ written_out) -%}
+        {%- do clues.append(tieout._when(tieout._places(written_out) ~ ' <= 18', tieout._try_cast(written_out, number_type))
+            ~ ' as _' ~ side ~ '_number') -%}
         {%- do clues.append(tieout._places(written_out) ~ ' as _' ~ side ~ '_places') -%}
-        {%- do clues.append(tieout._seconds(tieout._try_cast(time, tieout._type('timestamp')), tieout._type('timestamp')) ~ ' as _' ~ side ~ '_seconds') -%}
+        {%- do clues.append(tieout._seconds(tieout._try_cast(time, tieout._type('timestamp')), tieout._type('timestamp'))
+            ~ ' as _' ~ side ~ '_seconds') -%}
     {%- endfor -%}
 readings {{ tieout._stepwise() }} (
     select
@@ -63,7 +67,8 @@ clues {{ tieout._stepwise() }} (
         {% do text_patterns.append((condition if loop.first else "_family in ('text', 'json') and " ~ condition, pattern)) %}
     {% endfor %}
     {{ return(tieout._case(
-        [('_masked_pattern is not null', '_masked_pattern')] + text_patterns + tieout._time_patterns() + tieout._number_patterns() + [
+        [('_masked_pattern is not null', '_masked_pattern')] + text_patterns + tieout._time_patterns() + tieout._number_patterns()
+            + [
             ("_family not in ('date', 'timestamp', 'timestamptz') and " ~ tieout._digits_transposed(), "'transposed_digits'"),
             ("_family = 'text' and " ~ tieout._one_starts_other('left_value', 'right_value'), "'truncated'"),
         ], "'other'", 1
@@ -79,8 +84,10 @@ clues {{ tieout._stepwise() }} (
         {% do cut.append(tieout._replace_all(time, '(?: 00:00)?:00$')) %}
     {% endfor %}
     {{ return([
-        (tieout._replace_all('_left_time', '^(\\d{4})-(\\d\\d)-(\\d\\d)', '\\1-\\3-\\2') ~ ' = _right_time and ' ~ gap ~ ' > 0', "'day_month_swap'"),
-        ("_family = 'text' and " ~ tieout._replace_all('left_value', day_first, '\\3\\2\\1\\4') ~ ' = right_value', "'day_month_swap'"),
+        (tieout._replace_all('_left_time', '^(\\d{4})-(\\d\\d)-(\\d\\d)', '\\1-\\3-\\2') ~ ' = _right_time and ' ~ gap ~ ' > 0',
+            "'day_month_swap'"),
+        ("_family = 'text' and " ~ tieout._replace_all('left_value', day_first, '\\3\\2\\1\\4') ~ ' = right_value',
+            "'day_month_swap'"),
         (gap ~ ' between 3600 and 50400 and (' ~ gap ~ ' % 1800 = 0 or ' ~ gap ~ ' in (20700, 45900))', "'time_zone'"),
         (gap ~ ' > 0 and ' ~ tieout._one_starts_other(cut[0], cut[1]), "'truncated'"),
         (gap ~ ' > 0 and ' ~ gap ~ ' <= 0.5 and (_left_seconds % 1 = 0 or _right_seconds % 1 = 0)', "'rounding'"),
@@ -105,7 +112,8 @@ clues {{ tieout._stepwise() }} (
         (gap ~ ' > 0 and (' ~ multiples | join(' or ') ~ ')', "'scale'"),
         (is_finer ~ ' and ' ~ gap ~ ' * 2 <= ' ~ unit, "'rounding'"),
         (coarser ~ ' >= 2 and ' ~ gap ~ ' = ' ~ unit, "'rounding'"),
-        (is_finer ~ ' and ' ~ gap ~ ' < ' ~ unit ~ ' and (_left_places < _right_places) = (abs(_left_number) < abs(_right_number))'
+        (is_finer ~ ' and ' ~ gap ~ ' < ' ~ unit
+            ~ ' and (_left_places < _right_places) = (abs(_left_number) < abs(_right_number))'
             ~ ' and sign(_left_number) * sign(_right_number) >= 0', "'truncated'"),
     ]) }}
 {% endmacro %}
@@ -119,12 +127,14 @@ clues {{ tieout._stepwise() }} (
         {% do numbers.append(tieout._cast(tieout._replace_all(value, '[^0-9]'), tieout._decimal(37, 0))) %}
     {% endfor %}
     {% for digit in range(10) %}
-        {% do same_counts.append(tieout._each("length(replace(@, '" ~ digit ~ "', ''))", ['left_value', 'right_value']) | join(' = ')) %}
+        {% do same_counts.append(tieout._each("length(replace(@, '" ~ digit ~ "', ''))", ['left_value', 'right_value'])
+            | join(' = ')) %}
     {% endfor %}
     {% set same_shape = tieout._each("translate(@, '123456789', '000000000')", ['left_value', 'right_value']) | join(' = ') %}
     {% set gap = tieout._cast('abs(' ~ numbers | join(' - ') ~ ')', 'text') %}
     {{ return(tieout._when(
-        same_counts | join(' and ') ~ ' and ' ~ same_shape ~ ' and ' ~ tieout._matches('left_value', '[^0-9]*(?:\\d[^0-9]*){2,37}'),
+        same_counts | join(' and ') ~ ' and ' ~ same_shape ~ ' and '
+            ~ tieout._matches('left_value', '[^0-9]*(?:\\d[^0-9]*){2,37}'),
         tieout._matches(gap, '(?:9|18|27|36|45|54|63|72|81)0*')
     )) }}
 {% endmacro %}

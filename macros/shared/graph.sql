@@ -47,7 +47,8 @@
 {% macro _required_column(place, name, holder, columns) %}
     {% set column = tieout._find_column(columns, name) %}
     {% if column is none %}
-        {% do tieout._fail(place ~ " names '" ~ name ~ "', which " ~ holder ~ ' lacks.' ~ tieout._hint(name, columns | map(attribute='name') | list)) %}
+        {% do tieout._fail(place ~ " names '" ~ name ~ "', which " ~ holder ~ ' lacks.'
+            ~ tieout._hint(name, columns | map(attribute='name') | list)) %}
     {% endif %}
     {{ return(column) }}
 {% endmacro %}
@@ -61,7 +62,8 @@
 
 {# A node's relation, for one that lies above this model but is not its own ref(). #}
 {% macro _relation_of(node) %}
-    {% if node.resource_type == 'source' and (node.config.get('external_location') or 'external_location' in dict(node.source_meta, **node.meta)) %}
+    {% if node.resource_type == 'source' and (node.config.get('external_location')
+        or 'external_location' in dict(node.source_meta, **node.meta)) %}
         {{ return(api.Relation.create(external=node.relation_name)) }}
     {% endif %}
     {% set quoted = node.relation_name[-1] in '"`' %}

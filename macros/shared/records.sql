@@ -25,7 +25,8 @@
         {{ return(none) }}
     {% endif %}
     {% set records = [] %}
-    {% for row in run_query('select ' ~ column ~ ' from ' ~ relation.render() ~ ' where ' ~ column ~ ' is not null ' ~ clause).rows %}
+    {% for row in run_query('select ' ~ column ~ ' from ' ~ relation.render() ~ ' where ' ~ column ~ ' is not null '
+        ~ clause).rows %}
         {% do records.append(fromjson(row[0])) %}
     {% endfor %}
     {{ return(records) }}

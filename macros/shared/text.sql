@@ -34,7 +34,8 @@
     {% set members = [] %}
     {% for column in columns %}
         {% set value = tieout._json_string(tieout._as_text(tieout._identifier(column.name), column.type)) %}
-        {% do members.append(tieout._literal(('{' if loop.first else ', ') ~ tojson(column.name) ~ ': ') ~ ' || coalesce(' ~ value ~ ", 'null')") %}
+        {% do members.append(tieout._literal(('{' if loop.first else ', ') ~ tojson(column.name) ~ ': ') ~ ' || coalesce(' ~ value
+            ~ ", 'null')") %}
     {% endfor %}
     {{ return(tieout._in_runs(members + ["'}'"], ' || ')) }}
 {% endmacro %}

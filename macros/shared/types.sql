@@ -43,7 +43,8 @@
 
 
 {% macro _decimal(precision, scale) %}
-    {{ return({'name': 'decimal(' ~ precision ~ ',' ~ scale ~ ')', 'family': 'decimal', 'precision': precision, 'scale': scale}) }}
+    {{ return({'name': 'decimal(' ~ precision ~ ',' ~ scale ~ ')', 'family': 'decimal', 'precision': precision,
+        'scale': scale}) }}
 {% endmacro %}
 
 

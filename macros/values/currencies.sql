@@ -2,16 +2,19 @@
 {% macro _resolve_minor_units(columns, available) %}
     {% for column in columns if column.minor_units is not none %}
         {% set units = 'currency' if column.minor_units is true else column.minor_units %}
-        {% set holder = tieout._find_column(columns | selectattr('minor_units', 'none') | list + available, units) if units is string else none %}
+        {% set holder = tieout._find_column(columns | selectattr('minor_units', 'none') | list + available, units)
+            if units is string else none %}
         {% if holder %}
-            {% do tieout._expect(not holder.sql or column.sql, column.place ~ '.minor_units', units, 'a column that is read, not computed') %}
+            {% do tieout._expect(not holder.sql or column.sql, column.place ~ '.minor_units', units,
+                'a column that is read, not computed') %}
             {% do column.update({'currency': holder.name}) %}
         {% else %}
             {% set places = [units] if units is integer and 0 <= units <= 18 else [] %}
             {% for exponent, codes in tieout._currencies().items() if units is string and units | upper in codes.split() %}
                 {% do places.append(exponent) %}
             {% endfor %}
-            {% do tieout._expect(places, column.place ~ '.minor_units', column.minor_units, "a number of places such as 2, a code such as 'JPY', or the name of the currency's column") %}
+            {% do tieout._expect(places, column.place ~ '.minor_units', column.minor_units,
+                "a number of places such as 2, a code such as 'JPY', or the name of the currency's column") %}
             {% do column.update({'minor_units': places[0]}) %}
         {% endif %}
     {% endfor %}

@@ -25,16 +25,19 @@
     {% endif %}
     {% if exponent is none %}
         {% set is_quick = tieout._matches(text, quick | replace('\\.', ',') if mark == ',' else quick) %}
-        {% do steps.update({'direct': tieout._when(is_quick, tieout._try_cast('replace(' ~ text ~ ", ',', '.')" if mark == ',' else text, type))}) %}
+        {% do steps.update({'direct': tieout._when(is_quick,
+            tieout._try_cast('replace(' ~ text ~ ", ',', '.')" if mark == ',' else text, type))}) %}
         {% set branches = [(rest ~ ' is null', direct)] + branches %}
     {% elif column.currency %}
-        {% do problems.append((exponent ~ ' is null', 'unknown_currency', 'is in minor units of a currency that is missing or not in ISO 4217. Map it to its code.')) %}
+        {% do problems.append((exponent ~ ' is null', 'unknown_currency',
+            'is in minor units of a currency that is missing or not in ISO 4217. Map it to its code.')) %}
     {% endif %}
 
     {% set could_be = plain ~ ' is null and ' ~ tieout._matches(rest, '[^0-9]{0,6}\\d[^a-zA-Z]*(?:[eE][-+]?\\d+)?[^0-9]{0,6}')
         ~ ' and ' ~ tieout._matches(rest, '.*[.,]\\d.*') %}
     {% do problems.extend([
-        (could_be, 'unclear_decimal_mark', "is no number with the decimal_mark '" ~ mark ~ "'. Check decimal_mark." if mark else "cannot be read until decimal_mark is set to '.' or ','."),
+        (could_be, 'unclear_decimal_mark', "is no number with the decimal_mark '" ~ mark ~ "'. Check decimal_mark." if mark
+            else "cannot be read until decimal_mark is set to '.' or ','."),
         (plain ~ ' is null', 'not_a_number', 'is not a number. If it stands for no value, add it to null_if.'),
         (is_exact, 'out_of_range', 'is out of the range of ' ~ type.name ~ '. Give the column a wider type.'),
         ('true', 'too_precise', 'is finer than ' ~ type.name ~ '. Give the column a type with more decimal places.'),
@@ -68,7 +71,8 @@
     {% set signed = tieout._case([(signs ~ " in ('', '+')", "''"), (signs ~ " in ('-', '−', '()')", "'-'")], depth=none) %}
     {% set branches = [('length(' ~ text ~ ') > 400', 'null')] %}
     {% if minor_exponent is none %}
-        {% do branches.append((tieout._matches(text, '[-+]?(?:\\d+' ~ fraction ~ '?|' ~ point ~ '\\d+)(?:[eE][-+]?\\d{1,3})?'), 'replace(' ~ text ~ ", ',', '.')")) %}
+        {% do branches.append((tieout._matches(text, '[-+]?(?:\\d+' ~ fraction ~ '?|' ~ point ~ '\\d+)(?:[eE][-+]?\\d{1,3})?'),
+            'replace(' ~ text ~ ", ',', '.')")) %}
     {% endif %}
     {% set shift = '' if minor_exponent is none else " || 'e-' || " ~ minor_exponent %}
     {% do branches.append((tieout._matches(text, dressed), signed ~ ' || replace(' ~ bare ~ ", ',', '.')" ~ shift)) %}
@@ -85,10 +89,12 @@
 {% macro _written_out(plain) %}
     {% set mantissa = 'split_part(lower(' ~ plain ~ "), 'e', 1)" %}
     {% set exponent = "coalesce(cast(nullif(split_part(lower(" ~ plain ~ "), 'e', 2), '') as integer), 0)" %}
-    {% set digits = "repeat('0', greatest(-" ~ exponent ~ ', 0) + 1) || translate(' ~ mantissa ~ ", '+-.', '') || repeat('0', greatest(" ~ exponent ~ ', 0))' %}
+    {% set digits = "repeat('0', greatest(-" ~ exponent ~ ', 0) + 1) || translate(' ~ mantissa
+        ~ ", '+-.', '') || repeat('0', greatest(" ~ exponent ~ ', 0))' %}
     {% set point = "length(translate(split_part(" ~ mantissa ~ ", '.', 1), '+-', '')) + greatest(" ~ exponent ~ ', 0) + 1' %}
     {% set sign = tieout._case([('left(' ~ plain ~ ", 1) = '-'", "'-'")], "''", none) %}
-    {{ return(tieout._when(plain ~ ' is not null', sign ~ ' || left(' ~ digits ~ ', ' ~ point ~ ") || '.' || substr(" ~ digits ~ ', ' ~ point ~ ' + 1)')) }}
+    {{ return(tieout._when(plain ~ ' is not null',
+        sign ~ ' || left(' ~ digits ~ ', ' ~ point ~ ") || '.' || substr(" ~ digits ~ ', ' ~ point ~ ' + 1)')) }}
 {% endmacro %}
 
 
@@ -107,14 +113,16 @@
     {% if type.name == 'double' %}
         {% do branches.append(('length(' ~ digits ~ ') = 17 and abs(' ~ tieout._try_cast(plain, type) ~ ') < 1e12', 'true')) %}
     {% endif %}
-    {{ return(tieout._case(branches, digits ~ ' = ' ~ tieout._significant_digits(tieout._cast(tieout._try_cast(plain, type), 'text')), none)) }}
+    {{ return(tieout._case(branches, digits ~ ' = '
+        ~ tieout._significant_digits(tieout._cast(tieout._try_cast(plain, type), 'text')), none)) }}
 {% endmacro %}
 
 
 {# An engine's cast gives infinity for what is too large, and zero for what is too small. #}
 {% macro _float_in_range(plain, type) %}
     {% set bounds = '1e-307 and 1.7976931348623157e308' if type.name == 'double' else '1e-37 and 3.4028235e38' %}
-    {{ return('(' ~ tieout._significant_digits(plain) ~ " = '' or abs(" ~ tieout._try_cast(plain, type) ~ ') between ' ~ bounds ~ ')') }}
+    {{ return('(' ~ tieout._significant_digits(plain) ~ " = '' or abs(" ~ tieout._try_cast(plain, type) ~ ') between ' ~ bounds
+        ~ ')') }}
 {% endmacro %}
 
 

@@ -20,7 +20,8 @@
 {% macro _directives() %}
     {% set months = [] %}
     {% for name in tieout._month_names() %}
-        {% do months.append(name[:3] ~ ('(?:t|tember)?' if name == 'september' else '(?:' ~ name[3:] ~ ')?' if name[3:] else '')) %}
+        {% do months.append(name[:3] ~ ('(?:t|tember)?' if name == 'september' else '(?:' ~ name[3:] ~ ')?' if name[3:]
+            else '')) %}
     {% endfor %}
     {% set month = ('month', '(' ~ months | join('|') ~ ')\\.?') %}
     {% set weekday = (none, '(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?') %}
@@ -46,7 +47,8 @@
         {{ return({'regex': regex, 'parts': parts}) }}
     {% endif %}
     {% set part = tieout._directives() %}
-    {% set time = part.H[1] ~ ':' ~ part.M[1] ~ '(?::' ~ part.S[1] ~ '(?:[.,]' ~ part.f[1] ~ ')?)?(?: ?' ~ part.p[1] ~ ')?(?: ?' ~ part.z[1] ~ ')?' %}
+    {% set time = part.H[1] ~ ':' ~ part.M[1] ~ '(?::' ~ part.S[1] ~ '(?:[.,]' ~ part.f[1] ~ ')?)?(?: ?' ~ part.p[1] ~ ')?(?: ?'
+        ~ part.z[1] ~ ')?' %}
     {{ return({'regex': regex ~ '(?:(?:t|,? +)' ~ time ~ ')?', 'parts': parts + tieout._time_parts()[3:]}) }}
 {% endmacro %}
 
@@ -98,7 +100,8 @@
             {% do groups.append('\\' ~ (layout.parts.index(part) + 1) if part in layout.parts else '') %}
         {% endfor %}
         {% set lowered = 'lower(' ~ text ~ ')' %}
-        {% do branches.append((tieout._matches(lowered, layout.regex), tieout._replace_all(lowered, '^' ~ layout.regex ~ '$', groups | join('|')))) %}
+        {% do branches.append((tieout._matches(lowered, layout.regex),
+            tieout._replace_all(lowered, '^' ~ layout.regex ~ '$', groups | join('|')))) %}
     {% endfor %}
     {{ return(tieout._case(branches, depth=depth)) }}
 {% endmacro %}

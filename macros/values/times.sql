@@ -15,7 +15,8 @@
     {% set steps = {
         'direct': tieout._case([
             (tieout._matches(text, iso), tieout._try_cast(text, timestamp)),
-            (tieout._matches(text, iso_in_utc), tieout._try_cast('split_part(replace(' ~ text ~ ", 'Z', ''), '+', 1)", timestamp)),
+            (tieout._matches(text, iso_in_utc),
+                tieout._try_cast('split_part(replace(' ~ text ~ ", 'Z', ''), '+', 1)", timestamp)),
         ]) if takes_iso else tieout._cast('null', timestamp),
         'plain': tieout._split_time(rest, layouts + tieout._clear_layouts(takes_iso), 2),
         'clock': tieout._case([(plain ~ ' is null', direct)], tieout._clock_of(plain)),
@@ -52,7 +53,8 @@
         {% do problems.append(('true', 'no_time_zone', 'has no offset. Say which zone it is in with timezone.')) %}
     {% endif %}
     {% set utc = tieout._case(branches[:-1], branches[-1][1]) if branches[-1][0] == 'true' else tieout._case(branches) %}
-    {{ return({'steps': steps, 'value': utc if column.type.family == 'timestamp' else tieout._instant(utc), 'problems': problems}) }}
+    {{ return({'steps': steps, 'value': utc if column.type.family == 'timestamp' else tieout._instant(utc),
+        'problems': problems}) }}
 {% endmacro %}
 
 
@@ -76,7 +78,8 @@
             (later_fits, later),
         ],
         'problems': [
-            (earlier_fits, 'repeated_hour', 'came twice in ' ~ zone ~ ", as the clocks went back. Set repeated_hour to 'earlier' or 'later', or export offsets."),
+            (earlier_fits, 'repeated_hour', 'came twice in ' ~ zone
+                ~ ", as the clocks went back. Set repeated_hour to 'earlier' or 'later', or export offsets."),
             ('true', 'missing_hour', 'never was in ' ~ zone ~ ', as the clocks went forward. Check timezone.'),
         ],
     }) }}
@@ -110,13 +113,15 @@
         'lpad(' ~ tieout._part(parts, 'second') ~ ", 2, '0')", "'.'",
         'rpad(' ~ tieout._part(parts, 'fraction') ~ ", 6, '0')",
     ] %}
-    {{ return(tieout._when('not ' ~ tieout._is_too_fine(parts), tieout._try_cast('(' ~ pieces | join(' || ') ~ ')', tieout._type('timestamp')))) }}
+    {{ return(tieout._when('not ' ~ tieout._is_too_fine(parts),
+        tieout._try_cast('(' ~ pieces | join(' || ') ~ ')', tieout._type('timestamp')))) }}
 {% endmacro %}
 
 
 {% macro _offset_minutes(offset) %}
     {% set digits = 'rpad(replace(' ~ offset ~ ", ':', ''), 5, '0')" %}
     {% set sign = 'left(' ~ offset ~ ', 1)' %}
-    {% set minutes = tieout._cast('left(' ~ digits ~ ', 3)', 'integer') ~ ' * 60 + ' ~ tieout._cast(sign ~ ' || right(' ~ digits ~ ', 2)', 'integer') %}
+    {% set minutes = tieout._cast('left(' ~ digits ~ ', 3)', 'integer') ~ ' * 60 + '
+        ~ tieout._cast(sign ~ ' || right(' ~ digits ~ ', 2)', 'integer') %}
     {{ return(tieout._case([(sign ~ " in ('+', '-')", minutes), (offset ~ " <> ''", '0')], depth=none)) }}
 {% endmacro %}

@@ -1,2 +1,7 @@
-select * from {{ ref('weekly_sales__drop_repeats') }}
+select
+    order_id,
+    store,
+    status,
+    amount
+from {{ ref('weekly_sales__drop_repeats') }}
 where status <> 'cancelled'

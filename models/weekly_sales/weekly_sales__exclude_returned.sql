@@ -1,2 +1,8 @@
-select * from {{ ref('weekly_sales__add_region') }}
+select
+    order_id,
+    store,
+    status,
+    amount,
+    region
+from {{ ref('weekly_sales__add_region') }}
 where status <> 'returned'

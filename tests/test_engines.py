@@ -223,8 +223,8 @@ def test_ledger(built, case):
 
 
 def test_dispositions(built):
-    batches = {row.pop("batch_id"): row for row in rows_of(built, "batches")}
-    assert list(batches["sound"].values()) == ["5", "2", "1", "1", "2", '{"a \\"test\\"": 1, "twice": 1}', "0", "0", "true"]
+    batches = {row["batch_id"]: row for row in rows_of(built, "batches")}
+    assert list(batches["sound"].values())[1:] == ["5", "2", "1", "1", "2", '{"a \\"test\\"": 1, "twice": 1}', "0", "0", "true"]
     assert [name for name, row in batches.items() if row["balanced"] == "true"] == ["sound"]
     assert [batches[name]["unaccounted"] for name in ("no_exit", "two_exits_hide_none", "never_received")] == ["1", "0", "-1"]
     assert {(row["batch_id"], row["id"] and int(row["id"]), row["problem"]) for row in rows_of(built, "batches__review")} == {

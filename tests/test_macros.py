@@ -171,3 +171,9 @@ def test_results_are_not_built_from_before_a_field_became_sensitive(scratch):
     scratch.compile("compared", "compare", *inputs, key="id", fields={"pin": {"sensitive": True}})
     with pytest.raises(TieoutError, match="built before 'pin' became sensitive"):
         scratch.build("left_only", "left_only", compared)
+
+
+def test_a_model_that_stops_reading_an_export_is_not_held_to_its_old_count(scratch, write):
+    normalize(scratch, write, "id\n1\n2\n", columns={"id": {}})
+    scratch.rows("drop view a")
+    assert compare(scratch, *tables(scratch, "select '1' as id", "select '1' as id"), key="id") == {"matched": 1}

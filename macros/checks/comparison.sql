@@ -50,7 +50,9 @@
 
 {# What the reader counted when the input was built, and whether its files still hold those bytes. #}
 {% macro _reader_figures(input, side, summary) %}
-    {% set receipt = tieout._receipt(input.relation) %}
+    {# A model that is no longer made by normalize may have left its last receipt behind. #}
+    {% set is_normalized = tieout._meta_of(graph.nodes.get(input.id)).get('kind') == 'normalize' %}
+    {% set receipt = tieout._receipt(input.relation) if is_normalized else none %}
     {% if receipt is none %}
         {{ return([]) }}
     {% endif %}

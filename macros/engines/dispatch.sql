@@ -50,7 +50,10 @@
 {# JSON text with its keys sorted and its white space gone. #}
 {% macro _sorted_json(text) %}{{ return(adapter.dispatch('_sorted_json', 'tieout')(text)) }}{% endmacro %}
 
-{% macro _lower(text) %}{{ return(adapter.dispatch('_lower', 'tieout')(text)) }}{% endmacro %}
+{# Engines disagree on the Turkish İ and on the Greek sigma at the end of a word. #}
+{% macro _lower(text) %}
+    {{ return('replace(' ~ adapter.dispatch('_lower', 'tieout')('replace(' ~ text ~ ", 'İ', 'i')") ~ ", 'ς', 'σ')") }}
+{% endmacro %}
 
 {# Regular expressions, in the syntax that RE2 and Java share #}
 

@@ -169,7 +169,7 @@ events as (
             {% do selects.append(tieout._event(
                 spec, stage, 'changed', column.why and tieout._literal(column.why), paired,
                 '_is_paired and _side = 0 and (' ~ column.alias ~ ' is distinct from _new' ~ column.alias ~ ')',
-                'coalesce(_amount, 0) - coalesce(_new_amount, 0)' if column.is_total and not column.why else 'null', column
+                tieout._less(spec, '_amount', '_new_amount') if column.is_total and not column.why else 'null', column
             )) %}
         {% endfor %}
     {% endfor %}
@@ -192,4 +192,11 @@ events as (
     ], ['_position', '_stage', '_action', '_reason', '_effect', '_field', '_old', '_new']) %}
     {% set row = tieout._numbered_names('_key_', spec.key) + ['_amount', '_content', '_file', '_row'] %}
     {{ return('select\n        ' ~ tieout._list(items + row) ~ '\n    from ' ~ source ~ '\n    where ' ~ condition) }}
+{% endmacro %}
+
+
+{# One amount less another, with NULL as 0. At the full 38 digits, Spark would drop the last place. #}
+{% macro _less(spec, one, other) %}
+    {% set type = tieout._decimal(37, spec.total_type.scale) if spec.total_type.precision else spec.total_type %}
+    {{ return(tieout._cast('coalesce(' ~ one ~ ', 0)', type) ~ ' - ' ~ tieout._cast('coalesce(' ~ other ~ ', 0)', type)) }}
 {% endmacro %}

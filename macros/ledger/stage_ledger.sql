@@ -94,7 +94,7 @@ counted as (
         {{ '(select count(*) from ' ~ tieout._cte(stage, 'keys') ~ ')' if spec.key else 'cast(null as bigint)' }} as key_count,
         {{ tieout._cast('coalesce(sum(total), 0)' if spec.total else 'null', spec.total_type) }} as total,
         cast(coalesce(sum(copies - 1), 0) as bigint) as repeated_rows,
-        {{ tieout._cast('coalesce(sum(total), 0) + coalesce(sum(-amount), 0)' if spec.total else 'null',
+        {{ tieout._cast(tieout._less(spec, 'sum(total)', 'sum(amount)') if spec.total else 'null',
             spec.total_type) }} as repeated_total,
         {{ tieout._literal(tojson(stage.record)) }} as _stage
     from {{ tieout._cte(stage, 'copies') }}

@@ -4,6 +4,7 @@ text:
   - ["a b", "a  b ", whitespace, null]
   - ["a", "a\u00a0", whitespace, null]
   - ["Köln", "KÖLN", case, null]
+  - ["İzmir οδος", "izmir ΟΔΟΣ", case, null]
   - ["a", null, "null", null]
   - ["10.00", "10", number_format, null]
   - ["1,234.50", "1234,5", number_format, null]

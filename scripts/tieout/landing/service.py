@@ -1,5 +1,6 @@
 """The SQL function `_tieout_plugin(action, request)`, through which the macros reach Python."""
 
+import hashlib
 import json
 import threading
 from pathlib import Path
@@ -10,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from tieout.errors import TieoutError
 from tieout.landing.export import Lander, Part
 from tieout.landing.options import Options
-from tieout.landing.store import Store, digest
+from tieout.landing.store import Store
 
 Request = dict[str, Any]
 
@@ -88,7 +89,7 @@ class Service:
 
     def _receipt_path(self, model: str) -> Path:
         name = model.replace('"', "").lower()
-        return self._store.folder / f"receipt-{digest(name)}.json"
+        return self._store.folder / f"receipt-{hashlib.sha256(name.encode()).hexdigest()[:32]}.json"
 
 
 def _entry(part: Part) -> dict[str, Any]:

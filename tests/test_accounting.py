@@ -59,7 +59,9 @@ def test_conservation_recounts_dispositions(scratch):
 def test_nothing_to_account_for_is_no_pass(scratch):
     scratch.rows("create table a (id integer); create table b as from a")
     assert scratch.test("conservation", ledger(scratch, {}, {}))
-    assert scratch.test("conservation", dispositions(scratch, key="id"))
+    batches = dispositions(scratch, key="id")
+    assert scratch.rows(f"select id, problem from {scratch.build('review', 'unaccounted', batches)}") == []
+    assert scratch.test("conservation", batches)
 
 
 @pytest.mark.parametrize(

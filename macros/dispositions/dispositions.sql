@@ -1,6 +1,6 @@
 {% macro dispositions(received=none, committed=none, quarantined=none, dropped=none, key=none, batch=none, masked=none,
     reason=none, count=none) %}
-    {%- do config(materialized='table', meta={'tieout': {'kind': 'dispositions'}}) -%}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'dispositions', 'key': key}}) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}

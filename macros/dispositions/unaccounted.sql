@@ -2,8 +2,7 @@
     {%- do config(materialized='table', meta={'tieout': {'kind': 'unaccounted'}}) -%}
     {%- set spec = tieout._dispositions_spec_of(dispositions, none) if execute else none -%}
     {%- if spec is none and execute and tieout._exists(dispositions) -%}
-        {%- do tieout._fail(dispositions.identifier
-            ~ ' has no batch, so nothing was checked. Check that its inputs have rows.') -%}
+        {{ return(tieout._no_problems(dispositions)) }}
     {%- elif spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
@@ -20,4 +19,15 @@ select
     dropped
 from judged
 where problem is not null
+{%- endmacro %}
+
+
+{# With no batch there is no record of the inputs either, but the table still has its columns. #}
+{% macro _no_problems(dispositions) %}
+    {%- set keys = tieout._identifiers(tieout._names('key', tieout._meta_of(tieout._node_of(dispositions)).key)) -%}
+    {%- set texts = tieout._each(tieout._null_text() ~ ' as @', keys + ['problem']) -%}
+select
+    {{ tieout._list(['batch_id'] + texts + tieout._each('cast(null as bigint) as @', tieout._identifiers(tieout._roles())), 1) }}
+from {{ dispositions }}
+where false
 {%- endmacro %}

@@ -60,6 +60,7 @@ select
     s._stage
 from stages as s
 left join explained as e on s.{{ position }} = e._position
+order by s.{{ position }}
 {%- endmacro %}
 
 

@@ -64,6 +64,51 @@ def test_nothing_to_account_for_is_no_pass(scratch):
     assert scratch.test("conservation", batches)
 
 
+def declared(scratch, number, **options):
+    # Scratch takes a model's parents from its positional arguments, and a number is none.
+    committed = scratch.source("b")
+    scratch.macros.replace("declaring", lambda exits, **named: scratch.macros["dispositions"](number, exits, **named))
+    return scratch.build("batches", "declaring", committed, key="id", **options)
+
+
+@pytest.mark.parametrize(
+    ("number", "exits", "batches", "problems"),
+    [
+        (2, "(1, 'mon'), (2, 'mon')", [("mon", 2, 0, True)], []),
+        (3, "(1, 'mon'), (2, 'mon')", [("mon", 3, 1, False)], []),
+        (2, "(1, 'mon'), (1, 'mon')", [("mon", 2, 0, False)], [("several_exits",)]),
+        (
+            2,
+            "(1, 'mon'), (2, 'tue')",
+            [("mon", 0, -1, False), ("tue", 0, -1, False), (None, 2, 2, False)],
+            [("several_batches",)],
+        ),
+        (2, "(0, 'mon')", [(None, 2, 2, False)], []),
+    ],
+)
+def test_received_as_a_number(scratch, number, exits, batches, problems):
+    scratch.rows(f"create table b as from (values {exits}) as t (id, night) where id > 0")
+    built = declared(scratch, number, batch="night")
+    review = scratch.build("review", "unaccounted", built)
+    assert scratch.rows("select batch_id, records_in, unaccounted, balanced from batches order by 1") == batches
+    assert scratch.rows("select problem from review") == problems
+    assert (scratch.test("conservation", built, outputs=[review]) == []) == batches[0][-1]
+
+
+def test_a_declared_nothing_is_no_pass(scratch):
+    scratch.rows("create table b (id integer)")
+    assert scratch.test("conservation", declared(scratch, 0)) == [("whether there is a record", "0", "1")]
+
+
+@pytest.mark.parametrize("counts", ["('tue', null)", "('tue', 1), ('tue', -1)"])
+def test_a_batch_with_no_usable_count_does_not_balance(scratch, counts):
+    scratch.rows(f"create table a as from (values ('mon', 1), {counts}) as t (night, n)")
+    scratch.rows("create table b as select 1 as id, 'mon' as night")
+    review = scratch.build("review", "unaccounted", dispositions(scratch, key="id", batch="night", count="n"))
+    assert scratch.rows("select batch_id from batches where not balanced") == [("tue",)]
+    assert scratch.rows(f"select batch_id, problem from {review}") == [("tue", "no_count")]
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [
@@ -72,6 +117,11 @@ def test_nothing_to_account_for_is_no_pass(scratch):
         (lambda scratch: ledger(scratch, {"drop_repeats": True}, {}), "is the first"),
         (lambda scratch: ledger(scratch, {}, {}, key="idd"), "which a lacks. Did you mean 'id'"),
         (lambda scratch: ledger(scratch, {}, {"changes": {"id": ""}}), "the reason for the change"),
+        (lambda scratch: ledger(scratch, {}, {"drop": {"unexplained": "true"}}), "word for no rule"),
+        (lambda scratch: ledger(scratch, {}, {"changes": {"id": "unexplained"}}), "the reason for the change"),
+        (lambda scratch: declared(scratch, 1.5), "whole number of records"),
+        (lambda scratch: declared(scratch, -1), "whole number of records"),
+        (lambda scratch: declared(scratch, 1, count="n"), "left out where received is a number"),
         (lambda scratch: dispositions(scratch), "identify a record"),
         (lambda scratch: dispositions(scratch, key="id"), "integer in one input and text in another"),
     ],

@@ -54,7 +54,8 @@
         {{ return(none) }}
     {% endif %}
     {% set figures = tieout._must_be(0, 'batches that do not balance', 'count(*)', dispositions, 'not balanced')
-        + tieout._must_be(1, 'whether there is a batch', 'least(count(*), 1)', dispositions) %}
+        + tieout._must_be(1, 'whether there is a record', 'least(count(*), 1)', dispositions,
+            'records_in > 0 or ' ~ tieout._identifier('committed') ~ ' + quarantined + dropped > 0') %}
     {% set spec = tieout._dispositions_spec_of(dispositions, node) %}
     {% for role, input in (spec.inputs if spec else {}).items() %}
         {% set found = 'coalesce(sum(' ~ tieout._identifier(input.count.name) ~ '), 0)' if input.count else 'count(*)' %}
@@ -62,6 +63,9 @@
         {% do figures.append(tieout._figure('records ' ~ role, 'found', found, input.relation.render())) %}
         {% do figures.append(tieout._figure('records ' ~ role, 'expected', expected, dispositions)) %}
     {% endfor %}
+    {% if spec and spec.declared is not none %}
+        {% do figures.extend(tieout._must_be(spec.declared, 'records received', 'coalesce(sum(records_in), 0)', dispositions)) %}
+    {% endif %}
     {% for review in tieout._outputs_of(node, outputs, ['unaccounted']) %}
         {% do figures.append(tieout._figure(review.relation.identifier ~ ': rows', 'found', 'count(*)', review.relation)) %}
         {% do figures.append(tieout._figure(review.relation.identifier ~ ': rows', 'expected', 'coalesce(sum(problems), 0)',

@@ -9,7 +9,12 @@
     {%- set relations = {} -%}
     {%- for relation in (received, committed, quarantined, dropped) -%}
         {%- set role = tieout._roles()[loop.index0] -%}
-        {%- if relation is not none or role in ('received', 'committed') -%}
+        {%- if role == 'received' and (relation is number or relation is string) -%}
+            {%- do tieout._expect(relation is integer and relation >= 0, role, relation,
+                'a ref(), a source() or a whole number of records, such as 48210') -%}
+            {%- do tieout._expect(count is none, 'count', count, 'left out where received is a number') -%}
+            {%- do record.update({'declared': relation}) -%}
+        {%- elif relation is not none or role in ('received', 'committed') -%}
             {%- do record.inputs.update({role: tieout._record_of(role, relation)}) -%}
             {%- do relations.update({role: relation}) -%}
         {%- endif -%}
@@ -73,14 +78,25 @@ left join histograms as h on {{ tieout._joins('b.batch_id', 'h.batch_id') }}
     {%- set keys = tieout._numbered_names('_key_', spec.key) -%}
     {%- set counts = ['received', tieout._identifier('committed'), 'quarantined', 'dropped'] -%}
     {%- set exits = counts[1:] | join(' + ') -%}
-    {%- set by_identity = [(exits ~ ' > 1', "'several_exits'")] if spec.is_declared else [
+    {%- set flags = ['_masked', '_keyless', '_uncounted'] -%}
+    {%- set names = ['batch_id'] + keys + counts + flags + ['_reason'] -%}
+    {%- set by_identity = [
+        ('_uncounted > 0', "'no_count'" if spec.declared is none else "'several_batches'"), (exits ~ ' > 1', "'several_exits'"),
+    ] if spec.is_declared else [
         ('received = 0', "'never_received'"), (exits ~ ' < received', "'no_exit'"), (exits ~ ' > received', "'several_exits'"),
     ] -%}
+{{ tieout._exit_batches(spec) ~ ',\n\n' if spec.declared is not none -}}
 movements as (
+    {%- if spec.declared is not none %}
+    select
+        {{ tieout._list(tieout._named(tieout._declared_movement(spec), names)) }}
+    from (select count(*) as batches from exit_batches) as seen
+    left join exit_batches on seen.batches = 1
+    union all
+    {%- endif %}
     {%- for role, input in spec.inputs.items() %}
     select
-        {{ tieout._list(tieout._named(tieout._movement(spec, role, input),
-            ['batch_id'] + keys + counts + ['_masked', '_reason', '_keyless'])) }}
+        {{ tieout._list(tieout._named(tieout._movement(spec, role, input), names)) }}
     from {{ input.relation }}
     {%- if not loop.last %}
     union all
@@ -90,7 +106,7 @@ movements as (
 
 identities as (
     select
-        {{ tieout._list(['batch_id'] + keys + tieout._each('cast(sum(@) as bigint) as @', counts + ['_masked', '_keyless'])) }},
+        {{ tieout._list(['batch_id'] + keys + tieout._each('cast(sum(@) as bigint) as @', counts + flags)) }},
         count(_reason) as _reasons
     from movements
     group by batch_id, {{ keys | join(', ') }}
@@ -105,7 +121,7 @@ judged as (
 {%- endmacro %}
 
 
-{# One input row's batch, key, four counts, masked count, reason, and whether it lacks a key. #}
+{# One input row's batch, key, four counts, whether it is masked, lacks a key or lacks a count, and its reason. #}
 {% macro _movement(spec, role, input) %}
     {% set values = [tieout._in_type(input.batch, spec.batch_type)] %}
     {% for type in spec.key_types %}
@@ -118,9 +134,34 @@ judged as (
     {% set reason = input.reason and tieout._exact_texts([input.reason])[0] %}
     {{ return(values + [
         tieout._case([(tieout._identifier(input.masked.name), '1')], '0', none) if input.masked else '0',
-        tieout._when(tieout._any_present([reason]), reason) if reason else tieout._null_text(),
         tieout._case([(tieout._any_present(tieout._exact_texts(input.key)), '0')], '1', none) if input.key else '0',
+        tieout._case([(tieout._identifier(input.count.name) ~ ' >= 0', '0')], '1', none) if input.count else '0',
+        tieout._when(tieout._any_present([reason]), reason) if reason else tieout._null_text(),
     ]) }}
+{% endmacro %}
+
+
+{% macro _exit_batches(spec) -%}
+exit_batches as (
+    {%- for input in spec.inputs.values() %}
+    select distinct {{ tieout._in_type(input.batch, spec.batch_type) }} as batch_id
+    from {{ input.relation }}
+    {%- if not loop.last %}
+    union
+    {%- endif %}
+    {%- endfor %}
+)
+{%- endmacro %}
+
+
+{# A number names no batch, so it belongs to the one that the exits hold. Among several it belongs to none. #}
+{% macro _declared_movement(spec) %}
+    {% set values = ['exit_batches.batch_id'] %}
+    {% for type in spec.key_types %}
+        {% do values.append(tieout._cast('null', type)) %}
+    {% endfor %}
+    {{ return(values + [tieout._cast(spec.declared, 'bigint')] + ['0'] * 5
+        + [tieout._case([('seen.batches > 1', '1')], '0', none), tieout._null_text()]) }}
 {% endmacro %}
 
 

@@ -3,8 +3,8 @@ macros:
     description: One row for each batch. Every record received must be committed, quarantined or dropped, once.
     arguments:
       - name: received
-        type: relation
-        description: The records that came in or, with `count`, their declared number.
+        type: any
+        description: The records that came in; with `count`, each batch's declared number; or one batch's number itself.
       - name: committed
         type: relation
         description: The records that went through.

@@ -24,7 +24,7 @@
         {% endfor %}
         {% do spec.inputs.update({role: input}) %}
     {% endfor %}
-    {% set masked, count = spec.inputs.committed.masked, spec.inputs.received.count %}
+    {% set masked, count = spec.inputs.committed.masked, spec.inputs.get('received', {}).get('count') %}
     {% do tieout._expect(not masked or masked.type.family == 'boolean', 'masked', record.masked, 'a boolean column') %}
     {% do tieout._expect(not count or count.type.scale == 0, 'count', record.count, 'a column of whole numbers') %}
     {% do tieout._expect(record.reason or 'dropped' not in relations, 'reason', record.reason,
@@ -37,7 +37,9 @@
     {% endfor %}
     {% set batch_type = tieout._one_type(record.batch, spec.inputs.values() | map(attribute='batch')) if record.batch
         else tieout._type('text') %}
-    {{ return(dict(spec, key_types=key_types, batch_type=batch_type, is_declared=count is not none)) }}
+    {% set declared = record.get('declared') %}
+    {{ return(dict(spec, key_types=key_types, batch_type=batch_type, declared=declared,
+        is_declared=count is not none or declared is not none)) }}
 {% endmacro %}
 
 

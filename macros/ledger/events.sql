@@ -190,6 +190,11 @@ events as (
         column.alias if column else blank,
         '_new' ~ column.alias if column else blank,
     ], ['_position', '_stage', '_action', '_reason', '_effect', '_field', '_old', '_new']) %}
+    {# A change may be to the key, and `explain` follows the row under its new one. #}
+    {% for key in stage.key %}
+        {% set new_key = '_new' ~ tieout._find_column(stage.shared, key.name).alias if column else blank %}
+        {% do items.append(new_key ~ ' as _new_key_' ~ loop.index) %}
+    {% endfor %}
     {% set row = tieout._numbered_names('_key_', spec.key) + ['_amount', '_content', '_file', '_row'] %}
     {{ return('select\n        ' ~ tieout._list(items + row) ~ '\n    from ' ~ source ~ '\n    where ' ~ condition) }}
 {% endmacro %}

@@ -44,6 +44,9 @@
         'fan_out': tieout._conditions(place ~ ': fan_out', options.get('fan_out'), "{'one row for each parcel': 'parcels'}"),
     } %}
     {% do tieout._expect(stage.fan_out | length <= 1, place ~ ': fan_out', stage.fan_out, 'one named rule') %}
+    {% if 'unexplained' in stage.drop or 'unexplained' in stage.fan_out %}
+        {% do tieout._fail(place ~ " has a rule named 'unexplained', the audit trail's word for no rule. Rename it.") %}
+    {% endif %}
     {% for name in spec.key %}
         {% do stage.key.append(tieout._required_column('key', name, record.name, stage.columns)) %}
     {% endfor %}
@@ -80,7 +83,8 @@
             ~ ', so its rows cannot be followed. Keep a key in both.') %}
     {% endif %}
     {% for name, why in changes.items() %}
-        {% do tieout._expect(why is string and why | trim, place ~ ': changes.' ~ name, why, 'the reason for the change') %}
+        {% do tieout._expect(why is string and why | trim and why != 'unexplained', place ~ ': changes.' ~ name, why,
+            'the reason for the change') %}
         {% do tieout._required_column(place ~ ': changes', name, 'this stage or the one before', shared).update({'why': why}) %}
     {% endfor %}
     {{ return(shared) }}

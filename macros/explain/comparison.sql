@@ -1,0 +1,97 @@
+{# One key's rows in a comparison. Exceptions are as the build stored them. It kept no matches, so those are judged again. #}
+{% macro _explained_rows(spec, compared, key) %}
+    {%- set faults = tieout._literals(tieout._line_faults()) -%}
+with {{ tieout._judged_again(spec, compared, key) }}
+
+    {%- for side in ('left', 'right') %}
+        {%- set place, outcome = tieout._place(tieout._row_columns(spec, side), side ~ '__'), '_' ~ side ~ '_outcome' %}
+select '{{ side }}' as side, {{ place }}, {{ outcome }} as outcome, _{{ side }}_reason as reason, _{{ side }}_detail as detail
+from {{ compared }}
+where {{ outcome }} <> 'matched' and {{ tieout._side_has_key(spec, side, key) }}
+union all
+select '{{ side }}', {{ place }}, 'matched', case when _took_tolerance then 'within_tolerance' end, null
+from verdicts
+where {{ outcome }} = 'matched'
+        {#- Beside a sensitive field, the build stores no cell of a broken line, so not its key. #}
+        {%- if spec.columns | selectattr('sensitive') | list %}
+union all
+select '{{ side }}', {{ place }}, {{ outcome }}, _{{ side }}_early_reason, null
+from verdicts
+where _{{ side }}_early_reason in ({{ faults }})
+        {%- endif %}
+{{ 'union all' if loop.first }}
+    {%- endfor %}
+order by all
+{%- endmacro %}
+
+
+{% macro _explained_differences(spec, compared, key) %}
+select field, left_value, right_value, cast(delta as varchar) as delta, pattern
+from ({{ tieout.field_diffs(compared) }})
+where {{ tieout._is_key(spec.key, tieout._identifiers(spec.key | map(attribute='name')), [key]) }}
+order by all
+{% endmacro %}
+
+
+{# Queries for the figures of the inputs that are no longer the build's. #}
+{% macro _comparison_drift(spec, compared) %}
+    {% set queries = [] %}
+    {% for side in ('left', 'right') %}
+        {% set input = ' from ' ~ tieout._recorded_relation(spec[side].record, compared) %}
+        {% set built = ' from ' ~ compared ~ ' where _' ~ side ~ '_outcome is not null' %}
+        {% do queries.append(tieout._drift('the row count of ' ~ spec[side].name, 'coalesce(sum(_row_count), 0)' ~ built,
+            'count(*)' ~ input)) %}
+        {% for column in spec.totals %}
+            {% do queries.append(tieout._drift('the total of ' ~ column.name ~ ' in ' ~ spec[side].name,
+                'sum(' ~ tieout._stored(column, side ~ '_total') ~ ')' ~ built,
+                'sum(' ~ tieout._addable(tieout._value(column, side), column[side].type) ~ ')' ~ input)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(queries) }}
+{% endmacro %}
+
+
+{# Whether the key's exceptions are other than those that the build stored. #}
+{% macro _has_other_exceptions(spec, compared, key) %}
+    {%- set names = tieout._evidence_columns(spec) | map(attribute='name') | join(', ') -%}
+with {{ tieout._judged_again(spec, compared, key) }},
+
+{{ tieout._evidence(spec) }}
+
+    {%- for name, source in [('built', compared), ('now', 'evidence')] %},
+
+{{ name }} as (
+    select {{ names }}
+    from {{ source }}
+    where coalesce(_left_outcome, _right_outcome) <> 'matched'
+        and ({{ tieout._side_has_key(spec, 'left', key) }} or {{ tieout._side_has_key(spec, 'right', key) }})
+)
+    {%- endfor %}
+
+select exists (select * from built except all select * from now) or exists (select * from now except all select * from built)
+{%- endmacro %}
+
+
+{# compare's own steps, on the rows with this key alone. Ends in the CTE `verdicts`. #}
+{% macro _judged_again(spec, compared, key) %}
+    {%- for side in ('left', 'right') -%}
+{{ tieout._side_rows(spec, side, '(select * from ' ~ tieout._recorded_relation(spec[side].record, compared) ~ ' where '
+    ~ tieout._side_has_key(spec, side, key, is_stored=false) ~ ')') }},
+
+{% endfor -%}
+{{ tieout._numbered_by_key(spec) }},
+
+{{ tieout._pairs(spec) }},
+
+{{ tieout._outcomes(spec) }}
+{%- endmacro %}
+
+
+{% macro _side_has_key(spec, side, key, is_stored=true) %}
+    {% set values = [] %}
+    {% for column in spec.key %}
+        {% do values.append(tieout._common(column, side, tieout._stored(column, side) if is_stored
+            else tieout._value(column, side))) %}
+    {% endfor %}
+    {{ return(tieout._is_key(spec.key, values, [key])) }}
+{% endmacro %}

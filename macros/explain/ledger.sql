@@ -1,0 +1,65 @@
+{% macro _explained_stage(spec, stage, keys) %}
+select {{ tieout._place(tieout._columns_of(stage.relation)) }}
+from {{ stage.relation }}
+where {{ tieout._holds_key(spec, stage, keys) }}
+order by all
+{% endmacro %}
+
+
+{# What one stage did to the rows that had one of `keys` before it, or have one of `new_keys` after a change. #}
+{% macro _explained_events(spec, stage, keys, new_keys) %}
+    {%- set columns = tieout._plain_key(spec) -%}
+    {%- set old, new = tieout._numbered_names('_key_', columns), tieout._numbered_names('_new_key_', columns) -%}
+    {%- set texts, typed = [], [] -%}
+    {%- for column in columns -%}
+        {%- do texts.append(tieout._as_text(old[loop.index0], column.type)) -%}
+        {%- do typed.append(tieout._try_cast(new[loop.index0], column.type)) -%}
+    {%- endfor -%}
+    {%- set is_secret = 'lower(_field) in (' ~ (tieout._literals(tieout._sensitive_in(spec)) or 'null') ~ ')' -%}
+with {{ tieout._events(dict(spec, stages=spec.stages[stage.position - 1:stage.position + 1])) }}
+
+select
+    _action as "action",
+    coalesce(_reason, 'unexplained') as reason,
+    _file as "file",
+    _row as "row",
+    _field as field,
+    {%- for name in ('old', 'new') %}
+    case when {{ is_secret }} and _{{ name }} is not null then '***' else _{{ name }} end as {{ name }}_value,
+    {%- endfor %}
+    [{{ texts | join(', ') }}] as old_key,
+    [{{ new | join(', ') }}] as new_key
+from events
+where {{ tieout._is_key(columns, old, keys) }} or (_action = 'changed' and {{ tieout._is_key(columns, typed, new_keys) }})
+order by all
+{%- endmacro %}
+
+
+{# A ledger has no `sensitive` of its own. It keeps the secrets of the comparisons that read its stages. #}
+{% macro _sensitive_in(spec) %}
+    {% set names, stages = [], spec.stages | map(attribute='record.id') | list %}
+    {% for node in graph.nodes.values() if tieout._meta_of(node).get('kind') == 'compare'
+        and node.depends_on.nodes | select('in', stages) | list %}
+        {% for name, options in (tieout._meta_of(node).options.get('fields') or {}).items()
+            if options is mapping and options.get('sensitive') %}
+            {% do names.append(name | lower) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
+{% macro _ledger_drift(spec, ledger) %}
+    {% set queries = [] %}
+    {% for stage in spec.stages %}
+        {% set built, input = ' from ' ~ ledger ~ ' where "position" = ' ~ stage.position, ' from ' ~ stage.relation %}
+        {% do queries.append(tieout._drift('the row count of ' ~ stage.name, 'row_count' ~ built, 'count(*)' ~ input)) %}
+        {% if spec.total %}
+            {% do queries.append(tieout._drift('the total of ' ~ stage.name, 'total' ~ built,
+                'coalesce(sum(' ~ tieout._cast(tieout._amount_of(stage), spec.total_type) ~ '), 0)' ~ input)) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(queries + ['with ' ~ tieout._events(spec) ~ '\n' ~ tieout._drift('the number of unexplained entries',
+        'sum(unexplained_removed + unexplained_added + unexplained_changed) from ' ~ ledger,
+        'count(*) from events where _reason is null')]) }}
+{% endmacro %}

@@ -1,0 +1,155 @@
+"""`tieout explain`: where one row came from and what became of it. The SQL is in macros/explain."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from tieout.cli import explain_text, terminal
+from tieout.errors import TieoutError
+from tieout.project import Project
+from tieout.warehouse import Node, Warehouse
+
+Answer = dict[str, Any]
+Key = tuple[str | None, ...]
+
+_STATUS = {"matched": 0, "accounted_for": 0, "differs": 1, "unexplained": 1, "not_found": 1, "not_checked": 2}
+
+
+def run(arguments: Namespace) -> int:
+    with Project.from_arguments(arguments).open() as warehouse:
+        node = warehouse.check(arguments.name)
+        kind = str(warehouse.kind(node))
+        question = _Question(warehouse, node, arguments.key)
+        found = {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions}[kind](question)
+        staleness = warehouse.staleness(node)
+    if question.has_drifted and _STATUS[found["verdict"]] == 0:
+        found["verdict"] = "not_checked"
+    warnings = ([staleness] if staleness else []) + question.warnings
+    answer = {"name": question.name, "kind": kind, "key": question.named_key, **found, "warnings": warnings}
+    for warning in warnings:
+        terminal.say(f"warning: {warning}")
+    if arguments.json:
+        print(json.dumps(answer))
+    else:
+        explain_text.show(answer)
+    return _STATUS[answer["verdict"]]
+
+
+class _Question:
+    """One key, asked of one model."""
+
+    def __init__(self, warehouse: Warehouse, node: Node, words: list[str]) -> None:
+        self.warehouse, self.macros, self.node, self.words = warehouse, warehouse.macros, node, words
+        self.name: str = node["name"].removesuffix("__compared")
+        (self.relation,) = warehouse.reading(node)
+        self.named_key: dict[str, str] = {}
+        self.warnings: list[str] = []
+        self.has_drifted = False
+
+    def ask(self, macro: str, *arguments: Any) -> list[dict[str, Any]]:
+        return self.warehouse.records(self.macros[macro](*arguments))
+
+    def key(self, columns: list[dict[str, Any]]) -> Key:
+        if not columns:
+            raise TieoutError(f"{self.name} has no key, so no row can be looked up. Give {self.node['name']} a `key`.")
+        self.named_key = _named_key(self.name, [column["name"] for column in columns], self.words)
+        for column in columns:
+            text = self.named_key[column["name"]]
+            if text and self.warehouse.rows(f"select {self.macros['_typed_key'](text, column['type'])} is null")[0][0]:
+                self.warnings.append(f"{column['name']} is {column['type']['name']}, which cannot hold {terminal.value(text)}.")
+        return tuple(self.named_key.values())
+
+    def recount(self, macro: str, spec: Any) -> None:
+        for query in self.macros[macro](spec, self.relation):
+            for figure, built, now in self.warehouse.rows(query):
+                self.drifted(f"{figure} was {built} at the build and is now {now}.")
+
+    def drifted(self, sentence: str) -> None:
+        self.has_drifted = True
+        self.warnings.append(f"{sentence} Run `dbt build` again.")
+
+
+def _named_key(name: str, columns: list[str], words: list[str]) -> dict[str, str]:
+    """A word is COLUMN=VALUE only if it starts with a key column, because a value may hold `=` too."""
+    named: dict[str, str] = {}
+    plain = []
+    for word in words:
+        start, equals, value = word.partition("=")
+        column = next((column for column in columns if equals and column.lower() == start.lower()), None)
+        if column is None:
+            plain.append(word)
+        else:
+            named[column] = value
+    if len(words) != len(columns) or len(named) + len(plain) != len(columns):
+        raise TieoutError(
+            f"{name} has the key {', '.join(columns)}. Give one value for each column, in order or as COLUMN=VALUE."
+        )
+    return {column: named[column] if column in named else plain.pop(0) for column in columns}
+
+
+def _comparison(question: _Question) -> Answer:
+    spec = question.macros["_spec_of"](question.relation, question.node)
+    asked = (spec, question.relation, question.key(spec["key"]))
+    question.recount("_comparison_drift", spec)
+    if question.warehouse.rows(question.macros["_has_other_exceptions"](*asked))[0][0]:
+        question.drifted("the rows with this key have changed since the build.")
+    rows = question.ask("_explained_rows", *asked)
+    outcomes = {row["outcome"] for row in rows}
+    if outcomes - {"matched", "dropped"}:
+        verdict = "differs"
+    elif outcomes:
+        verdict = "matched" if "matched" in outcomes else "accounted_for"
+    else:
+        verdict = "not_checked" if question.has_drifted else "not_found"
+    for row in rows:
+        if question.has_drifted and row["outcome"] == "matched":
+            row.update(outcome="not_checked", reason=None)
+    return {"verdict": verdict, "rows": rows, "differences": question.ask("_explained_differences", *asked)}
+
+
+def _ledger(question: _Question) -> Answer:
+    spec = question.macros["_ledger_spec_of"](question.relation, question.node)
+    key = question.key(question.macros["_plain_key"](spec))
+    question.recount("_ledger_drift", spec)
+    # A stage may change the key, so each has its own set of those that the row goes by.
+    keys = [{key} for _ in spec["stages"]]
+
+    def follow(stage: Any) -> list[dict[str, Any]]:
+        before, after = keys[stage["position"] - 1], keys[stage["position"]]
+        events = question.ask("_explained_events", spec, stage, before | {key}, after) if stage["position"] else []
+        ends = [(event["action"], tuple(event.pop("old_key")), tuple(event.pop("new_key"))) for event in events]
+        moves = {(old, new) for action, old, new in ends if action == "changed" and old != new}
+        before.update(old for old, new in moves if new in after)
+        after.update((before - {old for old, _ in moves}) | {new for _, new in moves})
+        return events
+
+    if not question.ask("_explained_stage", spec, spec["stages"][0], [key]):
+        for stage in reversed(spec["stages"][1:]):
+            keys[stage["position"] - 1] |= keys[stage["position"]]
+            follow(stage)
+    stages = []
+    for stage in spec["stages"]:
+        events = follow(stage)
+        rows = question.ask("_explained_stage", spec, stage, keys[stage["position"]])
+        stages.append({"position": stage["position"], "stage": stage["name"], "rows": rows, "events": events})
+    unexplained = (event["reason"] == "unexplained" for stage in stages for event in stage["events"])
+    return {"verdict": _accounting_verdict(any(stage["rows"] for stage in stages), unexplained), "stages": stages}
+
+
+def _dispositions(question: _Question) -> Answer:
+    spec = question.macros["_dispositions_spec_of"](question.relation, question.node)
+    if spec is None:
+        raise TieoutError(
+            f"{question.name} was built on no records, so it has none to look up. Check its inputs and build again."
+        )
+    key = question.key(question.macros["_plain_key"](spec))
+    question.recount("_dispositions_drift", spec)
+    rows, problems = question.ask("_explained_movements", spec, key), question.ask("_explained_problems", spec, key)
+    if spec["is_declared"] and not rows:
+        question.warnings.append("received is a declared count, so a record with no exit leaves no trace.")
+    return {"verdict": _accounting_verdict(bool(rows), problems), "rows": rows, "problems": problems}
+
+
+def _accounting_verdict(is_found: bool, faults: Iterable[object]) -> str:
+    return "not_found" if not is_found else "unexplained" if any(faults) else "accounted_for"

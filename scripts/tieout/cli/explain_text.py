@@ -1,0 +1,68 @@
+"""The answer of `tieout explain`, for a person."""
+
+from typing import Any
+
+from tieout.cli import terminal
+
+_VERDICTS = {
+    "matched": "matched",
+    "accounted_for": "is accounted for",
+    "differs": "did not match",
+    "unexplained": "is not accounted for",
+    "not_found": "is in none of the inputs",
+    "not_checked": "was not checked as it now stands: the inputs have changed since the build",
+}
+
+
+def show(answer: dict[str, Any]) -> None:
+    key = ", ".join(f"{column} {_value(text)}" for column, text in answer["key"].items())
+    print(terminal.visible(f"{answer['name']}: {key} {_VERDICTS[answer['verdict']]}."))
+    if answer["verdict"] == "not_found":
+        return
+    for table in {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions}[answer["kind"]](answer):
+        if table[1:]:
+            print()
+            terminal.show_table(zip(*(column for column in zip(*table, strict=True) if any(column[1:])), strict=True))
+
+
+def _value(text: str | None) -> str:
+    """In full, because two long values may differ only at the end."""
+    return "NULL" if text is None else f"'{text}'"
+
+
+def _place(row: dict[str, Any]) -> str:
+    return ", ".join(filter(None, [row["file"], None if row["row"] is None else f"row {row['row']}"]))
+
+
+def _comparison(answer: dict[str, Any]) -> list[list[list[str]]]:
+    rows = [[row["side"], _place(row), row["outcome"], row["reason"] or "", row["detail"] or ""] for row in answer["rows"]]
+    fields = [
+        [field["field"], _value(field["left_value"]), _value(field["right_value"]), field["pattern"]]
+        for field in answer["differences"]
+    ]
+    return [[["side", "from", "outcome", "reason", "detail"], *rows], [["field", "left", "right", "pattern"], *fields]]
+
+
+def _ledger(answer: dict[str, Any]) -> list[list[list[str]]]:
+    table = [["stage", "rows", "from", "what happened"]]
+    for stage in answer["stages"]:
+        lines = [[_place(event), _event(event)] for event in stage["events"]]
+        told = {place for place, _ in lines}
+        lines += [[place, ""] for place in dict.fromkeys(map(_place, stage["rows"])) if place and place not in told]
+        for index, line in enumerate(lines or [["", ""]]):
+            table.append(["", "", *line] if index else [stage["stage"], str(len(stage["rows"])), *line])
+    return [table]
+
+
+def _event(event: dict[str, Any]) -> str:
+    change = f" {event['field']} from {_value(event['old_value'])} to {_value(event['new_value'])}" if event["field"] else ""
+    return f"{event['action']}{change}: {event['reason']}"
+
+
+def _dispositions(answer: dict[str, Any]) -> list[list[list[str]]]:
+    rows = [
+        [row["batch_id"] or "", row["disposition"] + (", masked" if row["masked"] else ""), _place(row), row["reason"] or ""]
+        for row in answer["rows"]
+    ]
+    problems = [[problem["batch_id"] or "", problem["problem"]] for problem in answer["problems"]]
+    return [[["batch", "disposition", "from", "reason"], *rows], [["batch", "problem"], *problems]]

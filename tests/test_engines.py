@@ -9,30 +9,13 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from support.project import CASES, RESULTS, ROOT, Project, call, outcomes, ref, table
-from support.servers import PASSWORD
+from support.engines import ENGINES, build_in_turn, on_engine
+from support.project import CASES, RESULTS, ROOT, call, outcomes, ref, table
 
 COMPARISONS = [case for name in ("compare", "more_compare") for case in yaml.safe_load((CASES / f"{name}.yml").read_text())]
 VALUES = yaml.safe_load((CASES / "values.yml").read_text())
 PATTERNS = yaml.safe_load((CASES / "patterns.yml").read_text())
 ACCOUNTING = yaml.safe_load((CASES / "accounting.yml").read_text())
-
-# Spark's warehouse lives in dbt's own process, so the rows are logged from there.
-DUMP = """
-{% macro dump(results) %}
-    {% for result in results if execute and result.status == 'success' and result.node.resource_type == 'model'
-        and not modules.re.search('__(a|b|compared)$|_text$|^loaded', result.node.name) %}
-        {% set relation = tieout._relation_of(graph.nodes[result.node.unique_id]) %}
-        {% set texts = [] %}
-        {% for column in tieout._columns_of(relation) if column.name not in ('_file', '_row', '_stage', '_inputs') %}
-            {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
-            {% do texts.append(tieout._aliased("'=' || " ~ text, column.name)) %}
-        {% endfor %}
-        {% set found = run_query('select ' ~ texts | join(', ') ~ ' from ' ~ relation) %}
-        {% do print('DUMP ' ~ tojson([result.node.name, found.column_names | list, found.rows | map('list') | list])) %}
-    {% endfor %}
-{% endmacro %}
-"""
 
 
 def add_comparisons(project, engine):
@@ -112,37 +95,14 @@ def add_orders(project, engine):
 
 @functools.cache
 def build(engine, folder, port=None):
-    env = {
-        "PGPORT": str(port or 0),
-        "DBT_ENV_SECRET_PGPASSWORD": PASSWORD,
-        "PGHOST": "127.0.0.1",
-        "PGUSER": "tieout",
-        "PGDATABASE": "tieout",
-    }
-    project = Project(folder / engine, env=env | {"TZ": "Pacific/Chatham", "SPARK_LOCAL_IP": "127.0.0.1"}, target=engine)
-    project.profile["outputs"]["spark"]["server_side_parameters"] |= {
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m",
-        "spark.driver.memory": "3g",
-        "spark.sql.shuffle.partitions": "2",
-        "spark.sql.sources.default": "parquet",
-    }
+    project = on_engine(folder / engine, engine, port)
     add_comparisons(project, engine)
     add_values(project)
     add_patterns(project)
     add_accounting(project)
     add_orders(project, engine)
-    project.write("macros/dump.sql", DUMP)
-    project.settings["on-run-end"] = ["{{ dump(results) }}"]
-    project.results = project.dbt("build")
-    dumps = [json.loads(line[5:]) for line in project.process.stdout.splitlines() if line.startswith("DUMP ")]
-    project.tables = {
-        name: [{column: cell and cell[1:] for column, cell in zip(columns, row, strict=True)} for row in rows]
-        for name, columns, rows in dumps
-    }
+    [(project.results, project.tables)] = build_in_turn(project, [{}], skip="__(a|b|compared)$|_text$|^loaded")
     return project
-
-
-OTHERS = [pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark")]
 
 
 @pytest.fixture(scope="module")
@@ -150,7 +110,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("engines")
 
 
-@pytest.fixture(scope="module", params=["duckdb", *OTHERS])
+@pytest.fixture(scope="module", params=ENGINES)
 def built(request, folder):
     port = [request.getfixturevalue("postgres").port] if request.param == "postgres" else []
     return build(request.param, folder, *port)
@@ -239,6 +199,15 @@ def test_dispositions_against_a_declared_count(built):
     assert (batches["no_exit"], batches["sound"]) == (("8", "0", "false"), ("0", "1", "false"))
 
 
+def test_run_log(built):
+    runs = {(run["name"], run["batch_id"]): run for run in built.tables["tieout_runs"]}
+    orders = runs["orders", None]
+    assert (orders["verdict"], json.loads(orders["counts"])["left"]["matched"]) == ("differed", 279)
+    assert json.loads(runs["batches", "sound"]["reasons"]) == {"other": 1, "twice": 1}
+    status = {row["model"]: row for row in built.tables["tieout_status"]}["orders__summary"]
+    assert (status["is_current"], status["verdict"], 0 <= Decimal(status["age_hours"]) < 1) == ("true", "differed", True)
+
+
 def test_shipped_orders(built):
     both = {"matched": 279, "different": 9, "failed_check": 2, "duplicate_key": 3, "null_key": 1}
     assert outcomes((row["side"], row["outcome"], row["row_count"]) for row in rows_of(built, "orders__summary")) == {
@@ -255,5 +224,5 @@ def test_every_row_is_as_on_duckdb(built, folder):
     expected = build("duckdb", folder).tables
     with_json = tuple(f"case_{number}__" for number, case in enumerate(COMPARISONS) if "json" in case["columns"].values())
     for name, rows in expected.items():
-        if not (built.target == "spark" and name.startswith(with_json)):
+        if not (built.target == "spark" and name.startswith(with_json)) and not name.startswith("tieout_"):
             assert sorted(map(str, rows_of(built, name))) == sorted(map(str, rows)), name

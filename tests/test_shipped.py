@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from support.project import RESULTS, ROOT, copy_checkout, query_file, run_dbt
-from tieout.scratch import Relation, Scratch
+from tieout.scratch import Scratch
+from tieout.warehouse import Relation
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +83,7 @@ def test_every_public_macro_and_argument_is_described():
     public |= {f"test_{name}" for name in re.findall(r"{% test (\w+)\(", sources)}
     described = [macro for path in (ROOT / "macros").rglob("*.yml") for macro in yaml.safe_load(path.read_text())["macros"]]
     assert {macro["name"] for macro in described} == public
-    reference = (ROOT / "docs/reference.md").read_text() + (ROOT / "docs/accounting.md").read_text()
+    reference = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     for macro in described:
         for name in [
             macro["name"].removeprefix("test_"),

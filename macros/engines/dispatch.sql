@@ -1,8 +1,10 @@
 {# All that differs between warehouses, as small expressions. Each engine's file holds its own
    versions, and standard.sql those that engines share. #}
 
+{% macro _is_supported() %}{{ return(target.type in ('duckdb', 'postgres', 'spark')) }}{% endmacro %}
+
 {% macro _check_engine() %}
-    {% if target.type not in ('duckdb', 'postgres', 'spark') %}
+    {% if not tieout._is_supported() %}
         {% do tieout._fail('tieout runs on duckdb, postgres and spark, and this target is ' ~ target.type ~ '.') %}
     {% endif %}
 {% endmacro %}
@@ -35,6 +37,15 @@
 {% macro _decimal_text(number, type) %}{{ return(adapter.dispatch('_decimal_text', 'tieout')(number, type)) }}{% endmacro %}
 
 {% macro _hex(bytes) %}{{ return(adapter.dispatch('_hex', 'tieout')(bytes)) }}{% endmacro %}
+
+{# Up to 15 hexadecimal digits, as a bigint. #}
+{% macro _from_hex(text) %}{{ return(adapter.dispatch('_from_hex', 'tieout')(text)) }}{% endmacro %}
+
+{# Of the text's UTF-8, in hexadecimal. #}
+{% macro _sha256(text) %}{{ return(adapter.dispatch('_sha256', 'tieout')(text)) }}{% endmacro %}
+
+{# How a view names a table of its own schema. #}
+{% macro _beside(relation) %}{{ return(adapter.dispatch('_beside', 'tieout')(relation)) }}{% endmacro %}
 
 {# Equality #}
 

@@ -65,3 +65,6 @@
 {% macro duckdb___fingerprint(keys) %}{{ return(['hash(' ~ keys | join(', ') ~ ')']) }}{% endmacro %}
 
 {% macro duckdb___count_up_to(count) %}{{ return('unnest(generate_series(1, ' ~ count ~ '))') }}{% endmacro %}
+
+{# The database is named after its file, and the view must work in a copy too. #}
+{% macro duckdb___beside(relation) %}{{ return(tieout._identifier(relation.identifier)) }}{% endmacro %}

@@ -96,3 +96,7 @@
 {% macro spark___joined_in_order(text, separator) %}
     {{ return('array_join(array_sort(collect_list(' ~ text ~ ')), ' ~ separator ~ ')') }}
 {% endmacro %}
+
+{% macro spark___from_hex(text) %}{{ return('cast(conv(' ~ text ~ ', 16, 10) as bigint)') }}{% endmacro %}
+
+{% macro spark___sha256(text) %}{{ return('sha2(' ~ text ~ ', 256)') }}{% endmacro %}

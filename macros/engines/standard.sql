@@ -62,3 +62,9 @@
 {% macro default___joined_in_order(text, separator) %}
     {{ return('string_agg(' ~ text ~ ', ' ~ separator ~ ' order by ' ~ text ~ ')') }}
 {% endmacro %}
+
+{% macro default___from_hex(text) %}{{ return("cast('0x' || " ~ text ~ ' as bigint)') }}{% endmacro %}
+
+{% macro default___sha256(text) %}{{ return('sha256(' ~ text ~ ')') }}{% endmacro %}
+
+{% macro default___beside(relation) %}{{ return(relation.render()) }}{% endmacro %}

@@ -20,15 +20,29 @@
 
 with {{ tieout._events(spec) }},
 
+by_reason as (
+    select
+        _position,
+        _reason,
+        count(case when _action = 'removed' then 1 end) as removed,
+        count(case when _action = 'added' then 1 end) as added,
+        count(case when _action = 'changed' then 1 end) as changed,
+        sum(_effect) as effect
+    from events
+    group by _position, _reason
+),
+
 explained as (
     select
         _position,
-        count(case when _action = 'removed' then _reason end) - count(case when _action = 'added' then _reason end) as by_rule,
-        count(case when _action = 'removed' and _reason is null then 1 end) as removed,
-        count(case when _action = 'added' and _reason is null then 1 end) as added,
-        count(case when _action = 'changed' and _reason is null then 1 end) as changed,
-        sum(_effect) as effect
-    from events
+        cast(sum(case when _reason is not null then removed - added end) as bigint) as by_rule,
+        {{ tieout._joined_in_order(tieout._when('removed + added > 0',
+            tieout._json_string('_reason') ~ " || ': ' || " ~ tieout._cast('removed - added', 'text')), ', ') }} as rule_counts,
+        max(case when _reason is null then removed end) as removed,
+        max(case when _reason is null then added end) as added,
+        max(case when _reason is null then changed end) as changed,
+        sum(effect) as effect
+    from by_reason
     group by _position
 ),
 
@@ -57,6 +71,7 @@ select
     s.repeated_rows,
     s.repeated_total,
     (s.rows_lost = coalesce(e.by_rule, 0) and coalesce(e.removed + e.added + e.changed, 0) = 0) as balanced,
+    '{' || coalesce(e.rule_counts, '') || '}' as rule_counts,
     s._stage
 from stages as s
 left join explained as e on s.{{ position }} = e._position

@@ -6,6 +6,7 @@
     {% endfor %}
     {% set failures = tieout._controls(landing, marks) | rejectattr('holds') | list %}
     {% if failures %}
+        {% do tieout._ask_plugin('failed_controls', {'model': this.render(), 'files': failures | map(attribute='file') | list}) %}
         {% do tieout._fail(failures | map(attribute='message') | join('\n')
             ~ '\nThe file is cut short or was changed. Export it again.') %}
     {% endif %}

@@ -1,7 +1,8 @@
 {% macro normalize(relation=none, columns=none, drop=none) %}
     {%- do config(
         materialized='view',
-        meta={'tieout': {'kind': 'normalize', 'in_utc': tieout._columns_in_utc(columns)}},
+        meta={'tieout': {'kind': 'normalize', 'in_utc': tieout._columns_in_utc(columns),
+            'mapping': tieout._storable({'columns': columns, 'drop': drop})}},
         post_hook={'sql': '{{ tieout._keep_landed() }}', 'transaction': false}
     ) -%}
     {%- if not execute -%}
@@ -38,6 +39,26 @@ select
     case when _rule is null then substr(_problem, position('|' in _problem) + 1) end as _detail
 from judged
 {%- endmacro %}
+
+
+{# Options in a form that the manifest can hold, for `tieout repair`. A dictionary becomes pairs, as a map's keys may
+   be numbers or none. dbt is still parsing, so nothing here may fail. #}
+{% macro _storable(value) %}
+    {% if value is undefined %}
+        {{ return(none) }}
+    {% elif value is none or value is boolean or value is integer %}
+        {{ return(value) }}
+    {% elif value is mapping %}
+        {{ return({'pairs': tieout._storable(value.items() | list)}) }}
+    {% elif value is string or value is not sequence or value.render is defined %}
+        {{ return(value ~ '') }}
+    {% endif %}
+    {% set items = [] %}
+    {% for item in value %}
+        {% do items.append(tieout._storable(item)) %}
+    {% endfor %}
+    {{ return(items) }}
+{% endmacro %}
 
 
 {# A value that could not be read is NULL, and must not meet a rule such as `amount is null`. #}

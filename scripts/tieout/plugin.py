@@ -8,6 +8,7 @@ from pathlib import Path
 from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb import DuckDBPyConnection
 
+from tieout import chain
 from tieout.landing.service import Service
 
 
@@ -20,4 +21,4 @@ class Plugin(BasePlugin):
         else:
             folder = Path(tempfile.mkdtemp(prefix="tieout-"))
             atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        Service(folder).register(conn)
+        Service(folder, chain.path_beside(Path(warehouse).resolve()) if warehouse else None).register(conn)

@@ -1,95 +1,34 @@
 """A warehouse that lasts for one command, with the sources, models and tests that dbt would give it."""
 
-import json
-import re
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any
 
 import duckdb
-import pytz
 
-from tieout.databases import quoted
-from tieout.errors import TieoutError
 from tieout.landing.service import Service
-from tieout.macros import Macros
-
-Node = dict[str, Any]
+from tieout.warehouse import Node, Relation, Warehouse
 
 
-@dataclass(frozen=True)
-class Relation:
-    identifier: str
-    database: str = "scratch"
-    schema: str = "main"
-    is_cte: bool = False
-    external: None = None
-
-    def render(self) -> str:
-        return ".".join(map(quoted, (self.database, self.schema, self.identifier)))
-
-    def __str__(self) -> str:
-        return self.render()
-
-
-def _fail(message: str) -> NoReturn:
-    raise TieoutError(message.removeprefix(": "))
-
-
-class Scratch:
+class Scratch(Warehouse):
     def __init__(self, project: Path = Path()) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="tieout-")
-        self.project = project
         self.folder = folder = Path(self._folder.name)
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "preserve_insertion_order": False}
-        self.connection = duckdb.connect(folder / "scratch.duckdb", config=config)
-        self.connection.execute("set enable_progress_bar = false; set time zone 'UTC'")
+        super().__init__(duckdb.connect(folder / "scratch.duckdb", config=config), project, has_plugin=True)
         self.service = Service(folder / "landed")
         self.service.register(self.connection)
         self.service.begin("scratch", project)
-        self._nodes: dict[str, Node] = {}
-        self._sources: dict[str, Node] = {}
-        self._model: Node = {"name": "", "depends_on": {"nodes": []}}
-        self._config: dict[str, Any] = {}
-        self.macros: Macros = Macros(
-            {
-                "execute": True,
-                "model": self._model,
-                "this": SimpleNamespace(render=lambda: self._model.get("relation_name", "")),
-                "config": lambda **settings: self._config.update(settings) or "",
-                "graph": {"nodes": self._nodes, "sources": self._sources},
-                "adapter": SimpleNamespace(dispatch=lambda name, namespace: self.macros.dispatch(name, namespace)),
-                "api": {"Relation": {"create": lambda identifier, **_: Relation(identifier)}},
-                "run_query": lambda sql: {"rows": self.rows(sql)},
-                "exceptions": {"raise_compiler_error": _fail, "warn": lambda _: None},
-                "flags": {"WHICH": "build", "EMPTY": False},
-                "target": {"type": "duckdb", "plugins": [{"module": "tieout.plugin"}]},
-                "modules": {"re": re, "pytz": pytz},
-                "log": lambda *_, **__: "",
-                "tojson": json.dumps,
-                "fromjson": json.loads,
-                "invocation_id": "scratch",
-                "invocation_args_dict": {"project_dir": str(project)},
-            }
-        )
-
-    def __enter__(self) -> "Scratch":
-        return self
 
     def __exit__(self, *_: object) -> None:
-        self.connection.close()
+        super().__exit__()
         self._folder.cleanup()
-
-    def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self.connection.execute(sql).fetchall()
 
     def source(self, name: str, options: dict[str, Any] | None = None) -> Relation:
         """An export or, with no options, a table of that name."""
         meta = {} if options is None else {"tieout": options}
         node = self._node(name, "source", [])
-        self._sources[node["unique_id"]] = {**node, "source_name": "export", "identifier": name, "source_meta": {}, "meta": meta}
+        self.sources[node["unique_id"]] = {**node, "source_name": "export", "identifier": name, "source_meta": {}, "meta": meta}
         return Relation(name)
 
     def compile(self, name: str, macro: str, *inputs: Relation, label: str | None = None, **options: Any) -> str:
@@ -98,7 +37,7 @@ class Scratch:
         self._model.update(node, name="")
         self._config.clear()
         sql: str = self.macros[macro](*inputs, **options)
-        self._nodes[node["unique_id"]] = {**node, "name": label or name, "config": dict(self._config)}
+        self.nodes[node["unique_id"]] = {**node, "name": label or name, "config": dict(self._config)}
         return sql
 
     def build(self, name: str, macro: str, *inputs: Relation, label: str | None = None, **options: Any) -> Relation:

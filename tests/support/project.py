@@ -75,16 +75,24 @@ class Project:
         entries = [{f"tieout.{test}": {"name": name, "arguments": arguments}} for name, (test, arguments) in tests.items()]
         self.properties["models"].append({"name": model, "data_tests": entries})
 
-    def dbt(self, *arguments):
-        """Each node's result, by name."""
+    def save(self):
         self.write("dbt_project.yml", yaml.safe_dump(self.settings))
         self.write("profiles.yml", yaml.safe_dump({"user": self.profile | {"target": self.target}}))
         self.write("models/properties.yml", yaml.safe_dump(self.properties))
+
+    def dbt(self, *arguments):
+        """Each node's result, by name."""
+        self.save()
         self.process, results = run_dbt(self.folder, *arguments, env=self.env)
         return results
 
     def sql(self, query):
         return query_file(self.folder / "tieout.duckdb", query)
+
+    def records(self, query):
+        with duckdb.connect(self.folder / "tieout.duckdb") as connection:
+            rows = connection.execute(query).fetchall()
+            return [dict(zip([column[0] for column in connection.description], row, strict=True)) for row in rows]
 
 
 def run_dbt(folder, *arguments, env=None, bin_folder=BIN):
@@ -93,7 +101,12 @@ def run_dbt(folder, *arguments, env=None, bin_folder=BIN):
     command = [bin_folder / "dbt", *arguments, "--no-use-colors"]
     process = subprocess.run(command, cwd=folder, env=os.environ | (env or {}), capture_output=True, text=True)
     assert results.exists(), process.stdout[-3000:] + process.stderr[-3000:]
-    return process, {result["unique_id"].split(".")[2]: result for result in json.loads(results.read_text())["results"]}
+    return process, results_in(results)
+
+
+def results_in(path):
+    nodes = [result for result in json.loads(path.read_text())["results"] if not result["unique_id"].startswith("operation.")]
+    return {result["unique_id"].split(".")[2]: result for result in nodes}
 
 
 def query_file(path, query):

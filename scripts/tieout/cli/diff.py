@@ -9,7 +9,8 @@ from tieout.cli import diff_text
 from tieout.cli.plan import SIDES, Plan
 from tieout.databases import quoted
 from tieout.errors import TieoutError
-from tieout.scratch import Relation, Scratch
+from tieout.scratch import Scratch
+from tieout.warehouse import Relation
 
 RESULTS = ("summary", "left_only", "right_only", "field_diffs", "set_aside")
 

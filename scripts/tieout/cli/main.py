@@ -75,6 +75,13 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     _add_reading_flags(command, ("left", "right"))
 
 
+def _add_project_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("finding the warehouse, as dbt does")
+    group.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
+    group.add_argument("--profiles-dir", metavar="DIR", help="the folder of profiles.yml")
+    group.add_argument("--target", metavar="NAME", help="the profile's target")
+
+
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         prog="tieout",
@@ -107,6 +114,29 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument("name", metavar="NAME")
     new.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
     _add_comparison(new)
+
+    explain = add("explain", "say where one row came from and what became of it")
+    explain.add_argument("name", metavar="NAME", help="a reconciliation, a ledger or dispositions")
+    explain.add_argument("key", metavar="KEY", nargs="+", help="a value for each key column, in order or as COLUMN=VALUE")
+    explain.add_argument("--json", action="store_true", help="print the answer as JSON")
+    _add_project_flags(explain)
+
+    verify = add("verify", "check the run log's chain, and that a run can be reproduced")
+    verify.add_argument(
+        "run", metavar="RUN", nargs="?", help="a run to build again: its number, the start of its id, or 'latest'"
+    )
+    verify.add_argument("--vars", metavar="YAML", default="{}", help="the run's own --vars, of which only tieout's are logged")
+    verify.add_argument("--json", action="store_true", help="print the findings as JSON")
+    _add_project_flags(verify)
+
+    repair = add("repair", "show a reconciliation's repair plan, or write it to the target")
+    repair.add_argument("name", metavar="NAME", help="a reconciliation, or its repair plan's model")
+    repair.add_argument("--apply", action="store_true", help="write the plan to the target table, then reconcile again")
+    repair.add_argument("--no-reconcile", action="store_true", help="with --apply, do not reconcile again")
+    repair.add_argument("--out", metavar="FILE", help="write the plan there, as JSON Lines")
+    repair.add_argument("--vars", metavar="YAML", default="{}", help="the run's own --vars, of which only tieout's are logged")
+    repair.add_argument("--json", action="store_true", help="print the plan and what was done as JSON")
+    _add_project_flags(repair)
     return root
 
 

@@ -14,6 +14,7 @@ from tieout.cli.diff import RESULTS, build_compared
 from tieout.cli.plan import Plan
 from tieout.cli.terminal import say, show, show_table
 from tieout.errors import TieoutError
+from tieout.project import find_project
 from tieout.scratch import Scratch
 
 _LETTERS = {"left": "a", "right": "b"}
@@ -30,7 +31,7 @@ _GRAINS = {
 
 
 def run(arguments: Namespace) -> int:
-    project = _project(arguments.project_dir)
+    project = find_project(arguments.project_dir)
     folder, plan, columns = write_reconciliation(project, arguments, Path())
     show(f"Wrote {os.path.relpath(folder)}, with these types:\n")
     show_table(
@@ -74,16 +75,6 @@ def write_reconciliation(project: Path, arguments: Namespace, start: Path) -> tu
     for file, text in files.items():
         (folder / file).write_text(text, encoding="utf-8")
     return folder, plan, columns
-
-
-def _project(given: str | None) -> Path:
-    candidates = [Path(given).resolve()] if given else [Path.cwd(), *Path.cwd().parents]
-    for folder in candidates:
-        if (folder / "dbt_project.yml").is_file():
-            return folder
-    raise TieoutError(
-        f"{candidates[0]} is not in a dbt project. Make one with `tieout init DIR`, or name one with --project-dir."
-    )
 
 
 def _described(options: dict[str, Any] | None) -> str:

@@ -1,7 +1,7 @@
 """One module for each database, with one function: `read(job: Job) -> Manifest`.
 
 Each streams one read-only statement, which is one snapshot. The connection string is a secret, and
-no message may hold any part of it.
+no message may hold any part of it. Only the package `writing` changes a database.
 """
 
 import importlib
@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
@@ -55,6 +56,14 @@ def read(options: Options, project: Path, target: Path) -> Manifest:
         raise TieoutError("say what to read, with table (--table) or query (--query).")
     if options.trailer or options.control_file:
         raise TieoutError("trailer and control_file are for exported files, and would not be checked. Remove them.")
+    module, location = driver(__name__, options, project)
+    manifest: Manifest = module.read(Job(location, options, target))
+    manifest.has_nulls = True
+    return manifest
+
+
+def driver(package: str, options: Options, project: Path) -> tuple[ModuleType, str]:
+    """The package's module for a source's database, and that database's URL or path."""
     scheme, location = _locate(options)
     if scheme in _SUFFIXES.values():
         location = str(project / os.path.expanduser(location))
@@ -62,12 +71,9 @@ def read(options: Options, project: Path, target: Path) -> Manifest:
             raise TieoutError("there is no such database file. Check its path.")
     name = _MODULES[scheme]
     try:
-        module = importlib.import_module(f"{__name__}.{name}")
+        return importlib.import_module(f"{package}.{name}"), location
     except ModuleNotFoundError as error:
         raise TieoutError(f"the driver {error.name} is not installed. Install tieout with its extra: tieout[{name}].") from None
-    manifest: Manifest = module.read(Job(location, options, target))
-    manifest.has_nulls = True
-    return manifest
 
 
 def cannot_connect(error: Exception) -> TieoutError:

@@ -1,6 +1,7 @@
 """Another DuckDB file. Its columns keep their types wherever Parquet holds them exactly."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -28,20 +29,27 @@ _BATCH_ROWS = 60_000
 
 def read(job: Job) -> Manifest:
     try:
-        with duckdb.connect(config={"autoinstall_known_extensions": False, "TimeZone": "UTC"}) as connection:
-            path = job.location.replace("'", "''")
-            connection.execute(f"attach '{path}' as export (read_only, type duckdb); use export")
-            rows = f"({job.statement(quoted)})"
-            types = {name: type_name for name, type_name, *_ in connection.execute(f"describe select * from {rows}").fetchall()}
-            check_header(list(types), [])
-            columns = [
-                quoted(name) if _KEPT.fullmatch(type_name) else f"{quoted(name)}::varchar as {quoted(name)}"
-                for name, type_name in types.items()
-            ]
-            batches: Any = connection.execute(f"select {', '.join(columns)} from {rows}").to_arrow_reader(_BATCH_ROWS)
-            manifest = write_typed(job.target, batches.schema, batches)
+        with connect(job.location, "read_only") as connection:
+            return land(connection, f"({job.statement(quoted)})", job.target)
     except (duckdb.Error, OSError) as error:
         raise query_failed(error) from None
+
+
+def connect(location: str, mode: str) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "TimeZone": "UTC"})
+    path = location.replace("'", "''")
+    return connection.execute(f"attach '{path}' as export ({mode}, type duckdb); use export")
+
+
+def land(connection: duckdb.DuckDBPyConnection, rows: str, target: Path) -> Manifest:
+    types = {name: type_name for name, type_name, *_ in connection.execute(f"describe select * from {rows}").fetchall()}
+    check_header(list(types), [])
+    columns = [
+        quoted(name) if _KEPT.fullmatch(type_name) else f"{quoted(name)}::varchar as {quoted(name)}"
+        for name, type_name in types.items()
+    ]
+    batches: Any = connection.execute(f"select {', '.join(columns)} from {rows}").to_arrow_reader(_BATCH_ROWS)
+    manifest = write_typed(target, batches.schema, batches)
     for column, type_name in zip(manifest.columns, types.values(), strict=True):
         column.kind = _KINDS.get(type_name)
     return manifest

@@ -1,5 +1,6 @@
 """MySQL and MariaDB, through PyMySQL. Values stay the text that the server sends."""
 
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -14,7 +15,7 @@ from tieout.landing.names import check_header
 from tieout.landing.sink import Sink
 
 _NUMBERS = (TYPE.TINY, TYPE.SHORT, TYPE.INT24, TYPE.LONG, TYPE.LONGLONG, TYPE.DECIMAL, TYPE.NEWDECIMAL, TYPE.YEAR, TYPE.BIT)
-_KINDS = {
+KINDS = {
     **dict.fromkeys(_NUMBERS, "number"),
     TYPE.DOUBLE: "double",
     TYPE.FLOAT: "float",
@@ -27,10 +28,7 @@ _URL_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key", "ssl_verify_iden
 
 
 def read(job: Job) -> Manifest:
-    try:
-        connection = _connect(job.location)
-    except (pymysql.Error, ValueError, OSError, RuntimeError) as error:
-        raise cannot_connect(error) from None
+    connection = connect(job.location)
     try:
         with connection, connection.cursor(pymysql.cursors.SSCursor) as cursor:
             return _stream(cursor, job)
@@ -38,7 +36,14 @@ def read(job: Job) -> Manifest:
         raise query_failed(error) from None
 
 
-def _connect(url: str) -> Any:
+def connect(url: str, **settings: Any) -> Any:
+    try:
+        return _connect(url, settings)
+    except (pymysql.Error, ValueError, OSError, RuntimeError) as error:
+        raise cannot_connect(error) from None
+
+
+def _connect(url: str, settings: dict[str, Any]) -> Any:
     parts = urlsplit(url)
     extra: dict[str, Any] = dict(parse_qsl(parts.query))
     if not extra.keys() <= set(_URL_OPTIONS):
@@ -51,13 +56,18 @@ def _connect(url: str) -> Any:
         database=unquote(parts.path.lstrip("/")) or None,
         conv=pymysql.converters.encoders,
         **extra,
+        **settings,
     )
 
 
 def _stream(cursor: Any, job: Job) -> Manifest:
     cursor.execute("set time_zone = '+00:00'")
     cursor.execute("start transaction with consistent snapshot, read only")
-    rows = f"({job.statement(backticked)}) as q"
+    return land(cursor, f"({job.statement(backticked)}) as q", job.target)
+
+
+def land(cursor: Any, rows: str, target: Path, clauses: str = "") -> Manifest:
+    """`rows` is a table or a subquery, and `clauses` what follows it."""
     cursor.execute(f"select * from {rows} limit 0")
     names, types = [column[0] for column in cursor.description], [column[1] for column in cursor.description]
     cursor.fetchall()
@@ -65,11 +75,11 @@ def _stream(cursor: Any, job: Job) -> Manifest:
     # The server prints only six digits of a FLOAT, and a BIT as bytes.
     exact = {TYPE.FLOAT: "{} + 0e0", TYPE.BIT: "cast({} as unsigned)"}
     columns = [exact.get(code, "{}").format(backticked(name)) for name, code in zip(names, types, strict=True)]
-    cursor.execute(f"select {', '.join(columns)} from {rows}")
-    with Sink(job.target, names) as sink:
+    cursor.execute(f"select {', '.join(columns)} from {rows} {clauses}")
+    with Sink(target, names) as sink:
         for number, row in enumerate(cursor, 1):
             sink.add(number, [_text(value, code) for value, code in zip(row, types, strict=True)])
-    return Manifest(sink.columns([_KINDS.get(code, "text") for code in types]), dict(sink.lines))
+    return Manifest(sink.columns([KINDS.get(code, "text") for code in types]), dict(sink.lines))
 
 
 def _text(value: str | bytes | None, code: int) -> str | None:

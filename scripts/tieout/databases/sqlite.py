@@ -14,14 +14,17 @@ from tieout.landing.sink import Sink
 def read(job: Job) -> Manifest:
     try:
         with closing(sqlite3.connect(f"{Path(job.location).resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            cursor = connection.execute(f"select * from ({_strict(job.statement(quoted))})")
-            names = [column[0] for column in cursor.description]
-            check_header(names, [])
-            with Sink(job.target, names, mixed=True) as sink:
-                for number, row in enumerate(cursor, 1):
-                    sink.add(number, row)
+            return land(connection.execute(f"select * from ({_strict(job.statement(quoted))})"), job.target)
     except sqlite3.Error as error:
         raise query_failed(error) from None
+
+
+def land(cursor: sqlite3.Cursor, target: Path) -> Manifest:
+    names = [column[0] for column in cursor.description]
+    check_header(names, [])
+    with Sink(target, names, mixed=True) as sink:
+        for number, row in enumerate(cursor, 1):
+            sink.add(number, row)
     return Manifest(sink.columns(), dict(sink.lines))
 
 

@@ -1,5 +1,6 @@
 """Lands every file of a source, or its table, and describes them as one export."""
 
+import contextlib
 import glob
 import os
 from collections.abc import Sequence
@@ -127,6 +128,14 @@ class Lander:
         if state not in self._hashes:
             self._hashes[state] = sha256_of(path)
         return self._hashes[state]
+
+    def hashes(self, options: Options) -> dict[str, str]:
+        """Those of the source's files that can be opened."""
+        found = {}
+        with contextlib.suppress(TieoutError, OSError):
+            for name in self._files(options.path) if options.path else ():
+                found[name] = self.sha256(self._project / name)
+        return found
 
     def _files(self, pattern: str) -> list[str]:
         pattern = os.path.expanduser(pattern)

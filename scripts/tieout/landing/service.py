@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import shutil
+import subprocess
 import threading
 from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from tieout import chain
 from tieout.errors import TieoutError
 from tieout.landing.export import Lander, Part
 from tieout.landing.options import Options
@@ -19,11 +22,14 @@ Request = dict[str, Any]
 class Service:
     lander: Lander
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, run_log: Path | None = None) -> None:
         self._store = Store(folder)
+        self._run_log = run_log
         self._invocation: str | None = None
         self._lock = threading.Lock()
         self._pending: dict[str, dict[str, list[Part]]] = {}
+        self._attempts: dict[str, list[dict[str, Any]]] = {}
+        """The files that each model set out to read, for the run log of one that breaks."""
 
     def register(self, connection: DuckDBPyConnection) -> None:
         self._connection = connection
@@ -39,22 +45,29 @@ class Service:
     def begin(self, invocation: str, project: Path) -> None:
         with self._lock:
             if invocation != self._invocation:
-                self._invocation, self._pending = invocation, {}
+                self._invocation, self._pending, self._attempts = invocation, {}, {}
                 self._store.forget_use()
                 self.lander = Lander(self._store, project)
 
     def ask(self, action: str, request: Request) -> Any:
         self.begin(request["invocation"], Path(request["project"]))
-        if action == "option_names":
-            return Options.names()
-        return {"land": self._land, "keep": self._keep, "receipt": self._receipt}[action](request)
+        return getattr(self, f"_{action}")(request)
+
+    def _option_names(self, _: Request) -> list[str]:
+        return Options.names()
 
     def _land(self, request: Request) -> dict[str, Any]:
         try:
             options = Options.parse(request["options"])
         except TieoutError as error:
             raise TieoutError(f"{request['source']}: {error}") from None
-        export = self.lander.land(options, request["wanted"])
+        try:
+            export = self.lander.land(options, request["wanted"])
+        except TieoutError:
+            hashes = self.lander.hashes(options).items()
+            self._attempts[request["model"]] = [{"name": name, "sha256": sha256, "control": "unread"} for name, sha256 in hashes]
+            raise
+        self._attempts[request["model"]] = [_entry(part) for part in export.parts]
         self._pending.setdefault(request["model"], {})[request["source"]] = export.parts
         return export.describe(request["wanted"])
 
@@ -75,11 +88,36 @@ class Service:
                     held.append(path.read_text(encoding="utf-8"))
             self._store.clear_unless_named_in("\n".join(held))
 
-    def _receipt(self, request: Request) -> dict[str, int] | None:
-        path = self._receipt_path(request["model"])
-        if not path.exists():
+    def _failed_controls(self, request: Request) -> None:
+        for file in self._attempts[request["model"]]:
+            if file["name"] in request["files"]:
+                file["control"] = "failed"
+
+    def _inputs(self, request: Request) -> list[dict[str, Any]]:
+        model = request["model"]
+        files = self._attempts.get(model, []) if request["is_broken"] else self._received(model) or []
+        return [{"file": file["name"], **{name: file.get(name) for name in ("sha256", "rows", "control")}} for file in files]
+
+    def _chain(self, request: Request) -> list[str]:
+        if self._run_log is None:
+            return []
+        with self._connection.cursor() as cursor:
+            return chain.extend(self._run_log, chain.stored_records(cursor, request["table"]))
+
+    def _git_commit(self, request: Request) -> str | None:
+        if not shutil.which("git"):
             return None
-        files = json.loads(path.read_text(encoding="utf-8"))["files"]
+        describe = ["git", "--no-optional-locks", "describe", "--always", "--abbrev=40", "--dirty", "--exclude=*"]
+        return subprocess.run(describe, cwd=request["project"], capture_output=True, text=True).stdout.strip() or None
+
+    def _received(self, model: str) -> list[dict[str, Any]] | None:
+        path = self._receipt_path(model)
+        return json.loads(path.read_text(encoding="utf-8"))["files"] if path.exists() else None
+
+    def _receipt(self, request: Request) -> dict[str, int] | None:
+        files = self._received(request["model"])
+        if files is None:
+            return None
         # A file that has been archived since is no fault: its landed copy stands.
         present = [file for file in files if file["path"] and Path(file["path"]).is_file()]
         return {

@@ -1,0 +1,80 @@
+{# The two hooks. Only a hook sees a run that failed, and only a note made at the start shows one that was killed. #}
+
+{% macro _start_run() %}
+    {% set checks = tieout._checks_to_log() %}
+    {% if checks %}
+        {% do tieout._as_of() %}
+        {% do tieout._open_history() %}
+        {% set number = tieout._value_of('select max(run_number) from ' ~ tieout._history('tieout_builds')) | int + 1 %}
+        {% set notes = [] %}
+        {% for check in checks %}
+            {% for node in check.models %}
+                {% do notes.append(tieout._build_note(number, check, node, 'empty' if tieout._is_rehearsal() else 'started')) %}
+            {% endfor %}
+        {% endfor %}
+        {% do tieout._append('tieout_builds', notes) %}
+    {% endif %}
+    {{ return('') }}
+{% endmacro %}
+
+
+{% macro _log_run(results) %}
+    {% set checks = [] if tieout._is_rehearsal() else tieout._checks_to_log() %}
+    {% if not checks %}
+        {{ return('') }}
+    {% endif %}
+    {% set number = tieout._value_of('select max(run_number) from ' ~ tieout._history('tieout_builds') ~ ' where run_id = '
+        ~ tieout._literal(invocation_id)) | int %}
+    {% set ran, notes, records = {}, [], [] %}
+    {% for result in results %}
+        {% do ran.update({result.node.unique_id: {'status': result.status | string, 'sql': result.node.compiled_code}}) %}
+    {% endfor %}
+    {% set circumstances = tieout._circumstances() %}
+    {% for check in checks %}
+        {% for node in check.models if tieout._status(ran, node) == 'success' %}
+            {% do notes.append(tieout._build_note(number, check, node, 'built')) %}
+        {% endfor %}
+        {% set common = dict(tieout._run_columns(number, check), **dict(circumstances, **tieout._provenance(check, ran))) %}
+        {% for result in tieout._results_of(check, ran) %}
+            {% do records.append(dict(common, **result)) %}
+        {% endfor %}
+    {% endfor %}
+    {# The records come last: until they are there, readers take the run for unfinished. #}
+    {% do tieout._append('tieout_builds', notes) %}
+    {% do tieout._append('tieout_runs', records) %}
+    {% if tieout._has_plugin() %}
+        {% for warning in tieout._ask_plugin('chain', {'table': tieout._history('tieout_runs').render()}) %}
+            {% do exceptions.warn('tieout: ' ~ warning) %}
+        {% endfor %}
+    {% endif %}
+    {{ return('') }}
+{% endmacro %}
+
+
+{# Hooks are also rendered by `compile` and `docs generate`, which must write nothing. #}
+{% macro _checks_to_log() %}
+    {{ return(tieout._selected_checks() if execute and flags.WHICH in ('run', 'build', 'retry') and tieout._is_supported()
+        else []) }}
+{% endmacro %}
+
+
+{% macro _is_rehearsal() %}
+    {{ return(flags.EMPTY or invocation_args_dict.get('sample')) }}
+{% endmacro %}
+
+
+{% macro _run_columns(number, check) %}
+    {{ return({'format_version': tieout._format_version(), 'run_number': number, 'run_id': invocation_id,
+        'run_at': run_started_at.strftime('%Y-%m-%d %H:%M:%S'), 'name': check.name, 'kind': check.node.config.meta.tieout.kind}) }}
+{% endmacro %}
+
+
+{% macro _build_note(number, check, node, state) %}
+    {{ return(dict(tieout._run_columns(number, check), model=node.name, kind=node.config.meta.tieout.kind, state=state)) }}
+{% endmacro %}
+
+
+{# None for a node that this command did not run. #}
+{% macro _status(ran, node) %}
+    {{ return(ran.get(node.unique_id, {}).get('status')) }}
+{% endmacro %}

@@ -1,0 +1,102 @@
+{# What a result was made from: files, code and versions. #}
+
+{% macro _circumstances() %}
+    {# Other vars may hold a key or a secret. #}
+    {% set own_vars = {} %}
+    {% for name, value in (invocation_args_dict.get('vars') or {}).items() if name.startswith('tieout_') %}
+        {% do own_vars.update({name: tieout._plain(value)}) %}
+    {% endfor %}
+    {% set commits = [tieout._ask_plugin('git_commit') if tieout._has_plugin() else none] %}
+    {% for variable in ('TIEOUT_GIT_COMMIT', 'GITHUB_SHA', 'CI_COMMIT_SHA', 'DBT_CLOUD_GIT_SHA') %}
+        {% do commits.append(env_var(variable, '')) %}
+    {% endfor %}
+    {{ return({
+        'batch': tieout._as_of(),
+        'vars': own_vars,
+        'git_commit': commits | select | first | default(none),
+        'tieout_version': tieout._version(),
+        'dbt_version': dbt_version,
+        'engine_version': target.type ~ ' ' ~ modules.re.search('\\d[\\w.-]*', tieout._value_of('select version()')).group(0),
+    }) }}
+{% endmacro %}
+
+
+{# YAML reads 2026-03-31 as a date, which JSON cannot hold. #}
+{% macro _plain(value) %}
+    {% if value is mapping %}
+        {% set plain = {} %}
+        {% for name, item in value.items() %}
+            {% do plain.update({name | string: tieout._plain(item)}) %}
+        {% endfor %}
+        {{ return(plain) }}
+    {% elif value is iterable and value is not string %}
+        {{ return(tieout._plain(dict(zip(range(value | length), value))).values() | list) }}
+    {% endif %}
+    {{ return(value if value is none or value is number else value | string) }}
+{% endmacro %}
+
+
+{% macro _provenance(check, ran) %}
+    {% set code = {} %}
+    {% for node in ([check.node] + check.above.values() | list) | sort(attribute='unique_id') %}
+        {% if node.resource_type == 'source' %}
+            {% set options = dict(tieout._export_options(node), path=none) %}
+            {% do code.update({node.source_name ~ '.' ~ node.name: {'options': tieout._md5_of(options)}}) %}
+        {% else %}
+            {% set sql = ran.get(node.unique_id, {}).get('sql') %}
+            {% do code.update({node.name: dict(
+                {'file': node.checksum.checksum[:32], 'options': tieout._md5_of(tieout._meta_of(node))},
+                **({'sql': local_md5(tieout._without_inputs(sql))} if sql else {})
+            )}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return({'code': code, 'fingerprint': tieout._md5_of(code), 'inputs': tieout._input_files(check.above, ran)}) }}
+{% endmacro %}
+
+
+{% macro _md5_of(value) %}
+    {{ return(local_md5(tojson(tieout._plain(value), sort_keys=true))) }}
+{% endmacro %}
+
+
+{# Compiled SQL less the lines that name tonight's files and batch. #}
+{% macro _without_inputs(sql) %}
+    {{ return(modules.re.sub('(?m)^ *from read_parquet\\(.*, hive_partitioning = false\\)$|^.* as (_file|_inputs),$', '', sql)) }}
+{% endmacro %}
+
+
+{# The exports behind these nodes. A model that was skipped has read nothing. #}
+{% macro _input_files(nodes, ran={}) %}
+    {% set files = [] %}
+    {% for node in nodes.values() | sort(attribute='name') if tieout._has_plugin()
+        and tieout._meta_of(node).get('kind') == 'normalize' and tieout._status(ran, node) != 'skipped' %}
+        {% for file in tieout._ask_plugin('inputs',
+            {'model': node.relation_name or '', 'is_broken': tieout._status(ran, node) == 'error'}) %}
+            {% do files.append(dict({'model': node.name}, **file)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(files) }}
+{% endmacro %}
+
+
+{# A sum of the rows' hashes, so that their order does not count. docs/history.md states the policy. #}
+{% macro _digest(relation) %}
+    {% set names, cells, sums = [], [], [] %}
+    {% for column in tieout._columns_of(relation) | sort(attribute='name')
+        if not modules.re.fullmatch('_inputs|_stage|_(left|right)_detail|((left|right)__)?_(file|row)', column.name) %}
+        {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
+        {% do names.append(column.name | lower) %}
+        {% do cells.append("coalesce('=' || replace(" ~ text ~ ", '|', '||'), '')") %}
+    {% endfor %}
+    {% for start in (1, 16, 31, 46) %}
+        {% set number = tieout._cast(tieout._from_hex('substr(row_hash, ' ~ start ~ ', 15)'), tieout._decimal(20, 0)) %}
+        {% do sums.append(tieout._cast('coalesce(sum(' ~ number ~ '), 0)', 'text')) %}
+    {% endfor %}
+    {% set query %}
+        with hashes {{ tieout._stepwise() }} (
+            select {{ tieout._sha256(tieout._in_runs(tieout._each("@ || '|,'", cells), ' || ')) }} as row_hash from {{ relation }}
+        )
+        select {{ tieout._sha256(([tieout._literal(tojson(names))] + sums) | join(" || ' ' || ")) }} from hashes
+    {% endset %}
+    {{ return(tieout._value_of(query)) }}
+{% endmacro %}

@@ -1,0 +1,90 @@
+{# History is kept in plain tables that the hooks make and append to. They are no models, so nothing that
+   rebuilds or configures models can wipe them. #}
+
+{% macro _version() %}{{ return('0.1.0') }}{% endmacro %}
+
+{# Raise it, and migrate in _open_history, when a stored column changes its meaning. #}
+{% macro _format_version() %}{{ return(1) }}{% endmacro %}
+
+
+{% macro _history(name) %}
+    {{ return(api.Relation.create(database=none if target.type == 'spark' else target.database, schema=target.schema,
+        identifier=name)) }}
+{% endmacro %}
+
+
+{% macro _history_columns(table) %}
+    {% set run = {'format_version': 'integer', 'run_number': 'bigint', 'run_id': 'text', 'run_at': 'timestamp', 'name': 'text'} %}
+    {{ return(dict(run, **{
+        'tieout_builds': {'model': 'text', 'kind': 'text', 'state': 'text'},
+        'tieout_runs': {
+            'kind': 'text', 'batch': 'text', 'batch_id': 'text', 'verdict': 'text', 'rows_checked': 'bigint',
+            'discrepancies': 'bigint', 'counts': 'text', 'reasons': 'text', 'failures': 'text', 'inputs': 'text',
+            'fingerprint': 'text', 'code': 'text', 'vars': 'text', 'git_commit': 'text', 'tieout_version': 'text',
+            'dbt_version': 'text', 'engine_version': 'text', 'digest': 'text',
+        },
+    }[table])) }}
+{% endmacro %}
+
+
+{% macro _open_history() %}
+    {% if not tieout._exists(tieout._history('tieout_builds')) %}
+        {% do adapter.create_schema(tieout._history('tieout_builds')) %}
+    {% endif %}
+    {% for table in ('tieout_builds', 'tieout_runs') if not tieout._exists(tieout._history(table)) %}
+        {% set columns = [] %}
+        {% for name, type in tieout._history_columns(table).items() %}
+            {% do columns.append(tieout._identifier(name) ~ ' ' ~ tieout._type_sql(tieout._type(type))) %}
+        {% endfor %}
+        {% do tieout._write('create table if not exists ' ~ tieout._history(table) ~ ' (' ~ columns | join(', ') ~ ')') %}
+    {% endfor %}
+    {% set stored = tieout._value_of('select max(format_version) from ' ~ tieout._history('tieout_builds')) | int %}
+    {% if stored > tieout._format_version() %}
+        {% do exceptions.raise_compiler_error(tieout._history('tieout_runs') ~ ' has format ' ~ stored
+            ~ ', which a later tieout wrote. Upgrade the package.') %}
+    {% endif %}
+    {% for view, sql in [('tieout_status', tieout._status_sql()), ('tieout_rates', tieout._rates_sql())] %}
+        {% do tieout._write('create or replace view ' ~ tieout._history(view) ~ ' as ' ~ sql) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# One statement, so that a killed process leaves all of the records or none. #}
+{% macro _append(table, records) %}
+    {% set columns, rows = tieout._history_columns(table), [] %}
+    {% for record in records %}
+        {% set cells = [] %}
+        {% for name, type in columns.items() %}
+            {% set value = record.get(name) %}
+            {% do cells.append(tieout._cast('null' if value is none
+                else tieout._literal(tojson(value) if value is iterable and value is not string else value), type)) %}
+        {% endfor %}
+        {% do rows.append('(' ~ cells | join(', ') ~ ')') %}
+    {% endfor %}
+    {% if rows %}
+        {% do tieout._write('insert into ' ~ tieout._history(table) ~ ' (' ~ tieout._identifiers(columns) | join(', ')
+            ~ ') values ' ~ rows | join(',\n')) %}
+    {% endif %}
+{% endmacro %}
+
+
+{# A hook's write reports success, and is lost, unless it is committed. #}
+{% macro _write(sql) %}
+    {% call statement('tieout_history', auto_begin=true) %}{{ sql }}{% endcall %}
+    {% do adapter.commit() %}
+{% endmacro %}
+
+
+{% macro _value_of(query) %}
+    {% set rows = run_query(query).rows %}
+    {{ return(rows[0][0] if rows else none) }}
+{% endmacro %}
+
+
+{# The id and vars of the last run that was logged; empty if there is none. #}
+{% macro _latest_run() %}
+    {% set runs = tieout._history('tieout_runs') %}
+    {% set rows = run_query('select run_id, vars from ' ~ runs ~ ' order by run_number desc limit 1').rows
+        if tieout._exists(runs) else [] %}
+    {{ return({'run_id': rows[0][0], 'vars': rows[0][1]} if rows else {}) }}
+{% endmacro %}

@@ -1,0 +1,84 @@
+"""PostgreSQL. A group of rows is bound as one JSON array, so that it takes one statement."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import adbc_driver_postgresql.dbapi as adbc
+import pyarrow as pa
+
+from tieout.databases import postgres, quoted
+from tieout.databases.writing import LOCK_SECONDS, Cells, Match, Stored, Table
+from tieout.landing.manifest import Manifest
+
+# With no modifier, a cast would take character for character(1).
+_COLUMNS = """
+    select attname::text, format_type(atttypid, null), format_type(atttypid, -1), attnotnull
+    from pg_attribute where attrelid = $1::text::regclass and attnum > 0 and not attisdropped order by attnum
+"""
+_KINDS = {**postgres.KINDS, "bytea": "binary"}
+
+
+class Writer(Table):
+    errors = (adbc.Error, pa.ArrowException)
+
+    def __init__(self, location: str) -> None:
+        self.connection = postgres.connect(location)
+
+    def begin(self, name: Sequence[str]) -> None:
+        self._name = ".".join(map(quoted, name))
+        with self.connection.cursor() as cursor:
+            for setting in (*postgres.SETTINGS, f"set local lock_timeout = '{LOCK_SECONDS}s'"):
+                cursor.execute(setting)
+            cursor.execute(_COLUMNS, [self._name])
+            found = cursor.fetchall()
+        self._types = {column: type_name for column, type_name, *_ in found}
+        self.columns = [Stored(column, cast, _KINDS.get(type_name, "text"), required) for column, type_name, cast, required in found]
+
+    def scan(self, target: Path) -> Manifest:
+        with self.connection.cursor() as cursor:
+            return postgres.land(cursor, f"{self._name} as q", self._types, target)
+
+    def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
+        rows = f"(select t.* from {self._name} as t, {_bound(len(match.given))} where {_matching(match)} for update of t) as q"
+        with self.connection.cursor() as cursor:
+            return postgres.land(cursor, rows, self._types, target, [_json(keys)])
+
+    def delete(self, match: Match, keys: list[Cells]) -> int:
+        return self._write(f"delete from {self._name} as t using {_bound(len(match.given))} where {_matching(match)}", keys)
+
+    def update(self, match: Match, columns: Sequence[Stored], rows: list[Cells]) -> int:
+        changes = ", ".join(f"{quoted(column.name)} = {_value(column, at)}" for at, column in enumerate(columns, len(match.given)))
+        return self._write(f"update {self._name} as t set {changes} from {_bound(len(rows[0]))} where {_matching(match)}", rows)
+
+    def insert(self, columns: Sequence[Stored], rows: list[Cells]) -> int:
+        names = ", ".join(quoted(column.name) for column in columns)
+        values = ", ".join(_value(column, at) for at, column in enumerate(columns))
+        return self._write(f"insert into {self._name} ({names}) overriding system value select {values} from {_bound(len(columns))}", rows)
+
+    def _write(self, statement: str, rows: list[Cells]) -> int:
+        with self.connection.cursor() as cursor:
+            cursor.execute(f"with touched as ({statement} returning 1) select count(*) from touched", [_json(rows)])
+            return int(cursor.fetchall()[0][0])
+
+
+def _json(rows: list[Cells]) -> str:
+    return json.dumps(rows, ensure_ascii=False)
+
+
+def _bound(width: int) -> str:
+    cells = ", ".join(f"cells ->> {at} as c{at}" for at in range(width))
+    return f"(select {cells} from jsonb_array_elements($1::text::jsonb) as bound (cells)) as s"
+
+
+def _value(column: Stored, at: int) -> str:
+    return f"decode(s.c{at}, 'hex')" if column.kind == "binary" else f"cast(s.c{at} as {column.type})"
+
+
+def _matching(match: Match) -> str:
+    conditions = [f"t.{quoted(column.name)} is null" for column in match.null]
+    for at, column in enumerate(match.given):
+        conditions.append(f"t.{quoted(column.name)} = {_value(column, at)}")
+        if column.kind == "text":
+            conditions.append(f't.{quoted(column.name)}::text collate "C" = s.c{at}')
+    return " and ".join(conditions)

@@ -1,0 +1,110 @@
+"""A user's dbt project, as the commands that read its warehouse find it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import jinja2
+import yaml
+
+from tieout.errors import TieoutError
+from tieout.warehouse import Warehouse
+
+
+def find_project(given: str | None) -> Path:
+    given = given or os.environ.get("DBT_PROJECT_DIR")
+    candidates = [Path(given).resolve()] if given else [Path.cwd(), *Path.cwd().parents]
+    for folder in candidates:
+        if (folder / "dbt_project.yml").is_file():
+            return folder
+    raise TieoutError(
+        f"{candidates[0]} is not in a dbt project. Make one with `tieout init DIR`, or name one with --project-dir."
+    )
+
+
+class Project:
+    def __init__(self, folder: Path, profiles_dir: str | None = None, target: str | None = None) -> None:
+        self.folder = folder
+        self.settings = _load(folder / "dbt_project.yml")
+        given = profiles_dir or os.environ.get("DBT_PROFILES_DIR")
+        default = folder if (folder / "profiles.yml").is_file() else Path.home() / ".dbt"
+        self.profiles_dir = Path(given).resolve() if given else default
+        self.profile_name = os.environ.get("DBT_PROFILE") or _rendered(self.settings.get("profile", ""))
+        profile = _load(self.profiles_dir / "profiles.yml").get(self.profile_name) or {}
+        self.target = target or os.environ.get("DBT_TARGET") or _rendered(profile.get("target", "default"))
+        self.output: dict[str, Any] = profile.get("outputs", {}).get(self.target)
+        if not self.output:
+            raise TieoutError(
+                f"{self.profiles_dir / 'profiles.yml'} has no target '{self.target}' in the profile '{self.profile_name}'. "
+                "Check --profiles-dir and --target."
+            )
+        path = _rendered(self.output.get("path", ":memory:"))
+        if _rendered(self.output.get("type", "")) != "duckdb" or path.startswith((":memory:", "md:")):
+            raise TieoutError(f"the target '{self.target}' is no DuckDB file, which this command needs. Name one with --target.")
+        self.warehouse_path = (folder / os.path.expanduser(path)).resolve()
+
+    @classmethod
+    def from_arguments(cls, arguments: Namespace) -> "Project":
+        return cls(find_project(arguments.project_dir), arguments.profiles_dir, arguments.target)
+
+    def open(self, *, graph: bool = True) -> Warehouse:
+        """The warehouse, read-only."""
+        if not self.warehouse_path.is_file():
+            raise TieoutError(f"{self.warehouse_path} does not exist. Run `dbt build` first.")
+        config: dict[str, Any] = {"autoinstall_known_extensions": False}
+        try:
+            connection = duckdb.connect(self.warehouse_path, read_only=True, config=config)
+        except duckdb.IOException as error:
+            raise TieoutError(f"{error}\nIf a build or a client has the warehouse open, try again when it is done.") from None
+        connection.execute("set file_search_path = ?", [str(self.folder)])
+        warehouse = Warehouse(connection, self.folder, _rendered(self.output.get("schema", "main")))
+        if graph:
+            manifest = self._manifest(warehouse)
+            warehouse.nodes.update(manifest["nodes"])
+            warehouse.sources.update(manifest["sources"])
+        return warehouse
+
+    def dbt(self, *arguments: str | Path, profiles_dir: Path | None = None) -> subprocess.CompletedProcess[str]:
+        command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", *arguments, "--no-use-colors"]
+        command += ["--project-dir", self.folder, "--profiles-dir", profiles_dir or self.profiles_dir, "--target", self.target]
+        return subprocess.run([*command, "--no-send-anonymous-usage-stats"], cwd=self.folder, capture_output=True, text=True)
+
+    def _manifest(self, warehouse: Warehouse) -> Any:
+        """That of the latest run if it is still there, which spares dbt's start-up."""
+        latest = warehouse.macros["_latest_run"]()
+        path = self.folder / os.environ.get("DBT_TARGET_PATH", self.settings.get("target-path", "target")) / "manifest.json"
+        manifest = json.loads(path.read_bytes()) if latest and path.is_file() else None
+        if manifest and manifest["metadata"]["invocation_id"] == latest["run_id"]:
+            return manifest
+        with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
+            parsing = self.dbt("parse", "--target-path", folder, "--log-path", folder, "--vars", latest.get("vars", "{}"))
+            if parsing.returncode:
+                raise TieoutError(f"dbt cannot parse the project:\n{parsing.stdout.strip() or parsing.stderr.strip()}")
+            return json.loads(Path(folder, "manifest.json").read_bytes())
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        return yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        # The parser's own message quotes the line, which may hold a password.
+        mark = getattr(error, "problem_mark", None)
+        raise TieoutError(f"{path} is not valid YAML{f', at line {mark.line + 1}' if mark else ''}. Mend it.") from None
+
+
+def _rendered(setting: object) -> str:
+    def env_var(name: str, default: str | None = None) -> str:
+        value = os.environ.get(name, default)
+        if value is None:
+            raise TieoutError(f"the profile reads the environment variable {name}, which is not set. Set it.")
+        return value
+
+    environment = jinja2.Environment()
+    environment.filters["as_text"] = str
+    return environment.from_string(str(setting)).render(env_var=env_var, var=lambda _, default=None: default)

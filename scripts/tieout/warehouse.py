@@ -1,0 +1,142 @@
+"""A DuckDB connection on which the macros run as they do under dbt."""
+
+import datetime
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NoReturn, Self
+
+import pytz
+from duckdb import DuckDBPyConnection
+
+from tieout.databases import quoted
+from tieout.errors import TieoutError, hint
+from tieout.macros import Macros
+
+Node = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Relation:
+    identifier: str
+    database: str = "scratch"
+    schema: str = "main"
+    is_cte: bool = False
+    external: str | None = None
+
+    def render(self) -> str:
+        return self.external or ".".join(map(quoted, (self.database, self.schema, self.identifier)))
+
+    def __str__(self) -> str:
+        return self.render()
+
+
+def _create_relation(identifier: str = "", quote_policy: object = None, **place: Any) -> Relation:
+    return Relation(identifier, **place)
+
+
+def _fail(message: str) -> NoReturn:
+    raise TieoutError(message.removeprefix(": "))
+
+
+class Warehouse:
+    """`nodes` and `sources` are dbt's graph, and `variables` its vars."""
+
+    def __init__(self, connection: DuckDBPyConnection, project: Path, schema: str = "main", *, has_plugin: bool = False) -> None:
+        self.connection, self.project = connection, project
+        connection.execute("set enable_progress_bar = false; set time zone 'UTC'")
+        self.nodes: dict[str, Node] = {}
+        self.sources: dict[str, Node] = {}
+        self.variables: dict[str, Any] = {}
+        self._model: Node = {"name": "", "depends_on": {"nodes": []}}
+        self._config: dict[str, Any] = {}
+        database = self.rows("select current_database()")[0][0]
+        plugins = [{"module": "tieout.plugin"}] if has_plugin else []
+        self.macros: Macros = Macros(
+            {
+                "execute": True,
+                "model": self._model,
+                "this": SimpleNamespace(render=lambda: self._model.get("relation_name", "")),
+                "config": lambda **settings: self._config.update(settings) or "",
+                "graph": {"nodes": self.nodes, "sources": self.sources},
+                "adapter": SimpleNamespace(dispatch=lambda name, namespace: self.macros.dispatch(name, namespace)),
+                "api": {"Relation": {"create": _create_relation}},
+                "run_query": lambda sql: {"rows": self.rows(sql)},
+                "exceptions": {"raise_compiler_error": _fail, "warn": lambda _: None},
+                "flags": {"WHICH": "build", "EMPTY": False},
+                "target": {"type": "duckdb", "database": database, "schema": schema, "plugins": plugins},
+                "var": self.variables.get,
+                "modules": {"re": re, "pytz": pytz, "datetime": datetime},
+                "log": lambda *_, **__: "",
+                "zip": zip,
+                "tojson": json.dumps,
+                "fromjson": json.loads,
+                "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
+                "run_started_at": datetime.datetime.now(datetime.UTC),
+                "invocation_id": "scratch",
+                "invocation_args_dict": {"project_dir": str(project)},
+            }
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql, parameters).fetchall()
+
+    def records(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        rows = self.rows(sql, parameters)
+        names = [column[0] for column in self.connection.description]
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def relation(self, node: Node) -> Relation:
+        relation: Relation = self.macros["_relation_of"](node)
+        return relation
+
+    def reading(self, *nodes: Node) -> list[Relation]:
+        """The nodes' relations, which macros may then take as if they were ref()s."""
+        self._model["depends_on"] = {"nodes": [node["unique_id"] for node in nodes]}
+        return [self.relation(node) for node in nodes]
+
+    def kind(self, node: Node) -> str | None:
+        """The macro that made the model."""
+        kind: str | None = self.macros["_meta_of"](node).get("kind")
+        return kind
+
+    def checks(self) -> dict[str, Node]:
+        """The reconciliations, ledgers and dispositions, by name."""
+        checks: dict[str, Node] = self.macros["_checks"]()
+        return checks
+
+    def check(self, name: str) -> Node:
+        checks = self.checks()
+        exact = [node for known, node in checks.items() if name in (known, node["name"])]
+        found = exact or [node for known, node in checks.items() if known.startswith(f"{name}__")]
+        if len(found) == 1:
+            return found[0]
+        choices = f" Choose from: {', '.join(sorted(checks))}." if checks else ""
+        raise TieoutError(f"the project has no reconciliation or ledger named '{name}'.{hint(name, checks) or choices}")
+
+    def history(self, table: str, condition: str = "true", parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        """Rows of one of the run log's tables or views; none before the first build."""
+        relation = self.macros["_history"](table)
+        return self.records(f"select * from {relation} where {condition}", parameters) if self.macros["_exists"](relation) else []
+
+    def staleness(self, node: Node) -> str | None:
+        """Why a model's table cannot be taken for that of the latest run; None if it can."""
+        for status in self.history("tieout_status", "model = ?", [node["name"]]):
+            if status["is_current"]:
+                return None
+            ending = {"broke": "broke", "unfinished": "did not finish", "empty": "was built on no rows or a sample"}
+            return (
+                f"{node['name']} is stale: the latest run, at {status['run_at']:%Y-%m-%d %H:%M} UTC, "
+                f"{ending.get(status['verdict'], 'did not build it')}. Run `dbt build` again."
+            )
+        return f"{node['name']} is in no logged run, so its age is unknown. Run `dbt build`."

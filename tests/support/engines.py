@@ -1,0 +1,94 @@
+"""One project, built on any engine, once or night after night."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support.project import Project, results_in
+from support.servers import PASSWORD
+
+ENGINES = ["duckdb", *(pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark"))]
+
+# Spark's warehouse lives in dbt's own process, so the rows are logged from there.
+_DUMP = """
+{% macro dump(results, skip) %}
+    {% set relations = [] %}
+    {% for result in results if execute and result.status == 'success' and result.node.resource_type == 'model'
+        and not modules.re.search(skip, result.node.name) %}
+        {% do relations.append(tieout._relation_of(graph.nodes[result.node.unique_id])) %}
+    {% endfor %}
+    {% for name in ('tieout_runs', 'tieout_status') if relations %}
+        {% do relations.append(tieout._history(name)) %}
+    {% endfor %}
+    {% for relation in relations %}
+        {% set texts = [] %}
+        {% for column in tieout._columns_of(relation) if not column.name.startswith('_') or column.name in KEPT %}
+            {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
+            {% do texts.append(tieout._aliased("'=' || " ~ text, column.name)) %}
+        {% endfor %}
+        {% set found = run_query('select ' ~ texts | join(', ') ~ ' from ' ~ relation) %}
+        {% do print('DUMP ' ~ tojson([relation.identifier, found.column_names | list, found.rows | map('list') | list])) %}
+    {% endfor %}
+{% endmacro %}
+""".replace("KEPT", "('_side', '_outcome', '_reason', '_detail')")
+
+# One process for all the builds, because dbt takes seconds to start and Spark a minute.
+_DRIVER = """
+import json, shutil, sys
+from dbt.cli.main import dbtRunner
+for number, arguments in enumerate(json.loads(sys.argv[1])):
+    print("\\nBUILD", flush=True)
+    outcome = dbtRunner().invoke(["build", "--no-use-colors", *arguments])
+    assert not outcome.exception, outcome.exception
+    shutil.copy("target/run_results.json", f"results_{number}.json")
+"""
+
+
+def on_engine(folder, engine, port=None, schema="tieout"):
+    env = {
+        "PGPORT": str(port or 0),
+        "DBT_ENV_SECRET_PGPASSWORD": PASSWORD,
+        "PGHOST": "127.0.0.1",
+        "PGUSER": "tieout",
+        "PGDATABASE": "tieout",
+    }
+    project = Project(folder, env=env | {"TZ": "Pacific/Chatham", "SPARK_LOCAL_IP": "127.0.0.1"}, target=engine)
+    project.profile["outputs"]["postgres"]["schema"] = schema
+    project.profile["outputs"]["spark"]["server_side_parameters"] |= {
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m",
+        "spark.driver.memory": "3g",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.sources.default": "parquet",
+    }
+    return project
+
+
+def build_in_turn(project, builds, skip):
+    """For each dictionary of vars, a build's results and the rows of its models as text. `select` is dbt's flag."""
+    # dbt runs the project's hooks first, then the packages' by name.
+    package = {"name": "zz", "on-run-end": [f"{{{{ zz.dump(results, {skip!r}) }}}}"]}
+    project.write("dbt_packages/zz/dbt_project.yml", json.dumps(package))
+    project.write("dbt_packages/zz/macros/dump.sql", _DUMP)
+    project.save()
+    commands = [["--vars", json.dumps(each), *(["--select", each["select"]] if "select" in each else [])] for each in builds]
+    project.process = process = subprocess.run(
+        [sys.executable, "-c", _DRIVER, json.dumps(commands)],
+        cwd=project.folder,
+        env=os.environ | project.env,
+        capture_output=True,
+        text=True,
+    )
+    assert process.returncode == 0, process.stdout[-3000:] + process.stderr[-3000:]
+    project.outputs = process.stdout.split("\nBUILD\n")[1:]
+    return [(results_in(project.folder / f"results_{number}.json"), _tables(text)) for number, text in enumerate(project.outputs)]
+
+
+def _tables(output):
+    dumps = [json.loads(line[5:]) for line in output.splitlines() if line.startswith("DUMP ")]
+    return {
+        name: [{column: cell and cell[1:] for column, cell in zip(columns, row, strict=True)} for row in rows]
+        for name, columns, rows in dumps
+    }

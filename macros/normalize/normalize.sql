@@ -46,12 +46,12 @@ from judged
 {% macro _storable(value) %}
     {% if value is undefined %}
         {{ return(none) }}
-    {% elif value is none or value is boolean or value is integer %}
+    {% elif value is none or value is boolean or (value is integer and value | abs < 2 ** 63) %}
         {{ return(value) }}
+    {% elif value is string or (value.render is defined and value.render is callable) or value is not sequence %}
+        {{ return(value ~ '') }}
     {% elif value is mapping %}
         {{ return({'pairs': tieout._storable(value.items() | list)}) }}
-    {% elif value is string or value is not sequence or value.render is defined %}
-        {{ return(value ~ '') }}
     {% endif %}
     {% set items = [] %}
     {% for item in value %}

@@ -48,7 +48,7 @@ def land(connection: duckdb.DuckDBPyConnection, rows: str, target: Path) -> Mani
         quoted(name) if _KEPT.fullmatch(type_name) else f"{quoted(name)}::varchar as {quoted(name)}"
         for name, type_name in types.items()
     ]
-    batches: Any = connection.execute(f"select {', '.join(columns)} from {rows}").to_arrow_reader(_BATCH_ROWS)
+    batches: Any = connection.sql(f"select {', '.join(columns)} from {rows}").to_arrow_reader(_BATCH_ROWS)
     manifest = write_typed(target, batches.schema, batches)
     for column, type_name in zip(manifest.columns, types.values(), strict=True):
         column.kind = _KINDS.get(type_name)

@@ -86,7 +86,9 @@ class Table(ABC):
         groups: dict[tuple[bool, ...], list[Cells]] = defaultdict(list)
         for row in rows:
             parts = row[: len(key)]
-            groups[tuple(part is None for part in parts)].append((*(part for part in parts if part is not None), *row[len(key) :]))
+            groups[tuple(part is None for part in parts)].append(
+                (*(part for part in parts if part is not None), *row[len(key) :])
+            )
         for nulls, group in groups.items():
             null = tuple(column for column, is_null in zip(key, nulls, strict=True) if is_null)
             for start in range(0, len(group), self.keys_at_once):

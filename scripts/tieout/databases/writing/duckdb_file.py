@@ -47,7 +47,9 @@ class Writer(Table):
         return self._write(f"delete from {self._name} as t using _tieout_bound as s where {_matching(match)}", keys)
 
     def update(self, match: Match, columns: Sequence[Stored], rows: list[Cells]) -> int:
-        changes = ", ".join(f"{quoted(column.name)} = {_value(column, at)}" for at, column in enumerate(columns, len(match.given)))
+        changes = ", ".join(
+            f"{quoted(column.name)} = {_value(column, at)}" for at, column in enumerate(columns, len(match.given))
+        )
         return self._write(f"update {self._name} as t set {changes} from _tieout_bound as s where {_matching(match)}", rows)
 
     def insert(self, columns: Sequence[Stored], rows: list[Cells]) -> int:
@@ -72,5 +74,7 @@ def _matching(match: Match) -> str:
     conditions = [f"t.{quoted(column.name)} is null" for column in match.null]
     for at, column in enumerate(match.given):
         cell = f"t.{quoted(column.name)}"
-        conditions.append(f'cast({cell} as varchar) collate "binary" = s.c{at}' if column.kind == "text" else f"{cell} = {_value(column, at)}")
+        conditions.append(
+            f'cast({cell} as varchar) collate "binary" = s.c{at}' if column.kind == "text" else f"{cell} = {_value(column, at)}"
+        )
     return " and ".join(conditions)

@@ -67,10 +67,14 @@ class Writer(Table):
     def update(self, match: Match, columns: Sequence[Stored], rows: list[Cells]) -> int:
         changes = ", ".join(f"{_name(column)} = %s" for column in columns)
         statement, width = f"update {_escaped(self._name)} set {changes} where {_matching(match)}", len(match.given)
-        return sum(self._cursor.execute(statement, [*map(_value, columns, row[width:]), *_key_values(match, row)]) for row in rows)
+        return sum(
+            self._cursor.execute(statement, [*map(_value, columns, row[width:]), *_key_values(match, row)]) for row in rows
+        )
 
     def insert(self, columns: Sequence[Stored], rows: list[Cells]) -> int:
-        statement = f"insert into {_escaped(self._name)} ({', '.join(map(_name, columns))}) values ({', '.join(['%s'] * len(columns))})"
+        statement = (
+            f"insert into {_escaped(self._name)} ({', '.join(map(_name, columns))}) values ({', '.join(['%s'] * len(columns))})"
+        )
         return int(self._cursor.executemany(statement, [list(map(_value, columns, row)) for row in rows]))
 
 

@@ -33,7 +33,9 @@ class Writer(Table):
             cursor.execute(_COLUMNS, [self._name])
             found = cursor.fetchall()
         self._types = {column: type_name for column, type_name, *_ in found}
-        self.columns = [Stored(column, cast, _KINDS.get(type_name, "text"), required) for column, type_name, cast, required in found]
+        self.columns = [
+            Stored(column, cast, _KINDS.get(type_name, "text"), required) for column, type_name, cast, required in found
+        ]
 
     def scan(self, target: Path) -> Manifest:
         with self.connection.cursor() as cursor:
@@ -48,13 +50,17 @@ class Writer(Table):
         return self._write(f"delete from {self._name} as t using {_bound(len(match.given))} where {_matching(match)}", keys)
 
     def update(self, match: Match, columns: Sequence[Stored], rows: list[Cells]) -> int:
-        changes = ", ".join(f"{quoted(column.name)} = {_value(column, at)}" for at, column in enumerate(columns, len(match.given)))
+        changes = ", ".join(
+            f"{quoted(column.name)} = {_value(column, at)}" for at, column in enumerate(columns, len(match.given))
+        )
         return self._write(f"update {self._name} as t set {changes} from {_bound(len(rows[0]))} where {_matching(match)}", rows)
 
     def insert(self, columns: Sequence[Stored], rows: list[Cells]) -> int:
         names = ", ".join(quoted(column.name) for column in columns)
         values = ", ".join(_value(column, at) for at, column in enumerate(columns))
-        return self._write(f"insert into {self._name} ({names}) overriding system value select {values} from {_bound(len(columns))}", rows)
+        return self._write(
+            f"insert into {self._name} ({names}) overriding system value select {values} from {_bound(len(columns))}", rows
+        )
 
     def _write(self, statement: str, rows: list[Cells]) -> int:
         with self.connection.cursor() as cursor:

@@ -1,0 +1,201 @@
+"""Normalized values, back in the form that the target stores.
+
+Nothing here is taken on trust: the writer reads each written row through normalize before it commits.
+"""
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+import pytz
+
+from tieout.databases.writing import Number, Stored
+from tieout.errors import TieoutError
+from tieout.landing.names import Names, squeeze
+from tieout.repair.actions import Action, Values
+from tieout.repair.target import Spec, Target
+from tieout.warehouse import Warehouse
+
+_NUMBERS = ("integer", "decimal", "float")
+_TEXTS = ("text", "any")
+
+
+@dataclass
+class _Column:
+    compared: Spec
+    options: Spec
+    """normalize's, with every default filled in."""
+    codes: dict[str | None, list[str | None]]
+    """`map`, backwards."""
+    stored: Stored | None = None
+
+
+class Mapping:
+    def __init__(self, target: Target, warehouse: Warehouse) -> None:
+        self._target, self._warehouse = target, warehouse
+        options = {column["name"].lower(): column for column in warehouse.macros["_column_specs"](target.columns)}
+        self._columns: dict[str, _Column] = {}
+        for compared in (*target.key, *target.fields):
+            own = options.get(compared["name"].lower())
+            if own is None:
+                raise TieoutError(
+                    f"{target.spec[target.side]['name']} has lost the column {compared['name']}. Run `dbt build` again."
+                )
+            self._columns[compared["name"]] = _Column(compared, own, self._codes(compared, own))
+        self._names = Names(self._columns)
+        self._places = {code: places for places, codes in warehouse.macros["_currencies"]().items() for code in codes.split()}
+        self._currencies = {name: holder for name, column in self._columns.items() if (holder := self._currency(column))}
+
+    def changes(self, action: Action) -> Values:
+        """The fields to write. An amount in minor units is written again when its currency changes."""
+        after, before = action.after or {}, action.before or {}
+        return {name: before[name] for name, holder in self._currencies.items() if holder in after and name in before} | after
+
+    def refusals(self, actions: Iterable[Action]) -> list[str]:
+        """A sentence for each column that these actions need, and that cannot be mapped back."""
+        key = [column["name"] for column in self._target.key]
+        needed: set[str] = set()
+        for action in actions:
+            needed.update(key, self.changes(action))
+        if unknown := sorted(needed - self._columns.keys()):
+            return [f"the column {name} is not compared, so it is never written" for name in unknown]
+        causes = {name: self._obstacle(name) for name in self._columns if name in needed}
+        return [
+            f"the {'key ' * (name in key)}column {name} cannot be mapped back: {cause}" for name, cause in causes.items() if cause
+        ]
+
+    def resolve(self, available: Sequence[Stored]) -> None:
+        """Finds each column's source in the open table."""
+        stored = {column.name: column for column in available}
+        names = Names(stored)
+        for column in self._columns.values():
+            column.stored = None if column.options["sql"] else stored.get(names.find(column.options["source"]) or "")
+        for part in self._target.key:
+            if self.stored(part["name"]).kind == "float":
+                raise TieoutError(
+                    f"the key column {part['name']} is a 32-bit float, which finds no row exactly. Use another key."
+                )
+
+    def stored(self, name: str) -> Stored:
+        column = self._columns[name]
+        if column.stored is None:
+            raise TieoutError(f"it has no column '{column.options['source']}'. Check {column.options['place']}.from.")
+        return column.stored
+
+    def has_one_spelling(self, name: str) -> bool:
+        """Whether only one stored value is read as each value of the column, unlike '7' and '007' as integers."""
+        column = self._columns[name]
+        is_edited = any(column.options[option] for option in ("map", "trim", "null_if", "timezone", "minor_units"))
+        is_parsed = self.stored(name).kind in _TEXTS and column.options["type"]["family"] != "text"
+        return not (is_edited or is_parsed or column.compared["trim"] or column.compared["ignore_case"])
+
+    def encode(self, name: str, row: Values) -> str | None:
+        """What to store, for normalize to read `row[name]`."""
+        column, stored, text = self._columns[name], self.stored(name), row[name]
+        options, family = column.options, column.options["type"]["family"]
+        if text is None:
+            stand_ins = [*map(str, options["null_if"]), *column.codes.get(None, [])]
+            is_taken = None in options["map"] or "" in options["map"]
+            return stand_ins[0] if stand_ins and (stored.is_required or is_taken) else None
+        if (meaning := _meaning(text, family)) in column.codes:
+            code = column.codes[meaning][0]
+            return "" if code is None and stored.is_required else code
+        if family in _NUMBERS:
+            # As a double, the 32-bit 0.1 is another number.
+            is_widened = column.compared[self._target.truth]["type"]["name"] == "float" and options["type"]["name"] == "double"
+            return self._number(name, repr(float(np.float32(text))) if is_widened else text, row)
+        if family == "boolean" and stored.kind in ("number", "any"):
+            return Number(int(text == "true"))
+        if family in ("date", "timestamp", "timestamptz"):
+            return _time(text, options, stored)
+        return text
+
+    def _obstacle(self, name: str) -> str | None:
+        column = self._columns[name]
+        if column.compared["sensitive"]:
+            return "it is sensitive, so the plan does not hold its values"
+        if column.options["sql"]:
+            return "it is computed by sql"
+        if shared := next((codes for meaning, codes in column.codes.items() if meaning is not None and len(codes) > 1), None):
+            return f"its map gives {' and '.join(map(repr, shared))} one meaning"
+        for other, each in self._columns.items():
+            if other != name and not each.options["sql"] and squeeze(each.options["source"]) == squeeze(column.options["source"]):
+                return f"{other} is read from the same source column"
+        units = column.options["minor_units"]
+        if name not in self._currencies and (units is True or (isinstance(units, str) and units.upper() not in self._places)):
+            return "its minor_units depend on a currency that is not compared"
+        return None
+
+    def _codes(self, compared: Spec, options: Spec) -> dict[str | None, list[str | None]]:
+        macros, type_ = self._warehouse.macros, compared["type"]
+        # A plan says true where a map may say Y.
+        typed = "meaning" if type_["family"] == "blob" else macros["_as_text"](macros["_try_cast"]("meaning", type_), type_)
+        meanings = [_spelt(meaning) for meaning in options["map"].values()]
+        query = f"select meaning, coalesce({typed}, meaning) from unnest(?::varchar[]) as map (meaning)"
+        in_plan = dict(self._warehouse.rows(query, [meanings])) if meanings else {}
+        codes: dict[str | None, list[str | None]] = {}
+        for code, meaning in zip(options["map"], meanings, strict=True):
+            known = codes.setdefault(_meaning(in_plan[meaning], options["type"]["family"]), [])
+            if (spelt := _spelt(code) or None) not in known:
+                known.append(spelt)
+        return codes
+
+    def _currency(self, column: _Column) -> str | None:
+        units = column.options["minor_units"]
+        return self._names.find("currency" if units is True else units) if units is True or isinstance(units, str) else None
+
+    def _number(self, name: str, text: str, row: Values) -> str:
+        options = self._columns[name].options
+        number = Decimal(text)
+        if not number.is_finite():
+            return text
+        units = (row.get(self._currencies[name]) or "") if name in self._currencies else options["minor_units"]
+        places = self._places.get(units.strip().upper()) if isinstance(units, str) else units or 0
+        if places is None:
+            raise TieoutError(f"{name} is in minor units of a currency that is missing or not in ISO 4217. Mend the true side.")
+        if places or options["type"]["family"] != "float":
+            # Arithmetic would round to Python's 28 digits.
+            sign, digits, exponent = number.as_tuple()
+            whole, _, fraction = format(Decimal((sign, digits, int(exponent) + places)), "f").partition(".")
+            scale = (options["type"]["scale"] or 0) if self.stored(name).kind == "text" and units is None else 0
+            text = f"{whole}.{fraction.rstrip('0').ljust(scale, '0')}".rstrip(".")
+        elif self.stored(name).kind == "number":
+            text = format(number, "f").removesuffix(".0")
+        return text.replace(".", options["decimal_mark"] or ".") if self.stored(name).kind == "text" else Number(text)
+
+
+def _meaning(text: str | None, family: str) -> str | None:
+    """One text for 1.50 and 1.5, as the two sides may have different scales."""
+    return re.sub(r"(?:\.0*|(\.\d*[1-9])0*)$", r"\1", text) if text and family in _NUMBERS else text
+
+
+def _spelt(value: object) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else Number(value) if isinstance(value, int) else str(value)
+
+
+def _time(text: str, options: Spec, stored: Stored) -> str:
+    # Python has no infinity, no year past 9999 and no nanoseconds. Such a text goes as it is.
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{1,6})?(\+00)?)?", text):
+        return text
+    clock = datetime.datetime.fromisoformat(text.removesuffix("+00"))
+    if stored.kind == "timestamptz":
+        return f"{clock}+00"
+    local = clock.replace(tzinfo=datetime.UTC).astimezone(pytz.timezone(options["timezone"] or "UTC"))
+    is_day = options["type"]["family"] == "date" and clock.time() == datetime.time()
+    if stored.kind not in _TEXTS:
+        return str(local.replace(tzinfo=None))
+    # Only an offset tells apart the two hours that have one name in autumn.
+    naive, zone = local.replace(tzinfo=None), pytz.timezone(options["timezone"] or "UTC")
+    is_repeated = zone.localize(naive, is_dst=True) != zone.localize(naive, is_dst=False)
+    needs_offset = is_repeated or (options["type"]["family"] == "timestamptz" and not options["timezone"])
+    if not options["formats"]:
+        return str(clock.date() if is_day else local if needs_offset else naive)
+    layout: str = options["formats"][0]
+    if not re.search("%-?[HI]", layout) and not is_day and (needs_offset or naive.time() != datetime.time()):
+        layout += " %H:%M:%S" + ".%f" * bool(naive.microsecond) + "%z" * needs_offset
+    return local.strftime(layout)

@@ -13,6 +13,7 @@ flags:
 # installs the package gains no model. Disabling them is not enough: dbt would then apply their
 # descriptions and tests to that project's models of the same names.
 model-paths: ["{{ 'models' if target.profile_name == 'tieout_examples' else 'no_models' }}"]
+seed-paths: ["{{ 'seeds' if target.profile_name == 'tieout_examples' else 'no_seeds' }}"]
 
 on-run-start: "{{ tieout._start_run() }}"
 on-run-end: "{{ tieout._log_run(results) }}"

@@ -73,7 +73,34 @@ def test_the_default_night_is_green_and_the_command_writes_the_same_sql(checkout
             assert placeless(ours) == placeless(theirs)
 
 
+def test_three_nights_of_the_search_index(checkout):
+    env, warehouse = {"TIEOUT_WAREHOUSE": "nights.duckdb"}, checkout / "nights.duckdb"
+    failed, plans = [], []
+    for night in ("2026-03-01", "2026-03-02", "2026-03-03"):
+        select = ["--select", "+search_index__summary", "+search_index__withheld", "--vars", f"{{tieout_as_of: {night}}}"]
+        results = run_dbt(checkout, "build", *select, env=env)[1]
+        failed.append({name.split("__")[1] for name, result in results.items() if result["status"] not in ("success", "pass")})
+        plans.append(query_file(warehouse, "select path[6:], action, reason from search_index__repair_plan order by 1"))
+    assert failed == [set(), {"no_confirmed_breaks"}, {"no_confirmed_breaks", "not_refused"}]
+    assert (plans[0], plans[2]) == ([], [])
+    assert plans[1] == [
+        ("pricing/guide.pdf", "update", None),
+        ("privacy/notes.pdf", "delete", None),
+        ("returns/faq.pdf", "insert", None),
+        ("shipping/checklist.pdf", "reprocess", "current stage version"),
+        ("warranty/policy.pdf", "reprocess", "a chunk for each page"),
+    ]
+    others = "select path[6:], status from search_index__breaks where is_churn or likely_rename or status = 'accepted' order by 1"
+    assert query_file(warehouse, others) == [
+        ("invoices/calendar.pdf", "cleared"),
+        ("onboarding/faq.pdf", "accepted"),
+        ("security/guide.pdf", "confirmed"),
+        ("security/handbook.pdf", "confirmed"),
+    ]
+
+
 def placeless(sql):
+    sql = re.sub('"run_id": "[^"]*"|"baseline": .*"override"', "", sql)
     return re.sub(r"\['[^']*landed/|'[^']*landed/|\"(tieout|scratch)\"\.|model\.(tieout\.)?", "", sql).strip()
 
 

@@ -40,10 +40,7 @@
     {% set first = run_query('select stage from ' ~ ledger.render() ~ ' where not balanced order by ' ~ position
         ~ ' limit 1').rows %}
     {% set label = 'stages that do not balance' ~ (', the first being ' ~ first[0][0] if first else '') %}
-    {# dbt reports only how many rows a test returned. #}
-    {% if first and flags.WHICH in ('build', 'test', 'retry') %}
-        {% do log(node.name ~ ': the first unexplained stage is ' ~ first[0][0] ~ '.', info=true) %}
-    {% endif %}
+    {% do tieout._say(node.name ~ ': the first unexplained stage is ' ~ first[0][0] ~ '.') if first %}
     {{ return(figures + tieout._must_be(0, label, 'count(*)', ledger, 'not balanced')) }}
 {% endmacro %}
 

@@ -28,3 +28,19 @@ macros:
       - name: outputs
         type: optional[list[relation]]
         description: Result models to recount as well.
+
+  - name: test_not_refused
+    description: Fails when a side is empty, shrank too much or had too many rows rejected, and gives the figures.
+    arguments:
+      - *summary
+
+  - name: test_no_confirmed_breaks
+    description: Fails on confirmed breaks only, so that churn does not turn the night red.
+    arguments:
+      - *summary
+      - name: breaks
+        type: relation
+        description: The ref() of the reconciliation's breaks.
+      - name: max_age_days
+        type: optional[int]
+        description: Allows confirmed breaks up to this age.

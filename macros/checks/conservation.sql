@@ -50,14 +50,14 @@ having count(distinct amount) > 1
 
 
 {# The test's `outputs`, each checked to be of one of these kinds and made from `parent`. #}
-{% macro _outputs_of(parent, outputs, kinds) %}
+{% macro _outputs_of(parent, outputs, kinds, place='an entry of conservation.outputs') %}
     {% set checked = [] %}
     {% for output in outputs %}
-        {% do tieout._check_relation('an entry of conservation.outputs', output) %}
+        {% do tieout._check_relation(place, output) %}
         {% set node = tieout._node_of(output) %}
         {% set kind = tieout._meta_of(node).get('kind') %}
         {% if kind not in kinds or parent.unique_id not in node.depends_on.nodes %}
-            {% do tieout._fail('conservation.outputs names ' ~ output.identifier ~ ', which is no ' ~ kinds | join(' or ')
+            {% do tieout._fail(place ~ ' names ' ~ output.identifier ~ ', which is no ' ~ kinds | join(' or ')
                 ~ ' of ' ~ parent.name ~ '. Remove it.') %}
         {% endif %}
         {% do checked.append({'relation': output, 'name': node.name, 'kind': kind}) %}

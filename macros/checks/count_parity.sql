@@ -6,8 +6,8 @@
     {%- do tieout._expect(allow_empty is none or allow_empty is boolean, 'count_parity.allow_empty', allow_empty,
         'true or false') -%}
     {%- set by = tieout._identifiers(spec.by | map(attribute='name')) -%}
-    {%- set left_rows = tieout._rows_where("side = 'left'") -%}
-    {%- set right_rows = tieout._rows_where("side = 'right'") -%}
+    {%- set left_rows = tieout._rows_where("side = 'left' and outcome <> 'not_checked'") -%}
+    {%- set right_rows = tieout._rows_where("side = 'right' and outcome <> 'not_checked'") -%}
     {%- set counts = [left_rows ~ ' as _left_rows', right_rows ~ ' as _right_rows'] -%}
 
 with counted as (

@@ -15,7 +15,7 @@
 
 with counted as (
     select * from {{ summary }}
-    where outcome <> 'dropped'
+    where outcome not in ('dropped', 'not_checked')
 )
 
 select *

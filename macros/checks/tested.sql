@@ -8,7 +8,7 @@
     {% if tieout._meta_of(node).get('kind') != 'summary' %}
         {% do tieout._fail(test ~ ' belongs on a model made by tieout.summary, such as orders__summary. Move it there.') %}
     {% endif %}
-    {% set compared = tieout._compared_node(node) %}
+    {% set compared = tieout._made_from(node, 'compare') %}
     {% set relation = tieout._relation_of(compared) %}
     {% set spec = tieout._spec_of(relation, compared) %}
     {{ return(spec and dict(spec, compared=relation, compared_node=compared)) }}

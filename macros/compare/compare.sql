@@ -9,10 +9,9 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {%- do spec.update({'batch': tieout._new_batch(spec)}) -%}
 
-with {{ tieout._side_rows(spec, 'left', left) }},
-
-{{ tieout._side_rows(spec, 'right', right) }},
+with {{ tieout._both_sides(spec, {'left': left, 'right': right}) }},
 
 {{ tieout._numbered_by_key(spec) if spec.key else tieout._numbered_by_copy(spec) }},
 
@@ -26,8 +25,27 @@ with {{ tieout._side_rows(spec, 'left', left) }},
 {%- endmacro %}
 
 
+{# Ends in the CTEs left_rows and right_rows, which hold the rows of tonight's slice. #}
+{% macro _both_sides(spec, relations) %}
+    {%- for side, relation in relations.items() -%}
+{{ tieout._side_rows(spec, side, relation, side ~ ('_whole' if spec.batch.slice else '_rows')) }}{{ ',\n\n' if loop.first }}
+    {%- endfor -%}
+    {%- if spec.batch.slice -%},
+
+{{ tieout._placed_rows(spec, spec.batch.slice) }}
+        {%- for side in relations %},
+
+{{ side }}_rows {{ tieout._inlined() }} (
+    select * from {{ side }}_placed
+    where _skipped is null
+)
+        {%- endfor -%}
+    {%- endif -%}
+{% endmacro %}
+
+
 {# One input, with the outcomes that a row has by itself. #}
-{% macro _side_rows(spec, side, relation) %}
+{% macro _side_rows(spec, side, relation, cte) %}
     {%- set input = spec[side] -%}
     {%- set early = [("_outcome = 'dropped'", "'dropped'"), ('_outcome is not null', "'rejected'")] if '_outcome' in input.own
         else [] -%}
@@ -39,7 +57,7 @@ with {{ tieout._side_rows(spec, 'left', left) }},
     {%- for name in ('_reason', '_detail') -%}
         {%- do items.append(name if name in input.own else tieout._null_text() ~ ' as ' ~ name) -%}
     {%- endfor -%}
-{{ side }}_rows {{ tieout._inlined() }} (
+{{ cte }} {{ tieout._inlined() }} (
     select
         {{ tieout._list(items) }}
     from {{ relation }}
@@ -78,8 +96,30 @@ pairs as (
     full outer join right_numbered as b
         on
             {{ (meets + ['a._pair = b._pair']) | join('\n            and ') }}
+    {%- for side in ('left', 'right') if spec.batch.slice %}
+    union all
+    select
+        {{ tieout._list(tieout._skipped_pair(spec, side)) }}
+    from {{ side }}_placed
+    where _skipped is not null
+    {%- endfor %}
 )
 {%- endmacro %}
+
+
+{# A row outside the slice goes round the join, and is still counted. #}
+{% macro _skipped_pair(spec, own) %}
+    {% set items = [] %}
+    {% for side in ('left', 'right') %}
+        {% do items.append(('true' if side == own else 'false') ~ ' as _in_' ~ side) %}
+        {% do items.extend(tieout._named(["'not_checked'", '_skipped', 'null'] if side == own else ['null'] * 3,
+            tieout._each('_' ~ side ~ '_early_@', ['outcome', 'reason', 'detail']))) %}
+        {% for column in tieout._row_columns(spec, side) %}
+            {% do items.append((tieout._value(column, side) if side == own else 'null') ~ ' as ' ~ tieout._stored(column, side)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(items + ['null as _failed_check']) }}
+{% endmacro %}
 
 
 {# Each side of a pair takes the first outcome that fits. #}
@@ -123,7 +163,7 @@ outcomes as (
 verdicts as (
     select
         *,
-        (coalesce(_left_outcome, _right_outcome) <> 'matched') as _is_exception
+        (coalesce(_left_outcome, _right_outcome) not in ('matched', 'not_checked')) as _is_exception
     from outcomes
 )
 {%- endmacro %}

@@ -34,3 +34,18 @@ macros:
       - name: allow_empty
         type: optional[bool]
         description: Lets `count_parity` pass when both sides are empty.
+      - name: max_shrink
+        type: any
+        description: The share by which a side may shrink against the last batch that counted (default `'20%'`).
+      - name: max_rejected
+        type: any
+        description: The share (default `'20%'`) or number of a side's rows that may be rejected.
+      - name: override
+        type: optional[dict[str, str]]
+        description: Reasons, by batch, why a batch counts although it would be refused.
+      - name: shards
+        type: optional[int]
+        description: Checks one of this many shards of the keys in each batch, in rotation.
+      - name: window
+        type: optional[dict[str, any]]
+        description: Checks only the keys whose `column` is in the last so many `days`.

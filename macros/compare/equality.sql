@@ -24,7 +24,11 @@
         {% set token = '"((?:[^"\\\\]|\\\\.)*)"|(-?\\d[0-9.eE+-]*)' %}
         {{ return(tieout._sorted_json(tieout._replace_all(tieout._cast(value, 'text'), token, '"\\1|\\2"'))) }}
     {% endif %}
-    {% set exact = tieout._exact(tieout._common(column, side, value), column.type) %}
+    {{ return(tieout._folded(column, tieout._exact(tieout._common(column, side, value), column.type))) }}
+{% endmacro %}
+
+
+{% macro _folded(column, exact) %}
     {% set trimmed = tieout._trim(exact) if column.trim else exact %}
     {{ return(tieout._lower(trimmed) if column.ignore_case else trimmed) }}
 {% endmacro %}

@@ -16,7 +16,7 @@ evidence as (
 {%- endmacro %}
 
 
-{# The last row records the options and the inputs, which dbt's graph cannot tell apart as left and right. #}
+{# The last row records the options, the batch and the inputs, which dbt's graph cannot tell apart as left and right. #}
 {% macro _tally(spec) %}
     {%- set kept = tieout._evidence_columns(spec) | map(attribute='name') | list -%}
     {%- set sums = [] -%}
@@ -33,7 +33,8 @@ group by
 union all
 
 select
-    {{ tieout._literal(tojson({'left': spec.left.record, 'right': spec.right.record, 'options': spec.options})) }} as _inputs,
+    {{ tieout._literal(tojson({'left': spec.left.record, 'right': spec.right.record, 'options': spec.options,
+        'batch': spec.batch})) }} as _inputs,
     0 as _row_count,
     {{ tieout._list(tieout._each('null as @', blanks), 1) }}
 {%- endmacro %}
@@ -51,9 +52,9 @@ select
         {% do columns.extend([
             {'name': outcome, 'sql': outcome},
             {'name': '_' ~ side ~ '_reason', 'sql': tieout._case([
-                (outcome ~ " in ('dropped', 'rejected')", reason),
+                (outcome ~ " in ('dropped', 'rejected', 'not_checked')", reason),
                 (outcome ~ " = 'failed_check'", '_failed_check'),
-                ('not _is_exception and _took_tolerance', "'within_tolerance'"),
+                (outcome ~ " = 'matched' and _took_tolerance", "'within_tolerance'"),
             ])},
             {'name': '_' ~ side ~ '_detail', 'sql': tieout._masked_detail(spec, '_' ~ side ~ '_early_detail')},
         ]) %}

@@ -44,6 +44,9 @@
 {# Of the text's UTF-8, in hexadecimal. #}
 {% macro _sha256(text) %}{{ return(adapter.dispatch('_sha256', 'tieout')(text)) }}{% endmacro %}
 
+{# Text as a JSON string, and NULL as NULL. #}
+{% macro _json_string(text) %}{{ return(adapter.dispatch('_json_string', 'tieout')(text)) }}{% endmacro %}
+
 {# How a view names a table of its own schema. #}
 {% macro _beside(relation) %}{{ return(adapter.dispatch('_beside', 'tieout')(relation)) }}{% endmacro %}
 
@@ -91,6 +94,9 @@
 
 {# Has a CTE read afresh at each use, so that each use reads only the columns it needs. #}
 {% macro _inlined() %}{{ return(adapter.dispatch('_inlined', 'tieout')()) }}{% endmacro %}
+
+{# Has a CTE's filter applied before anything that reads it, such as a cast that other rows would fail. #}
+{% macro _materialized() %}{{ return(adapter.dispatch('_materialized', 'tieout')()) }}{% endmacro %}
 
 {% macro _unique_id() %}{{ return(adapter.dispatch('_unique_id', 'tieout')()) }}{% endmacro %}
 

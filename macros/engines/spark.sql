@@ -100,3 +100,10 @@
 {% macro spark___from_hex(text) %}{{ return('cast(conv(' ~ text ~ ', 16, 10) as bigint)') }}{% endmacro %}
 
 {% macro spark___sha256(text) %}{{ return('sha2(' ~ text ~ ', 256)') }}{% endmacro %}
+
+{# to_json takes no bare string, so the brackets of an array are cut off. #}
+{% macro spark___json_string(text) %}
+    {{ return('nullif(' ~ tieout._replace_all('to_json(array(' ~ text ~ '))', '^\\[|\\]\\z') ~ ", 'null')") }}
+{% endmacro %}
+
+{% macro spark___materialized() %}{{ return('as') }}{% endmacro %}

@@ -68,3 +68,9 @@
 {% macro default___sha256(text) %}{{ return('sha256(' ~ text ~ ')') }}{% endmacro %}
 
 {% macro default___beside(relation) %}{{ return(relation.render()) }}{% endmacro %}
+
+{% macro default___json_string(text) %}
+    {{ return(tieout._cast('to_json(' ~ tieout._cast(text, 'text') ~ ')', 'text')) }}
+{% endmacro %}
+
+{% macro default___materialized() %}{{ return('as materialized') }}{% endmacro %}

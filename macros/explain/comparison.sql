@@ -9,9 +9,11 @@ select '{{ side }}' as side, {{ place }}, {{ outcome }} as outcome, _{{ side }}_
 from {{ compared }}
 where {{ outcome }} <> 'matched' and {{ tieout._side_has_key(spec, side, key) }}
 union all
-select '{{ side }}', {{ place }}, 'matched', case when _took_tolerance then 'within_tolerance' end, null
+select
+    '{{ side }}', {{ place }}, {{ outcome }},
+    coalesce(_{{ side }}_early_reason, case when _took_tolerance then 'within_tolerance' end), null
 from verdicts
-where {{ outcome }} = 'matched'
+where {{ outcome }} in ('matched', 'not_checked')
         {#- Beside a sensitive field, the build stores no cell of a broken line, so not its key. #}
         {%- if spec.columns | selectattr('sensitive') | list %}
 union all
@@ -74,11 +76,13 @@ select exists (select * from built except all select * from now) or exists (sele
 
 {# compare's own steps, on the rows with this key alone. Ends in the CTE `verdicts`. #}
 {% macro _judged_again(spec, compared, key) %}
+    {%- set relations = {} -%}
     {%- for side in ('left', 'right') -%}
-{{ tieout._side_rows(spec, side, '(select * from ' ~ tieout._recorded_relation(spec[side].record, compared) ~ ' where '
-    ~ tieout._side_has_key(spec, side, key, is_stored=false) ~ ')') }},
+        {%- do relations.update({side: '(select * from ' ~ tieout._recorded_relation(spec[side].record, compared) ~ ' where '
+            ~ tieout._side_has_key(spec, side, key, is_stored=false) ~ ')'}) -%}
+    {%- endfor -%}
+{{ tieout._both_sides(spec, relations) }},
 
-{% endfor -%}
 {{ tieout._numbered_by_key(spec) }},
 
 {{ tieout._pairs(spec) }},

@@ -15,7 +15,7 @@
 {% macro _checks() %}
     {% set checks = {} %}
     {% for node in tieout._tieout_models() if node.config.meta.tieout.kind in tieout._check_kinds() %}
-        {% set name = modules.re.sub('(?<=.)__compared$', '', node.name) ~ ('_v' ~ node.version if node.get('version') else '') %}
+        {% set name = tieout._short_name(node.name) ~ ('_v' ~ node.version if node.get('version') else '') %}
         {% do checks.update({node.unique_id if name in checks else name: node}) %}
     {% endfor %}
     {{ return(checks) }}
@@ -26,7 +26,12 @@
     {% for name, node in tieout._checks().items() if node.unique_id == check.unique_id %}
         {{ return(name) }}
     {% endfor %}
-    {{ return(check.name) }}
+    {{ return(tieout._short_name(check.alias)) }}
+{% endmacro %}
+
+
+{% macro _short_name(name) %}
+    {{ return(modules.re.sub('(?<=.)__compared$', '', name)) }}
 {% endmacro %}
 
 

@@ -35,9 +35,11 @@
             {% do notes.append(tieout._build_note(number, check, node, 'built')) %}
         {% endfor %}
         {% set common = dict(tieout._run_columns(number, check), **dict(circumstances, **tieout._provenance(check, ran))) %}
-        {% for result in tieout._results_of(check, ran) %}
+        {% set found = tieout._results_of(check, ran) %}
+        {% for result in found %}
             {% do records.append(dict(common, **result)) %}
         {% endfor %}
+        {% do tieout._settle_results(check, ran, tieout._run_columns(number, check), found[0]) %}
     {% endfor %}
     {# The records come last: until they are there, readers take the run for unfinished. #}
     {% do tieout._append('tieout_builds', notes) %}
@@ -48,6 +50,20 @@
         {% endfor %}
     {% endif %}
     {{ return('') }}
+{% endmacro %}
+
+
+{# Keeps tonight's breaks, unless its results do not add up, and empties a plan that tonight could not renew. #}
+{% macro _settle_results(check, ran, run, result) %}
+    {% for node in check.models %}
+        {% set kind, is_built = node.config.meta.tieout.kind, tieout._status(ran, node) == 'success' %}
+        {% if kind == 'breaks' and is_built and result.get('standing', 'counted') == 'counted' %}
+            {% do tieout._keep_snapshot(run, node, check) %}
+        {% elif kind == 'repair_plan' and not is_built and node.config.materialized == 'table'
+            and tieout._exists(tieout._relation_of(node)) %}
+            {% do tieout._write('truncate table ' ~ tieout._relation_of(node)) %}
+        {% endif %}
+    {% endfor %}
 {% endmacro %}
 
 

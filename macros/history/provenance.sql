@@ -86,7 +86,7 @@
         if not modules.re.fullmatch('_inputs|_stage|_(left|right)_detail|((left|right)__)?_(file|row)', column.name) %}
         {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
         {% do names.append(column.name | lower) %}
-        {% do cells.append("coalesce('=' || replace(" ~ text ~ ", '|', '||'), '')") %}
+        {% do cells.append(text) %}
     {% endfor %}
     {% for start in (1, 16, 31, 46) %}
         {% set number = tieout._cast(tieout._from_hex('substr(row_hash, ' ~ start ~ ', 15)'), tieout._decimal(20, 0)) %}
@@ -94,7 +94,7 @@
     {% endfor %}
     {% set query %}
         with hashes {{ tieout._stepwise() }} (
-            select {{ tieout._sha256(tieout._in_runs(tieout._each("@ || '|,'", cells), ' || ')) }} as row_hash from {{ relation }}
+            select {{ tieout._sha256(tieout._one_text(cells)) }} as row_hash from {{ relation }}
         )
         select {{ tieout._sha256(([tieout._literal(tojson(names))] + sums) | join(" || ' ' || ")) }} from hashes
     {% endset %}

@@ -21,8 +21,13 @@
             'kind': 'text', 'batch': 'text', 'batch_id': 'text', 'verdict': 'text', 'rows_checked': 'bigint',
             'discrepancies': 'bigint', 'counts': 'text', 'reasons': 'text', 'failures': 'text', 'inputs': 'text',
             'fingerprint': 'text', 'code': 'text', 'vars': 'text', 'git_commit': 'text', 'tieout_version': 'text',
-            'dbt_version': 'text', 'engine_version': 'text', 'digest': 'text',
+            'dbt_version': 'text', 'engine_version': 'text', 'digest': 'text', 'standing': 'text', 'refusals': 'text',
+            'override': 'text', 'shard': 'integer', 'shards': 'integer', 'window_start': 'date',
         },
+        'tieout_findings': dict({'model': 'text', 'batch': 'text', 'key_columns': 'text'}, **dict(
+            {}.fromkeys(tieout._numbered_names('key_', range(tieout._most_key_columns())), 'text'),
+            content_hash='text', **tieout._kept_columns()
+        )),
     }[table])) }}
 {% endmacro %}
 
@@ -31,7 +36,7 @@
     {% if not tieout._exists(tieout._history('tieout_builds')) %}
         {% do adapter.create_schema(tieout._history('tieout_builds')) %}
     {% endif %}
-    {% for table in ('tieout_builds', 'tieout_runs') if not tieout._exists(tieout._history(table)) %}
+    {% for table in ('tieout_builds', 'tieout_runs', 'tieout_findings') if not tieout._exists(tieout._history(table)) %}
         {% set columns = [] %}
         {% for name, type in tieout._history_columns(table).items() %}
             {% do columns.append(tieout._identifier(name) ~ ' ' ~ tieout._type_sql(tieout._type(type))) %}
@@ -56,8 +61,7 @@
         {% set cells = [] %}
         {% for name, type in columns.items() %}
             {% set value = record.get(name) %}
-            {% do cells.append(tieout._cast('null' if value is none
-                else tieout._literal(tojson(value) if value is iterable and value is not string else value), type)) %}
+            {% do cells.append(tieout._typed_literal(tojson(value) if value is iterable and value is not string else value, type)) %}
         {% endfor %}
         {% do rows.append('(' ~ cells | join(', ') ~ ')') %}
     {% endfor %}

@@ -18,7 +18,8 @@
     {% set digest = tieout._digest(relation) %}
     {% for result in results %}
         {% do result.update({'failures': failures, 'digest': digest, 'verdict': 'broke' if has_broken or is_unsound
-            else 'differed' if failed and kind == 'compare' and result.verdict == 'balanced' else result.verdict}) %}
+            else 'differed' if 'count_parity' in failed and result.verdict == 'balanced' else result.verdict}) %}
+        {% do result.update({'standing': none} if is_unsound else {}) %}
     {% endfor %}
     {{ return(results) }}
 {% endmacro %}
@@ -47,31 +48,32 @@
 
 
 {% macro _comparison_results(compared, node) %}
-    {% set counts, reasons = {}, {} %}
-    {% set header = fromjson(tieout._value_of('select _inputs from ' ~ compared ~ ' where _inputs is not null')) %}
-    {% for side in ('left', 'right') %}
-        {% do counts.update({side: {}}) %}
-        {% do reasons.update({side: {}}) %}
+    {% set batch = tieout._judged_batch(compared) %}
+    {% set reasons, tally = {'left': {}, 'right': {}}, {} %}
+    {% for side, counts in batch.counts.items() %}
         {# A model of the user's own may put anything in `_reason`. #}
-        {% set is_ours = tieout._meta_of(graph.nodes.get(header[side].id)).get('kind') == 'normalize' %}
-        {% for outcome, reason, rows in run_query(tieout._each('select _@_outcome, _@_reason, sum(_row_count) from ', [side])[0]
-            ~ compared ~ ' where _' ~ side ~ '_outcome is not null group by 1, 2 order by 1, 2').rows %}
-            {% do tieout._count(counts[side], outcome, rows) %}
-            {% if reason is not none %}
-                {% do tieout._count(reasons[side], reason if is_ours or outcome not in ('dropped', 'rejected')
-                    else tieout._code(reason, reasons[side]), rows) %}
-            {% endif %}
+        {% set is_ours = tieout._meta_of(graph.nodes.get(batch.header[side].id)).get('kind') == 'normalize' %}
+        {% for outcome, reason, rows in batch.reasons[side] %}
+            {% do tieout._count(reasons[side], reason if is_ours or outcome not in ('dropped', 'rejected')
+                else tieout._code(reason, reasons[side]), rows) %}
         {% endfor %}
+        {% do tieout._count(tally, 'checked', tieout._rows_but(counts, ['dropped', 'not_checked'])) %}
+        {% do tieout._count(tally, 'open', tieout._rows_but(counts, ['dropped', 'not_checked', 'matched'])) %}
     {% endfor %}
-    {% set tally = {'checked': 0, 'open': 0} %}
-    {% for side in counts.values() %}
-        {% for outcome, rows in side.items() if outcome != 'dropped' %}
-            {% do tieout._count(tally, 'checked', rows) %}
-            {% do tieout._count(tally, 'open', 0 if outcome == 'matched' else rows) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return([{'verdict': 'differed' if tally.open else 'balanced', 'rows_checked': tally.checked, 'discrepancies': tally.open,
-        'counts': counts, 'reasons': reasons}]) }}
+    {{ return([{
+        'verdict': 'refused' if batch.standing == 'refused' else 'differed' if tally.open
+            else 'unchecked' if batch.slice and not tally.checked else 'balanced',
+        'rows_checked': tally.checked,
+        'discrepancies': tally.open,
+        'counts': batch.counts,
+        'reasons': reasons,
+        'standing': batch.standing,
+        'refusals': batch.refusals,
+        'override': batch.override,
+        'shard': batch.slice.get('shard'),
+        'shards': batch.slice.get('shards'),
+        'window_start': batch.slice.get('start'),
+    }]) }}
 {% endmacro %}
 
 

@@ -6,9 +6,9 @@
 {% endmacro %}
 
 
-{# The compare model that a result is made from. #}
-{% macro _compared_node(result) %}
-    {% for id in result.depends_on.nodes if tieout._meta_of(graph.nodes.get(id)).get('kind') == 'compare' %}
+{# The model of this kind that a result is made from. #}
+{% macro _made_from(result, kind) %}
+    {% for id in result.depends_on.nodes if tieout._meta_of(graph.nodes.get(id)).get('kind') == kind %}
         {{ return(graph.nodes[id]) }}
     {% endfor %}
     {{ return(none) }}

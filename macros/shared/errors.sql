@@ -69,3 +69,9 @@
     {% endfor %}
     {{ return(conditions) }}
 {% endmacro %}
+
+
+{# For what dbt would not show: of a test, it reports only how many rows came back. #}
+{% macro _say(message) %}
+    {% do log(message, info=true) if flags.WHICH in ('run', 'build', 'test', 'retry') %}
+{% endmacro %}

@@ -76,6 +76,18 @@
 
 {# Names that the generated SQL has its own use for. #}
 {% macro _is_reserved(name) %}
-    {% set internal = '_(side|fault|rule|problem|pair|copy|verdict|(key|field|print)_\\d+)' %}
+    {% set internal = '_(side|fault|rule|problem|pair|copy|verdict|skipped|(key|field|print)_\\d+)' %}
     {{ return(name | lower in tieout._own_columns() or modules.re.fullmatch(internal, name | lower) is not none) }}
+{% endmacro %}
+
+
+{# The node behind a macro's argument, which another of our macros must have made. #}
+{% macro _parent_of_kind(relation, kind, node=none) %}
+    {% do tieout._check_engine() %}
+    {% do tieout._check_relation('the argument', relation) %}
+    {% set parent = node or tieout._node_of(relation) %}
+    {% if tieout._meta_of(parent).get('kind') != kind %}
+        {% do tieout._fail(relation.identifier ~ ' is not made by tieout.' ~ kind ~ '. Pass the ref() of a model that is.') %}
+    {% endif %}
+    {{ return(parent) }}
 {% endmacro %}

@@ -16,11 +16,8 @@
 
 {# The records in a column of a model that the macro `kind` made; none if it is not built. #}
 {% macro _recorded(relation, node, kind, column, clause='') %}
-    {% do tieout._check_engine() %}
-    {% do tieout._check_relation('the argument', relation) %}
-    {% if tieout._meta_of(node or tieout._node_of(relation)).get('kind') != kind %}
-        {% do tieout._fail(relation.identifier ~ ' is not made by tieout.' ~ kind ~ '. Pass the ref() of a model that is.') %}
-    {% elif not tieout._exists(relation) %}
+    {% do tieout._parent_of_kind(relation, kind, node) %}
+    {% if not tieout._exists(relation) %}
         {% do tieout._not_built(relation) %}
         {{ return(none) }}
     {% endif %}

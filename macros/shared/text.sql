@@ -18,24 +18,32 @@
 {% endmacro %}
 
 
-{# Written out here, because each engine's own JSON has its own spacing. #}
-{% macro _json_string(text) %}
-    {% set escaped = tieout._replace_all(text, '[\\x{0001}-\\x{0008}\\x{000B}\\x{000C}\\x{000E}-\\x{001F}]', '\ufffd') %}
-    {% set state = namespace(text=escaped) %}
-    {% for plain, escape in [('\\', '\\\\'), ('"', '\\"'), ('\n', '\\n'), ('\r', '\\r'), ('\t', '\\t')] %}
-        {% set state.text = 'replace(' ~ state.text ~ ', ' ~ tieout._literals([plain, escape]) ~ ')' %}
+{# Texts as one text that no other list of texts gives. #}
+{% macro _one_text(texts) %}
+    {{ return(tieout._in_runs(tieout._each("coalesce('=' || replace(@, '|', '||'), '') || '|,'", texts), ' || ')) }}
+{% endmacro %}
+
+
+{# Put together here, because each engine's own JSON has its own spacing. #}
+{% macro _json_object(names, texts) %}
+    {% set members = [] %}
+    {% for text in texts %}
+        {% do members.append(tieout._json_member('{' if loop.first else ', ', names[loop.index0], text)) %}
     {% endfor %}
-    {{ return("'\"' || " ~ state.text ~ " || '\"'") }}
+    {{ return(tieout._in_runs(members + ["'}'"], ' || ') if members else "'{}'") }}
+{% endmacro %}
+
+
+{% macro _json_member(before, name, text) %}
+    {{ return(tieout._literal(before ~ tojson(name) ~ ': ') ~ ' || coalesce(' ~ tieout._json_string(text) ~ ", 'null')") }}
 {% endmacro %}
 
 
 {# A whole row as a JSON object of texts. #}
 {% macro _row_as_json(columns) %}
-    {% set members = [] %}
+    {% set texts = [] %}
     {% for column in columns %}
-        {% set value = tieout._json_string(tieout._as_text(tieout._identifier(column.name), column.type)) %}
-        {% do members.append(tieout._literal(('{' if loop.first else ', ') ~ tojson(column.name) ~ ': ') ~ ' || coalesce(' ~ value
-            ~ ", 'null')") %}
+        {% do texts.append(tieout._as_text(tieout._identifier(column.name), column.type)) %}
     {% endfor %}
-    {{ return(tieout._in_runs(members + ["'}'"], ' || ')) }}
+    {{ return(tieout._json_object(columns | map(attribute='name') | list, texts)) }}
 {% endmacro %}

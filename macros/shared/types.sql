@@ -100,6 +100,11 @@
 {% endmacro %}
 
 
+{% macro _typed_literal(value, type) %}
+    {{ return(tieout._cast('null' if value is none else tieout._literal(value), type)) }}
+{% endmacro %}
+
+
 {% macro _null_text() %}
     {{ return(tieout._cast('null', 'text')) }}
 {% endmacro %}

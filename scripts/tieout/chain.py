@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 Record = dict[str, Any]
 
-_JSON_COLUMNS = ("counts", "reasons", "failures", "inputs", "code", "vars", "standing")
+_JSON_COLUMNS = ("counts", "reasons", "failures", "inputs", "code", "vars", "refusals")
 _FIRST = "0" * 64
 
 
@@ -104,4 +104,6 @@ def _parsed(line: bytes) -> Record:
 def _as_json(name: str, value: Any) -> Any:
     if isinstance(value, datetime.datetime):
         return f"{value.isoformat()}Z"
+    if isinstance(value, datetime.date):
+        return value.isoformat()
     return json.loads(value) if name in _JSON_COLUMNS and value else value

@@ -33,7 +33,7 @@ class Scratch(Warehouse):
 
     def compile(self, name: str, macro: str, *inputs: Relation, label: str | None = None, **options: Any) -> str:
         """The SQL of a model that is one call of a macro. `label` is what errors call the model."""
-        node = self._node(name, "model", [*inputs, *(stage["model"] for stage in options.get("stages", []))])
+        node = self._node(name, "model", _relations_in([*inputs, *options.values()]))
         self._model.update(node, name="")
         self._config.clear()
         sql: str = self.macros[macro](*inputs, **options)
@@ -49,7 +49,7 @@ class Scratch(Warehouse):
 
     def test(self, test: str, summary: Relation, **arguments: Any) -> list[tuple[Any, ...]]:
         """The rows that make a generic test fail."""
-        parents = [summary, *arguments.get("outputs", [])]
+        parents = _relations_in([summary, *arguments.values()])
         self._model.update(self._node(test, "test", parents), name="", attached_node=f"model.{summary.identifier}")
         return self.rows(self.macros[f"_{test}"](summary, **arguments))
 
@@ -67,3 +67,9 @@ class Scratch(Warehouse):
             "depends_on": {"nodes": ids},
             "config": {},
         }
+
+
+def _relations_in(value: Any) -> list[Relation]:
+    if isinstance(value, dict | list):
+        return [found for item in (value.values() if isinstance(value, dict) else value) for found in _relations_in(item)]
+    return [value] if isinstance(value, Relation) else []

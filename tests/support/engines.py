@@ -20,7 +20,7 @@ _DUMP = """
         and not modules.re.search(skip, result.node.name) %}
         {% do relations.append(tieout._relation_of(graph.nodes[result.node.unique_id])) %}
     {% endfor %}
-    {% for name in ('tieout_runs', 'tieout_status') if relations %}
+    {% for name in ['tieout_runs', 'tieout_status', var('show', none)] if relations and name %}
         {% do relations.append(tieout._history(name)) %}
     {% endfor %}
     {% for relation in relations %}
@@ -67,7 +67,8 @@ def on_engine(folder, engine, port=None, schema="tieout"):
 
 
 def build_in_turn(project, builds, skip):
-    """For each dictionary of vars, a build's results and the rows of its models as text. `select` is dbt's flag."""
+    """For each dictionary of vars, a build's results and the rows of its models as text. `select` is dbt's flag,
+    and `show` names a table to read although it was not built."""
     # dbt runs the project's hooks first, then the packages' by name.
     package = {"name": "zz", "on-run-end": [f"{{{{ zz.dump(results, {skip!r}) }}}}"]}
     project.write("dbt_packages/zz/dbt_project.yml", json.dumps(package))

@@ -96,7 +96,9 @@ def _comparison(question: _Question) -> Answer:
         question.drifted("the rows with this key have changed since the build.")
     rows = question.ask("_explained_rows", *asked)
     outcomes = {row["outcome"] for row in rows}
-    if outcomes - {"matched", "dropped"}:
+    if "not_checked" in outcomes:
+        verdict = "not_checked"
+    elif outcomes - {"matched", "dropped"}:
         verdict = "differs"
     elif outcomes:
         verdict = "matched" if "matched" in outcomes else "accounted_for"

@@ -10,7 +10,7 @@ _VERDICTS = {
     "differs": "did not match",
     "unexplained": "is not accounted for",
     "not_found": "is in none of the inputs",
-    "not_checked": "was not checked as it now stands: the inputs have changed since the build",
+    "not_checked": "was not checked: it is outside the batch's slice, or the inputs have changed since the build",
 }
 
 

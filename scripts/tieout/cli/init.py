@@ -62,5 +62,5 @@ def _copy_package(project: Path) -> None:
         for folder in ("macros", "tests/generic"):
             shutil.copytree(package.ROOT / folder, target / folder, copy_function=shutil.copyfile)
         shutil.copyfile(package.ROOT / "LICENSE", target / "LICENSE")
-        kept = {key: value for key, value in settings.items() if key not in ("model-paths", "profile")}
+        kept = {key: value for key, value in settings.items() if key not in ("model-paths", "seed-paths", "profile")}
         (target / "dbt_project.yml").write_text(yaml.safe_dump(kept, sort_keys=False), encoding="utf-8")

@@ -26,6 +26,7 @@ _GRAINS = {
     "right_only": "Rows of the right export that have no partner.",
     "field_diffs": "One row for each differing field of a pair.",
     "set_aside": "Rows that were not compared or failed a check, with the reason.",
+    "breaks": "One row for each break, followed from night to night.",
     "summary": "Counts and totals for each side, outcome and reason.",
 }
 
@@ -63,13 +64,18 @@ def write_reconciliation(project: Path, arguments: Namespace, start: Path) -> tu
         columns, options = plan.normalize_columns(), plan.compare_options()
         # A mistake in the flags should show now, not at the first build.
         build_compared(scratch, plan, columns, {**options, "ignore": [*options.get("ignore", []), *plan.one_sided]}, dry_run=True)
+        key = [column.lower() for column in options.get("key", [])]
+        has_history = 0 < len(key) <= scratch.macros["_most_key_columns"]() and set(key).isdisjoint(
+            scratch.macros["_break_names"]()
+        )
+    results = [*RESULTS, *(["breaks"] if has_history else [])]
 
     files = {f"{name}__{_LETTERS[side]}.sql": _normalize_model(name, _LETTERS[side], columns[side]) for side in _LETTERS}
     lines = [f"ref('{name}__a'), ref('{name}__b')", *(f"{option}={_jinja(value)}" for option, value in options.items())]
     files[f"{name}__compared.sql"] = "{{ tieout.compare(\n    " + ",\n    ".join(lines) + "\n) }}\n"
-    files |= {f"{name}__{result}.sql": f"{{{{ tieout.{result}(ref('{name}__compared')) }}}}\n" for result in RESULTS}
+    files |= {f"{name}__{result}.sql": f"{{{{ tieout.{result}(ref('{name}__compared')) }}}}\n" for result in results}
     files[f"{name}.yml"] = _properties(
-        name, {_LETTERS[side]: _source(plan.sides[side].source, start, project) for side in _LETTERS}
+        name, results, {_LETTERS[side]: _source(plan.sides[side].source, start, project) for side in _LETTERS}
     )
     folder.mkdir(parents=True)
     for file, text in files.items():
@@ -120,10 +126,15 @@ def _source(options: dict[str, Any], start: Path, project: Path) -> dict[str, An
     return {option: inert(value) for option, value in options.items()}
 
 
-def _properties(name: str, sources: dict[str, dict[str, Any]]) -> str:
+def _properties(name: str, results: list[str], sources: dict[str, dict[str, Any]]) -> str:
     outputs = [f"ref('{name}__{result}')" for result in RESULTS if result != "summary"]
-    models: list[dict[str, Any]] = [{"name": f"{name}__{suffix}", "description": grain} for suffix, grain in _GRAINS.items()]
+    models: list[dict[str, Any]] = [
+        {"name": f"{name}__{suffix}", "description": grain}
+        for suffix, grain in _GRAINS.items()
+        if suffix in ("a", "b", "compared", *results)
+    ]
     models[-1]["data_tests"] = [
+        {"tieout.not_refused": {"name": f"{name}__not_refused"}},
         {"tieout.count_parity": {"name": f"{name}__count_parity"}},
         {"tieout.no_differences": {"name": f"{name}__no_differences"}},
         {"tieout.conservation": {"name": f"{name}__conservation", "arguments": {"outputs": outputs}}},

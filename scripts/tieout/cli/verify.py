@@ -30,6 +30,7 @@ def run(arguments: Namespace) -> int:
         logged = _records_of(arguments.run, records)
         say(f"Building run {logged[0]['run_number']} again, in a scratch warehouse.")
         variables = {**_variables(arguments.vars), **logged[0]["vars"], "tieout_as_of": logged[0]["batch"]}
+        variables["tieout_slice"] = {each["name"]: each["shard"] or (None if each["window_start"] else "all") for each in logged}
         rebuilt = rebuild(project, sorted({record["name"] for record in logged}), variables)
         findings["checks"] = [_compared(record, rebuilt.get(name)) for name, record in _by_name(logged).items()]
     findings["agrees"] = not findings["chain"]["problems"] and all(check["agrees"] for check in findings["checks"])

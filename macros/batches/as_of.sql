@@ -16,3 +16,8 @@
     {% set in_utc = moment.astimezone(modules.pytz.utc) if moment.tzinfo else moment %}
     {{ return(in_utc.strftime('%Y-%m-%d %H:%M:%S') | replace(' 00:00:00', '')) }}
 {% endmacro %}
+
+
+{% macro _parsed(moment) %}
+    {{ return(modules.datetime.datetime.fromisoformat(moment)) }}
+{% endmacro %}

@@ -1,0 +1,83 @@
+{# What history says of tonight's batch. compare looks it up once and stores it in its table, so that
+   everything below judges the same batch, also when it is built by a later command. #}
+{% macro _new_batch(spec) %}
+    {% set name, as_of = tieout._name_of(model), tieout._as_of() %}
+    {% set earlier = 'batch < ' ~ tieout._literal(as_of) %}
+    {% set last = tieout._last_counted(name, earlier) %}
+    {% set slice = tieout._slice(spec, name, as_of, last) %}
+    {% set alike = tieout._last_counted(name, earlier ~ ' and shards = ' ~ slice.shards ~ ' and shard = ' ~ slice.shard)
+        if slice.get('shard') else last %}
+    {% set batch = {
+        'name': name,
+        'as_of': as_of,
+        'run_id': invocation_id,
+        'slice': slice,
+        'baseline': last and {'batch': last.batch, 'counts': last.counts},
+        'shard_baseline': alike and slice.get('shard') and {'batch': alike.batch, 'counts': alike.counts},
+        'later': tieout._last_counted(name, 'batch > ' ~ tieout._literal(as_of)).get('batch'),
+        'same_files_as': alike.batch if alike and tieout._has_same_files(alike.inputs) else none,
+        'override': tieout._override(spec, name, as_of),
+    } %}
+    {% if batch.later %}
+        {% do exceptions.warn(name ~ ': the batch ' ~ as_of ~ ' is older than ' ~ batch.later ~ ', so it changes no history.') %}
+    {% elif batch.same_files_as %}
+        {% do exceptions.warn(name ~ ': stuck export. Every input file is byte for byte that of the batch ' ~ batch.same_files_as
+            ~ ', so this batch is no sighting.') %}
+    {% endif %}
+    {{ return(batch) }}
+{% endmacro %}
+
+
+{# The record of the newest batch that counted and meets the condition; empty if there is none. #}
+{% macro _last_counted(name, condition) %}
+    {% set runs = tieout._history('tieout_runs') %}
+    {% set query %}
+        select batch, shard, counts, inputs from {{ runs }}
+        where name = {{ tieout._literal(name) }} and standing = 'counted' and {{ condition }}
+        order by batch desc, run_number desc limit 1
+    {% endset %}
+    {% for batch, shard, counts, inputs in (run_query(query).rows if tieout._exists(runs) else []) %}
+        {{ return({'batch': batch, 'shard': shard | int, 'counts': fromjson(counts), 'inputs': fromjson(inputs)}) }}
+    {% endfor %}
+    {{ return({}) }}
+{% endmacro %}
+
+
+{# A table may change while the files beside it do not, so only a reconciliation of files alone can be stuck. #}
+{% macro _has_same_files(inputs) %}
+    {% set above = tieout._ancestors(model) %}
+    {% for node in above.values() if node.resource_type == 'source' and not tieout._export_options(node) %}
+        {{ return(false) }}
+    {% endfor %}
+    {% set files = tieout._input_files(above) %}
+    {% for id in model.depends_on.nodes if id in graph.nodes
+        and not tieout._input_files(dict(tieout._ancestors(graph.nodes[id]), **{id: graph.nodes[id]})) %}
+        {{ return(false) }}
+    {% endfor %}
+    {% set prints = [] %}
+    {% for each in (files, inputs) %}
+        {% do prints.append(zip(each | map(attribute='model'), each | map(attribute='sha256') | map('string')) | sort) %}
+    {% endfor %}
+    {{ return(files and not files | rejectattr('sha256') | list and prints[0] == prints[1]) }}
+{% endmacro %}
+
+
+{# The reason for which this batch counts whatever its size; none if nobody gave one. #}
+{% macro _override(spec, name, as_of) %}
+    {% set by_name = var('tieout_override', {}) %}
+    {% do tieout._expect(by_name is mapping and not by_name.values() | reject('mapping') | list, 'the var tieout_override', by_name,
+        "reasons by reconciliation and batch, such as {orders: {2026-03-31: 'the archive was purged'}}") %}
+    {% for known in by_name if known not in tieout._checks() %}
+        {% do exceptions.warn("tieout_override names '" ~ known ~ "', which is no reconciliation."
+            ~ tieout._hint(known, tieout._checks() | list)) %}
+    {% endfor %}
+    {% set reasons = {} %}
+    {% for place, overrides in [('override', spec.options.get('override') or {}), ('tieout_override', by_name.get(name, {}))] %}
+        {% do tieout._expect(overrides is mapping, place, overrides, "reasons by batch, such as {'2026-03-31': 'a purge'}") %}
+        {% for batch, reason in overrides.items() %}
+            {% do tieout._expect(reason is string and reason | trim, place ~ '.' ~ batch, reason, 'the reason') %}
+            {% do reasons.update({tieout._moment('a batch in ' ~ place, batch): reason}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(reasons.get(as_of)) }}
+{% endmacro %}

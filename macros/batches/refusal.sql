@@ -1,0 +1,93 @@
+{# The batch in a compared table, with its `counts`, its `refusals` and its `standing`. Only one that is
+   `counted` is a baseline, or confirms or clears a break. #}
+{% macro _judged_batch(compared) %}
+    {% set header = fromjson(tieout._value_of('select _inputs from ' ~ compared.render() ~ ' where _inputs is not null')) %}
+    {% if 'batch' not in header %}
+        {% do tieout._fail(compared.identifier ~ ' was built by an earlier tieout. Build it again.') %}
+    {% endif %}
+    {% set batch = dict(header.batch, counts={}, reasons={}, refusals=[], header=header) %}
+    {% for side in ('left', 'right') %}
+        {% set counts, reasons = {}, [] %}
+        {% for outcome, reason, rows in run_query(tieout._each('select _@_outcome, _@_reason, sum(_row_count) from ', [side])[0]
+            ~ compared.render() ~ ' where _' ~ side ~ '_outcome is not null group by 1, 2 order by 1, 2').rows %}
+            {% do tieout._count(counts, outcome, rows) %}
+            {% do reasons.extend([(outcome, reason, rows | int)] if reason is not none else []) %}
+        {% endfor %}
+        {% do batch.counts.update({side: counts}) %}
+        {% do batch.reasons.update({side: reasons}) %}
+        {% do batch.refusals.extend(tieout._refusals(batch, side, header[side].name, header.options)) %}
+    {% endfor %}
+    {% do batch.update({'standing': 'refused' if batch.refusals and not batch.override else 'late' if batch.later
+        else 'stuck' if batch.same_files_as else 'counted'}) %}
+    {{ return(batch) }}
+{% endmacro %}
+
+
+{% macro _refusals(batch, side, source, options) %}
+    {% set limits = tieout._batch_limits(options) %}
+    {% set counts = batch.counts[side] %}
+    {% set rows, checked = tieout._rows_but(counts, ['dropped']), tieout._rows_but(counts, ['dropped', 'not_checked']) %}
+    {% set found = [] %}
+    {% if not rows and not options.get('allow_empty') %}
+        {% do found.append(('empty', 0, none, 'has no rows')) %}
+    {% endif %}
+    {% for baseline, now, left_out, part in [
+        (batch.baseline, rows, ['dropped'], ''),
+        (batch.shard_baseline, checked, ['dropped', 'not_checked'], 'in shard ' ~ batch.slice.get('shard') ~ ' '),
+    ] if baseline and not found %}
+        {% set before = tieout._rows_but(baseline.counts[side], left_out) %}
+        {% if before - now > tieout._rows_allowed(limits.max_shrink, before) %}
+            {% do found.append(('shrank', now, before, 'shrank ' ~ part ~ 'from ' ~ before ~ ' rows on ' ~ baseline.batch ~ ' to '
+                ~ now ~ ', by ' ~ (100 * (before - now) / before) | round(1) ~ '%, and max_shrink is ' ~ limits.max_shrink.shown)) %}
+        {% endif %}
+    {% endfor %}
+    {% if counts.get('rejected', 0) > tieout._rows_allowed(limits.max_rejected, checked) %}
+        {% do found.append(('rejected', counts.rejected, checked, 'had ' ~ counts.rejected ~ ' of ' ~ checked
+            ~ ' rows rejected, and max_rejected is ' ~ limits.max_rejected.shown)) %}
+    {% endif %}
+    {% set refusals = [] %}
+    {% for reason, figure, against, complaint in found %}
+        {% do refusals.append({'side': side, 'reason': reason, 'rows': figure, 'against': against,
+            'message': 'the ' ~ side ~ ' side, ' ~ source ~ ', ' ~ complaint}) %}
+    {% endfor %}
+    {{ return(refusals) }}
+{% endmacro %}
+
+
+{% macro _batch_limits(options) %}
+    {{ return({
+        'max_shrink': tieout._limit('max_shrink', options.get('max_shrink'), '20%', takes_rows=false),
+        'max_rejected': tieout._limit('max_rejected', options.get('max_rejected'), '20%'),
+    }) }}
+{% endmacro %}
+
+
+{# A share, as '5%' or 0.05, kept as a fraction of whole numbers so that its bound is exact; or a number of rows. #}
+{% macro _limit(place, given, default, takes_rows=true) %}
+    {% set value = default if given is none else given %}
+    {% if takes_rows and value is integer and value >= 0 %}
+        {{ return({'rows': value, 'shown': value}) }}
+    {% endif %}
+    {% set is_percent = value is string and value.endswith('%') %}
+    {% set whole, _, places = (tieout._decimal_literal(value[:-1] | trim if is_percent else value) or '').partition('.') %}
+    {% set parts, of = (whole ~ places) | int, 10 ** (places | length + (2 if is_percent else 0)) %}
+    {% do tieout._expect(whole and parts <= of, place, value,
+        "a share such as '" ~ default ~ "' or 0.5" ~ (', or a whole number of rows' if takes_rows else '')) %}
+    {{ return({'parts': parts, 'of': of, 'shown': '%g' | format(100 * parts / of) ~ '%'}) }}
+{% endmacro %}
+
+
+{% macro _rows_allowed(limit, among) %}
+    {{ return(limit.rows if 'rows' in limit else among * limit.parts // limit.of) }}
+{% endmacro %}
+
+
+{% macro _rows_but(counts, outcomes) %}
+    {{ return(counts.items() | rejectattr(0, 'in', outcomes) | sum(attribute=1)) }}
+{% endmacro %}
+
+
+{% macro _refusal_note(batch) %}
+    {{ return('the batch ' ~ batch.as_of ~ ' is refused: ' ~ batch.refusals | map(attribute='message') | join('; ')
+        ~ ". Export it again or, if it is right, give compare override={'" ~ batch.as_of ~ "': 'THE REASON'}.") }}
+{% endmacro %}

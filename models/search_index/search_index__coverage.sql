@@ -1,0 +1,1 @@
+{{ tieout.coverage(ref('search_index__compared')) }}

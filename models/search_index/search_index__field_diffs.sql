@@ -1,0 +1,1 @@
+{{ tieout.field_diffs(ref('search_index__compared')) }}

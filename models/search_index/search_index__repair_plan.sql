@@ -1,0 +1,1 @@
+{{ tieout.repair_plan(ref('search_index__breaks')) }}

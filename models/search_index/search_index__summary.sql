@@ -1,0 +1,1 @@
+{{ tieout.summary(ref('search_index__compared')) }}

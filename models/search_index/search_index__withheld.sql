@@ -1,0 +1,1 @@
+{{ tieout.withheld(ref('search_index__repair_plan')) }}

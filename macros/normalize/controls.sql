@@ -25,7 +25,8 @@
         {% do control.update({
             'holds': control.found == control.stated,
             'message': control.file ~ ': its ' ~ control.origin ~ ' gives ' ~ control.figure ~ ' as ' ~ control.stated
-                ~ ', but the file has ' ~ control.found ~ '.',
+                ~ ', but the file has ' ~ control.found
+                ~ (', a difference of ' ~ control.difference if control.difference else '') ~ '.',
         }) %}
     {% endfor %}
     {{ return(controls) }}

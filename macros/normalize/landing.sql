@@ -62,7 +62,8 @@
     {% endif %}
     {% set landing = tieout._ask_plugin('land',
         {'source': place, 'options': options, 'wanted': wanted, 'model': this.render()}) %}
-    {% for warning in landing.warnings %}
+    {% set gaps = tieout._gaps_in(landing.statements, tieout._as_of()[:10]) if landing.statements else [] %}
+    {% for warning in landing.warnings + gaps[:10] %}
         {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
     {% endfor %}
     {{ return(tieout._typed_landing(landing)) }}
@@ -95,7 +96,7 @@
             'cast(' ~ file ~ ' as ' ~ file_type ~ ') as _file',
             'file_row_number + 1 as _row' if layout.is_copy else '_row',
             tieout._null_text() ~ ' as _fault' if layout.is_copy else '_fault',
-        ]) %}
+        ] + tieout._named(layout.marks.values(), layout.marks | list)) %}
         {% do queries.append('select\n        ' ~ tieout._list(items) ~ '\n    from ' ~ tieout._landed_files(layout)
             ~ ('\n    where false' if flags.EMPTY else '')) %}
     {% endfor %}

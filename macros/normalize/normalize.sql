@@ -27,7 +27,7 @@ with source_rows as (
 judged as (
     select
         {{ tieout._list(tieout._identifiers(columns | map(attribute='name')) + source.provenance) }},
-        {{ tieout._drop_rule(columns, rules) }} as _rule,
+        {{ tieout._drop_rule(columns, rules, '_skipped' in source.names) }} as _rule,
         {{ tieout._problem(columns, source.has_faults) }} as _problem
     from typed
 )
@@ -62,8 +62,8 @@ from judged
 
 
 {# A value that could not be read is NULL, and must not meet a rule such as `amount is null`. #}
-{% macro _drop_rule(columns, rules) %}
-    {% set branches = [] %}
+{% macro _drop_rule(columns, rules, has_skips=false) %}
+    {% set branches = [('_skipped is not null', '_skipped')] if has_skips else [] %}
     {% for name, sql in rules.items() %}
         {% set conditions = [tieout._bracketed(sql)] %}
         {% for column in columns if column.reading.failed and tieout._mentions(sql, column.name) %}

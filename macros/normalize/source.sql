@@ -38,8 +38,8 @@
 
     {% if landing %}
         {{ return({
-            'sql': tieout._landed_rows(landing, cells),
-            'names': names + ['_file', '_row', '_fault'],
+            'sql': tieout._entries_once(landing, cells) if landing.is_settlement else tieout._landed_rows(landing, cells),
+            'names': names + ['_file', '_row', '_fault'] + (['_skipped'] if landing.is_settlement else []),
             'provenance': ['_file', '_row'] if landing.is_file else [],
             'has_faults': true,
         }) }}

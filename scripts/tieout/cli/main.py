@@ -10,7 +10,7 @@ from tieout.cli.terminal import say
 from tieout.errors import TieoutError
 
 SOURCE_FLAGS = {
-    "format": ("NAME", "csv, tsv, xlsx, json, jsonl, parquet, sqlite or duckdb (default: by the file's name)"),
+    "format": ("NAME", "csv, tsv, xlsx, json, jsonl, parquet, sqlite, duckdb (by name); stripe, adyen, camt053, mt940, bai2"),
     "encoding": ("NAME", "the text encoding (default: utf-8)"),
     "separator": ("CHAR", "the cell separator, or 'tab' (default: found from the header)"),
     "quote": ("CHAR", "the quote character, or 'none' (default: \")"),
@@ -80,6 +80,7 @@ def _add_project_flags(command: argparse.ArgumentParser) -> None:
     group.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
     group.add_argument("--profiles-dir", metavar="DIR", help="the folder of profiles.yml")
     group.add_argument("--target", metavar="NAME", help="the profile's target")
+    group.add_argument("--vars", metavar="YAML", default="{}", help="the build's own --vars, of which only tieout's are logged")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -125,7 +126,6 @@ def parser() -> argparse.ArgumentParser:
     verify.add_argument(
         "run", metavar="RUN", nargs="?", help="a run to build again: its number, the start of its id, or 'latest'"
     )
-    verify.add_argument("--vars", metavar="YAML", default="{}", help="the run's own --vars, of which only tieout's are logged")
     verify.add_argument("--json", action="store_true", help="print the findings as JSON")
     _add_project_flags(verify)
 
@@ -134,7 +134,6 @@ def parser() -> argparse.ArgumentParser:
     repair.add_argument("--apply", action="store_true", help="write the plan to the target table, then reconcile again")
     repair.add_argument("--no-reconcile", action="store_true", help="with --apply, do not reconcile again")
     repair.add_argument("--out", metavar="FILE", help="write the plan there, as JSON Lines")
-    repair.add_argument("--vars", metavar="YAML", default="{}", help="the run's own --vars, of which only tieout's are logged")
     repair.add_argument("--json", action="store_true", help="print the plan and what was done as JSON")
     _add_project_flags(repair)
     return root

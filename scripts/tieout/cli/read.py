@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 from typing import Any
 
+from tieout.cli import read_settlement
 from tieout.cli.column_types import choose_types
 from tieout.cli.side import NUMBERS, Side, assignments, no_column
 from tieout.cli.terminal import shortened, show, show_table
@@ -37,8 +38,10 @@ def _columns(scratch: Scratch, side: Side, types: list[tuple[str, str]]) -> dict
             raise no_column("--type", name, side.headers)
         stated[header] = type_name
     columns: dict[str, dict[str, Any]] = {}
+    common = scratch.macros["_entry_columns"]() if side.landing["is_settlement"] else {}
     for header in side.headers:
-        type_name = stated.get(header) or choose_types(scratch.macros, [(side, header)], is_key=False, propose=False)[0]
+        type_name = stated.get(header) or common.get(header, {}).get("type")
+        type_name = type_name or choose_types(scratch.macros, [(side, header)], is_key=False, propose=False)[0]
         name = unused_name(header, [*side.headers, *columns]) if scratch.macros["_is_reserved"](header) else header
         columns[name] = {"from": header, **side.column_options(header, type_name)}
     return columns
@@ -52,7 +55,10 @@ def _controls(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) 
         for header in totalled
     }
     controls = scratch.macros["_controls"](side.landing, marks)
-    return [{name: control[name] for name in ("file", "origin", "figure", "stated", "found", "holds")} for control in controls]
+    names = ("file", "origin", "figure", "stated", "found", "holds")
+    return [
+        {name: control[name] for name in (*names, *(["difference"] if control["difference"] else []))} for control in controls
+    ]
 
 
 def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -60,6 +66,7 @@ def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -
     lines = side.export.lines
     totals: dict[str, str] = {}
     rejected: list[tuple[Any, ...]] = []
+    settlement: dict[str, Any] = {}
     if columns:
         # The figures of a file that fails its control are shown too, so it is read as if it had none.
         scratch.macros.replace("_check_controls", lambda *_: None)
@@ -74,11 +81,14 @@ def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -
             for column in numbers
         ]
         ((count, *figures),) = scratch.rows(f"select {', '.join(['count(*)', *sums])} from {rows} where _outcome is null")
+        if side.landing["is_settlement"]:
+            settlement = read_settlement.figures(scratch, rows, side.landing["statements"])
+            count += sum(settlement["dropped"].values())
         lines["rejected"], lines["record"] = lines["record"] + lines["rejected"] - count, count
         totals = {column["name"]: figure for column, figure in zip(numbers, figures, strict=True)}
         place = "_file, _row" if side.landing["is_file"] else "null, null"
         rejected = scratch.rows(
-            f"select {place}, _reason, _detail from {rows} where _outcome is not null order by all limit {_MOST_REJECTED}"
+            f"select {place}, _reason, _detail from {rows} where _outcome = 'rejected' order by all limit {_MOST_REJECTED}"
         )
     return {
         "records": lines["record"],
@@ -96,6 +106,7 @@ def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -
             for part in side.export.parts
         ],
         "first_rejected": [dict(zip(("file", "row", "reason", "detail"), row, strict=True)) for row in rejected],
+        **settlement,
     }
 
 
@@ -108,6 +119,15 @@ def _show(reading: dict[str, Any]) -> None:
         + ", ".join(f"{count:,} {kind}" for kind, count in reading["lines"].items() if count or kind in ("record", "rejected"))
     )
     show()
+    if "gaps" in reading:
+        read_settlement.show_figures(reading)
+    else:
+        _show_columns(reading)
+    show()
+    _show_checks(reading)
+
+
+def _show_columns(reading: dict[str, Any]) -> None:
     rows = [
         [
             column["name"],
@@ -118,7 +138,9 @@ def _show(reading: dict[str, Any]) -> None:
         for column in reading["columns"]
     ]
     show_table([["column", "type", "total", ""], *rows], [2])
-    show()
+
+
+def _show_checks(reading: dict[str, Any]) -> None:
     for row in reading["first_rejected"]:
         place = f"{row['file']}, row {row['row']}: " if row["file"] else ""
         show(f"rejected: {place}{shortened(row['detail'], 200)}")
@@ -127,6 +149,7 @@ def _show(reading: dict[str, Any]) -> None:
         show(
             f"control {verdict}: {control['file']}: {control['figure']} is {control['found']}, "
             f"and its {control['origin']} says {control['stated']}"
+            + (f", a difference of {control['difference']}" if "difference" in control else "")
         )
     if not reading["controls"]:
         show("control: none, so it is unchecked whether the export is complete")

@@ -24,6 +24,7 @@ class Control:
     """None for a total, which the macros add up."""
     column: str | None = None
     is_number: bool = False
+    difference: str | None = None
 
 
 def controls_of(name: str, path: Path, sha256: str, manifest: Manifest, options: Options) -> list[Control]:
@@ -31,7 +32,10 @@ def controls_of(name: str, path: Path, sha256: str, manifest: Manifest, options:
     if options.control_file:
         side_file = path.parent / options.control_file.replace("{file}", path.name).replace("{stem}", path.stem)
         stated += [(f"side file {side_file.name}", *figure) for figure in _in_side_file(side_file, path.name, options)]
-    controls = []
+    controls = [
+        Control(name, own["origin"], own["figure"], own["stated"], own["found"], difference=own.get("difference"))
+        for own in (manifest.settlement.controls if manifest.settlement else ())
+    ]
     for origin, placeholder, text, is_number in stated:
         if placeholder == "rows":
             count = int(re.sub(r"\.0$|\D", "", text))

@@ -27,6 +27,12 @@ class Part:
     sha256: str | None = None
     controls: list[Control] = field(default_factory=list)
 
+    @property
+    def statements(self) -> list[dict[str, Any]] | None:
+        """None unless it is a settlement file."""
+        settlement = self.landed.manifest.settlement
+        return [asdict(statement) for statement in settlement.statements] if settlement else None
+
 
 @dataclass
 class Export:
@@ -74,6 +80,7 @@ class Export:
                 if (column := columns[index])
             }
             layout = {"cells": cells, "is_copy": manifest.is_copy, "is_sparse": manifest.is_sparse}
+            layout["marks"] = manifest.settlement.marks if manifest.settlement else {}
             files = layouts.setdefault(digest(layout), {**layout, "files": []})["files"]
             files.append({"name": part.name, "parquet": glob.escape(str(part.landed.parquet))})
         return {
@@ -86,6 +93,8 @@ class Export:
                 for control in part.controls
             ],
             "is_file": self.parts[0].path is not None,
+            "is_settlement": self.parts[0].statements is not None,
+            "statements": [statement for part in self.parts for statement in part.statements or ()],
             "warnings": self.warnings,
         }
 
@@ -105,6 +114,7 @@ class Lander:
             return Export([self._land_table(options)])
         parts: dict[str, Part] = {}
         warnings = []
+        versions: dict[str, tuple[str, str]] = {}
         for name in self._files(str(options.path)):
             try:
                 part = self._land_file(name, options, wanted, hints)
@@ -120,6 +130,12 @@ class Lander:
                 warnings.append(
                     f"{name}: these sheets are not read: {', '.join(unread)}. Name the one to read with sheet (--sheet)."
                 )
+            if first is part and (settlement := part.landed.manifest.settlement):
+                warnings += [f"{name}: {warning}" for warning in settlement.warnings]
+                for batch, content in settlement.versions.items():
+                    other, expected = versions.setdefault(batch, (name, content))
+                    if content != expected:
+                        raise TieoutError(f"{name}: its {batch} has other rows than that in {other}. Keep only the right file.")
             hints = hints or part.landed.manifest.names
         return Export(list(parts.values()), warnings)
 

@@ -20,6 +20,38 @@ class Column:
 
 
 @dataclass
+class Statement:
+    """A processor's batch, or one page of a bank's statement in one currency."""
+
+    unit: str
+    """'batch' or 'statement'."""
+    account: str | None
+    batch: str | None
+    number: int | None
+    closed_on: str | None
+    currency: str | None = None
+    page: int | None = None
+    opening: str | None = None
+    closing: str | None = None
+    days: list[str] = field(default_factory=list)
+    """A hash of each day's lines, in order."""
+    position: int = 0
+
+
+@dataclass
+class Settlement:
+    """What a settlement file says beside its rows."""
+
+    marks: dict[str, str]
+    """The landed columns that tell repeated and pending rows, by the macros' names for them."""
+    controls: list[dict[str, str]] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+    """A hash of each batch, which must be the same in every file that has it."""
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Manifest:
     columns: list[Column]
     lines: dict[str, int]
@@ -36,6 +68,7 @@ class Manifest:
     """A column that no record has is empty, not missing."""
     has_nulls: bool = False
     """The format tells NULL from empty text."""
+    settlement: Settlement | None = None
 
     @property
     def names(self) -> list[str]:
@@ -47,4 +80,6 @@ class Manifest:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Manifest":
-        return cls(**{**data, "columns": [Column(**column) for column in data["columns"]]})
+        if settlement := data.get("settlement"):
+            settlement = Settlement(**{**settlement, "statements": [Statement(**each) for each in settlement["statements"]]})
+        return cls(**{**data, "columns": [Column(**column) for column in data["columns"]], "settlement": settlement})

@@ -125,6 +125,11 @@ class Service:
             "changed_files": sum(self.lander.sha256(Path(file["path"])) != file["sha256"] for file in present),
         }
 
+    def _statements(self, request: Request) -> list[dict[str, Any]] | None:
+        """Of the settlement files that a model was built from; None if it reads none."""
+        files = [file for file in self._received(request["model"]) or () if file.get("statements") is not None]
+        return [statement for file in files for statement in file["statements"]] if files else None
+
     def _receipt_path(self, model: str) -> Path:
         name = model.replace('"', "").lower()
         return self._store.folder / f"receipt-{hashlib.sha256(name.encode()).hexdigest()[:32]}.json"
@@ -138,6 +143,7 @@ def _entry(part: Part) -> dict[str, Any]:
         "landed": part.landed.parquet.name,
         "rows": part.landed.manifest.rows,
         "lines": part.landed.manifest.lines,
+        "statements": part.statements,
         # A model is not built from a file that fails its control.
         "control": "passed" if part.controls else "none",
     }

@@ -29,6 +29,7 @@ FORMATS = {
     "json": Format("json_records", (".json",)),
     "jsonl": Format("json_records", (".jsonl", ".ndjson")),
     "parquet": Format("parquet", (".parquet", ".pq")),
+    **{name: Format(f"settlement.{name}", ()) for name in ("stripe", "adyen", "camt053", "mt940", "bai2")},
 }
 
 

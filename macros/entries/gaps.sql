@@ -1,0 +1,102 @@
+{% macro gaps(entries=none) %}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'gaps'}}) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._check_options('gaps', kwargs, ['entries']) -%}
+    {%- do tieout._parent_of_kind(entries, 'normalize') -%}
+    {%- set columns = tieout._columns_of(entries) -%}
+    {%- if not columns -%}
+        {{ return(tieout._not_built(entries)) }}
+    {%- endif -%}
+    {%- for name in ('account', 'batch', 'reported_on') -%}
+        {%- do tieout._expect(tieout._find_column(columns, name), 'the argument', entries.identifier,
+            'a model made by tieout.entries') -%}
+    {%- endfor -%}
+    {%- set statements = tieout._ask_plugin('statements', {'model': entries.render()}) if tieout._has_plugin() else none -%}
+    {{ return(tieout._gap_rows(
+        tieout._batches_in(entries) if statements is none else tieout._statements_read(statements), tieout._as_of()[:10]
+    )) }}
+{%- endmacro %}
+
+
+{% macro _no_gaps(gaps, unknown={}) %}
+    {%- if execute -%}
+        {%- do tieout._check_options('no_gaps', unknown, []) -%}
+        {%- if tieout._meta_of(graph.nodes.get(model.attached_node)).get('kind') != 'gaps' -%}
+            {%- do tieout._fail('no_gaps belongs on a model made by tieout.gaps. Move it there.') -%}
+        {%- endif -%}
+    {%- endif -%}
+select * from {{ gaps }}
+{%- endmacro %}
+
+
+{# The gaps among an export's statements, as sentences. #}
+{% macro _gaps_in(statements, as_of=none) %}
+    {% set query = 'select detail from (' ~ tieout._gap_rows(tieout._statements_read(statements), as_of) ~ ') order by all' %}
+    {{ return(run_query(query).rows | map('first') | list if statements | length > 1 else []) }}
+{% endmacro %}
+
+
+{# Numbers may start again, as banks' do each year. A statement that overlaps the one before must hold that one's last
+   day, line for line; then its opening balance is an earlier one. #}
+{% macro _gap_rows(statements, as_of) -%}
+{%- set null_amount = tieout._cast('null', 'decimal(38,4)') -%}
+with statements as (
+    {{ statements }}
+),
+
+in_order as (
+    select
+        *,
+        {%- for name in ('batch', 'batch_number', 'closed_on', 'closing', 'last_day') %}
+        lag({{ name }}) over (
+            partition by account, currency
+            order by case when unit = 'statement' then closed_on end, batch_number, page, place, batch, closing
+        ) as previous_{{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    from statements
+    {%- if as_of %}
+    where closed_on is null or closed_on <= date '{{ as_of }}'
+    {%- endif %}
+)
+
+select
+    account,
+    currency,
+    'missing_' || unit as gap,
+    previous_batch,
+    batch,
+    batch_number - previous_batch_number - 1 as missing,
+    {{ null_amount }} as previous_closing,
+    {{ null_amount }} as opening,
+    coalesce(account || ': ', '') || unit || ' ' || {{ tieout._cast('previous_batch_number + 1', 'text') }}
+        || case
+            when batch_number > previous_batch_number + 2 then ' to ' || {{ tieout._cast('batch_number - 1', 'text') }}
+            else ''
+        end || ' is missing.' as detail
+from in_order
+where batch_number > previous_batch_number + 1
+    and not exists (
+        select 1 from statements as other
+        where other.account = in_order.account and other.currency <> in_order.currency
+            and other.batch_number = in_order.previous_batch_number + 1
+            and other.closed_on between in_order.previous_closed_on and in_order.closed_on
+    )
+
+union all
+
+select
+    account,
+    currency,
+    'opening_balance' as gap,
+    previous_batch,
+    batch,
+    {{ tieout._cast('null', 'bigint') }} as missing,
+    {{ tieout._cast('previous_closing', 'decimal(38,4)') }} as previous_closing,
+    {{ tieout._cast('opening', 'decimal(38,4)') }} as opening,
+    coalesce(account || ': ', '') || 'statement ' || coalesce(batch, '(no id)') || ' opens at ' || opening || ' ' || currency
+        || ', but statement ' || coalesce(previous_batch, '(no id)') || ' closed at ' || previous_closing || '.' as detail
+from in_order
+where opening <> previous_closing and coalesce(position(previous_last_day in all_days), 0) = 0
+{%- endmacro %}

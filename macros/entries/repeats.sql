@@ -1,0 +1,45 @@
+{# The landed rows of settlement files, with `_skipped` on those that do not count and an `entry_id` that is unique
+   among the rest. Of a row's repeats, one that names its batch is kept. Of rows that share an id, the earliest keeps it. #}
+{% macro _entries_once(landing, cells) %}
+    {% set helpers = [] %}
+    {% for name in ('entry_id', 'batch', 'reported_on') %}
+        {% do helpers.append({'column': tieout._find_column(landing.columns, name), 'alias': '_own__' ~ name}) %}
+    {% endfor %}
+    {% set items = [] %}
+    {% for cell in cells %}
+        {% do items.append(tieout._aliased('_unique_id' if cell.column.name == 'entry_id' else tieout._identifier(cell.alias),
+            cell.alias)) %}
+    {% endfor %}
+    {% set query -%}
+    with landed as (
+    {{ tieout._landed_rows(landing, cells + helpers) }}
+    ),
+
+    marked as (
+        select
+            *,
+            case
+                when _unbooked is not null then _unbooked
+                when row_number() over (partition by _identity order by _own__batch is null, _file, _row) > 1 then 'repeated'
+            end as _skipped
+        from landed
+    ),
+
+    named as (
+        select
+            *,
+            case
+                when dense_rank() over (
+                    partition by _own__entry_id, _unbooked order by _own__reported_on, _identity
+                ) = 1 then _own__entry_id
+                else _own__entry_id || ' ' || left(_identity, 16)
+            end as _unique_id
+        from marked
+    )
+
+    select
+        {{ tieout._list(items + ['_file', '_row', '_fault', '_skipped']) }}
+    from named
+    {%- endset %}
+    {{ return(query) }}
+{% endmacro %}

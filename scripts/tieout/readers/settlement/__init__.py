@@ -1,0 +1,1 @@
+"""Processors' reports and banks' statements, each landed in one common shape."""

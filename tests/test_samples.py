@@ -1,5 +1,6 @@
-"""Two independent public copies of the UCI Online Retail data. TIEOUT_SAMPLES names the folder that holds them."""
+"""Public settlement files, and two independent copies of the UCI Online Retail data. TIEOUT_SAMPLES names their folder."""
 
+import csv
 import os
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 from support.project import outcomes, query_file, run_dbt
 
 RETAIL = Path(os.environ.get("TIEOUT_SAMPLES", "")).resolve() / "online_retail"
+SETTLEMENT = RETAIL.with_name("settlement.tsv")
+SETTLEMENT_FILES = list(csv.DictReader(SETTLEMENT.read_text().splitlines(), delimiter="\t")) if SETTLEMENT.is_file() else []
 SIDES = (RETAIL / "december_2010.parquet", RETAIL / "by_day/*.csv")
 KEYED = {"matched": 32_627, "different": 7_998, "duplicate_key": 1_856}
 ANSWERS = {
@@ -27,6 +30,14 @@ def test_diff(tieout, name):
     assert (counts["fields"], counts["patterns"]) == (
         ({"Description": 7_998}, {"whitespace": 7_998}) if name == "keyed" else ({}, {})
     )
+
+
+@pytest.mark.parametrize("sample", SETTLEMENT_FILES, ids=[sample["file"] for sample in SETTLEMENT_FILES])
+def test_settlement_file(tieout, sample):
+    flags = ("--format", sample["format"], "--encoding", sample["encoding"], "--json")
+    reading = tieout("read", SETTLEMENT.parent / sample["file"], *flags).json
+    totals = dict(total.split("=") for total in sample["totals"].split(";"))
+    assert (reading["records"], reading["totals"], reading["control"]) == (int(sample["records"]), totals, sample["control"])
 
 
 def test_a_project_made_by_init_and_new(tieout, tmp_path):

@@ -34,7 +34,7 @@ select * from {{ gaps }}
 {# The gaps among an export's statements, as sentences. #}
 {% macro _gaps_in(statements, as_of=none) %}
     {% set query = 'select detail from (' ~ tieout._gap_rows(tieout._statements_read(statements), as_of) ~ ') order by all' %}
-    {{ return(run_query(query).rows | map('first') | list if statements | length > 1 else []) }}
+    {{ return(run_query(query).rows | map('first') | list) }}
 {% endmacro %}
 
 
@@ -50,12 +50,18 @@ in_order as (
     select
         *,
         {%- for name in ('batch', 'batch_number', 'closed_on', 'closing', 'last_day') %}
-        lag({{ name }}) over (
-            partition by account, currency
-            order by case when unit = 'statement' then closed_on end, batch_number, page, place, batch, closing
-        ) as previous_{{ name }}{{ ',' if not loop.last }}
+        lag({{ name }}) over in_account as previous_{{ name }},
         {%- endfor %}
+        lead(unit) over in_account is null as is_last
     from statements
+    window in_account as (
+        partition by account, currency
+        order by case when unit = 'statement' then closed_on end, batch_number, page, place, batch, closing
+    )
+),
+
+due as (
+    select * from in_order
     {%- if as_of %}
     where closed_on is null or closed_on <= date '{{ as_of }}'
     {%- endif %}
@@ -75,13 +81,13 @@ select
             when batch_number > previous_batch_number + 2 then ' to ' || {{ tieout._cast('batch_number - 1', 'text') }}
             else ''
         end || ' is missing.' as detail
-from in_order
+from due
 where batch_number > previous_batch_number + 1
     and not exists (
         select 1 from statements as other
-        where other.account = in_order.account and other.currency <> in_order.currency
-            and other.batch_number = in_order.previous_batch_number + 1
-            and other.closed_on between in_order.previous_closed_on and in_order.closed_on
+        where other.account = due.account and other.currency <> due.currency
+            and other.batch_number = due.previous_batch_number + 1
+            and other.closed_on between due.previous_closed_on and due.closed_on
     )
 
 union all
@@ -97,6 +103,22 @@ select
     {{ tieout._cast('opening', 'decimal(38,4)') }} as opening,
     coalesce(account || ': ', '') || 'statement ' || coalesce(batch, '(no id)') || ' opens at ' || opening || ' ' || currency
         || ', but statement ' || coalesce(previous_batch, '(no id)') || ' closed at ' || previous_closing || '.' as detail
-from in_order
+from due
 where opening <> previous_closing and coalesce(position(previous_last_day in all_days), 0) = 0
+
+union all
+
+select
+    account,
+    currency,
+    'missing_page' as gap,
+    batch as previous_batch,
+    batch,
+    {{ tieout._cast('null', 'bigint') }} as missing,
+    {{ tieout._cast('closing', 'decimal(38,4)') }} as previous_closing,
+    {{ null_amount }} as opening,
+    coalesce(account || ': ', '') || 'statement ' || coalesce(batch, '(no id)')
+        || ' ends on an interim balance, so its last page is missing.' as detail
+from due
+where is_last and not is_final
 {%- endmacro %}

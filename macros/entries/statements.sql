@@ -5,10 +5,11 @@
     {%- set shape = [{
         'unit': 'varchar', 'account': 'varchar', 'currency': 'varchar', 'batch': 'varchar', 'number': 'bigint', 'page': 'bigint',
         'position': 'bigint', 'closed_on': 'varchar', 'opening': 'varchar', 'closing': 'varchar', 'days': ['varchar'],
+        'is_final': 'boolean',
     }] -%}
     select
         unit, account, currency, batch, number as batch_number, page, try_cast(closed_on as date) as closed_on, opening, closing,
-        days[-1] as last_day, array_to_string(days, ' ') as all_days, max(position) as place
+        is_final, days[-1] as last_day, array_to_string(days, ' ') as all_days, max(position) as place
     from (select unnest(from_json({{ tieout._literal(tojson(statements)) }}, '{{ tojson(shape) }}'), max_depth := 2))
     group by all
 {%- endmacro %}
@@ -21,7 +22,7 @@
         'batch' as unit, account, {{ no_text }} as currency, batch,
         case when {{ tieout._matches('batch', '[0-9]{1,18}') }} then cast(batch as bigint) end as batch_number,
         0 as page, max(reported_on) as closed_on, {{ no_text }} as opening, {{ no_text }} as closing,
-        {{ no_text }} as last_day, {{ no_text }} as all_days, 0 as place
+        true as is_final, {{ no_text }} as last_day, {{ no_text }} as all_days, 0 as place
     from {{ entries }}
     where batch is not null
     group by account, batch

@@ -41,6 +41,8 @@ def _columns(scratch: Scratch, side: Side, types: list[tuple[str, str]]) -> dict
     common = scratch.macros["_entry_columns"]() if side.landing["is_settlement"] else {}
     for header in side.headers:
         type_name = stated.get(header) or common.get(header, {}).get("type")
+        # ISO 20022 allows five places, which `entries` takes only where `columns` says so.
+        type_name = "decimal(24,5)" if header in common and type_name == common["net"]["type"] else type_name
         type_name = type_name or choose_types(scratch.macros, [(side, header)], is_key=False, propose=False)[0]
         name = unused_name(header, [*side.headers, *columns]) if scratch.macros["_is_reserved"](header) else header
         columns[name] = {"from": header, **side.column_options(header, type_name)}

@@ -35,6 +35,8 @@ class Statement:
     closing: str | None = None
     days: list[str] = field(default_factory=list)
     """A hash of each day's lines, in order."""
+    is_final: bool = True
+    """False for a page that closes on an interim balance."""
     position: int = 0
 
 

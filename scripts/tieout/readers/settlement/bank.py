@@ -39,6 +39,7 @@ class Page:
     number: int | None = None
     page: int | None = None
     day: str | None = None
+    is_final: bool = True
     opening: dict[str, Balance] = field(default_factory=dict)
     closing: dict[str, Balance] = field(default_factory=dict)
     lines: list[Line] = field(default_factory=list)
@@ -128,6 +129,7 @@ def _statement(page: Page, currency: str, lines: list[Line], identities: dict[in
         opening=money(opening.amount) if opening else None,
         closing=money(closing.amount) if closing else None,
         days=prints,
+        is_final=page.is_final,
     )
 
 

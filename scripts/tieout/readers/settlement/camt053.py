@@ -146,6 +146,7 @@ def _page(book: BankBook, statement: Element, lines: list[Line]) -> Page:
             page.opening[currency] = opening[0]
         if closing := by_code.get("CLBD") or interim:
             page.closing[currency] = closing[-1]
+            page.is_final = "CLBD" in by_code
     for line in lines:
         line.entry.booked_on = line.entry.booked_on or page.day
     return page

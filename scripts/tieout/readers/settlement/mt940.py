@@ -1,5 +1,6 @@
 """SWIFT MT940. The mt-940 library reads each line; pages are told apart here, as it would accept a file cut short."""
 
+import datetime
 import logging
 import re
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from tieout.readers.settlement.book import ZERO, Entry
 _TAG = re.compile(r"(?:.*\{4:)?\s*:(13D?|2[01]|25P?|28[CD]?|34F|6[02][FM]?|6[145]|86|90[CD]|NS):(.*)")
 _END = re.compile(r"-(\}.*|XXX)?\s*|\{[15S]:.*")
 _BALANCE = re.compile(r"([CD])\s*(\d{6})\s*([A-Z]{3})?\s*(\d{1,18}(?:[,.]\d{0,18})?)(?![\d,.])", re.ASCII | re.IGNORECASE)
+_START = re.compile(r"\s*(\d{6})(\d{4}| {4})?(R?[CD][A-Z]?)\s*0*(?=\d[\d,]{0,14}(?![\d,]|\.\d))", re.ASCII | re.IGNORECASE)
 _OTHERS = ["extra_details", "funds_code", "transaction_code", "posting_text", "applicant_iban", "applicant_bin"]
 
 # The library would log a line that it cannot read, with the account's data. Here that line is a rejected row.
@@ -90,6 +92,7 @@ def _page(fields: list[_Field], previous: Page) -> Page:
         name=str(int(numbers[1])) if numbers and int(numbers[1]) else texts.get("20", previous.name),
         number=int(numbers[1]) or None if numbers else None,
         page=int(numbers[2]) if numbers and numbers[2] else None,
+        is_final=all(field.tag != "62M" for field in fields),
     )
     currency = ""
     for tag, balances in (("60", page.opening), ("62", page.closing)):
@@ -108,14 +111,27 @@ def _page(fields: list[_Field], previous: Page) -> Page:
     return page
 
 
+def _dates(value: str, booked: str) -> tuple[str, str]:
+    """The booking date has no year, and is in the one that puts it nearest to the value date."""
+    value_on = datetime.date.fromisoformat(short_date(value) or "")
+    days = [short_date(f"{(value_on.year + shift) % 100:02}{booked.strip() or value[2:]}") or "" for shift in (-1, 0, 1)]
+    return value_on.isoformat(), min(days, key=lambda day: abs(datetime.date.fromisoformat(day) - value_on))
+
+
 def _parsed(line: str, information: str) -> dict[str, Any]:
+    """The library takes no date such as 31 November, and no amount that is padded past 15 characters."""
+    start = _START.match(line)
+    if not start:
+        raise ValueError(line)
+    value_on, booked_on = _dates(start[1], start[2] or "")
+    line = f"000101{start[3]}{line[start.end() :]}"
     # Some banks write references longer than SWIFT allows. The slashes then show where one ends.
     tag = mt940.tags.StatementGLS() if "//" in line.partition("\n")[0] else mt940.tags.Statement()
     transactions = mt940.models.Transactions(tags={tag.id: tag}, options=mt940.Options.all())
     first, *rest = line.split("\n")
     text = "\n".join([f":61:{first.rstrip()}", *([" ".join(rest)] if rest else [])])
     (transaction,) = transactions.parse(text + (f"\n:86:{information.replace(chr(10), '')}" if information else ""))
-    return dict(transaction.data)
+    return {**transaction.data, "value_on": value_on, "booked_on": booked_on}
 
 
 def _line(field: _Field, information: str, currency: str) -> Line:
@@ -137,8 +153,8 @@ def _line(field: _Field, information: str, currency: str) -> Line:
         processor_reference=reference(data.get("bank_reference")),
         counterparty=reference(data.get("applicant_name"), coded.get("NAME"), *coded.get("CNTP", "").split("/")[2:3]),
         description=joined(*texts, data.get("extra_details")),
-        booked_on=(data.get("entry_date") or data["date"]).isoformat(),
-        value_on=data["date"].isoformat(),
+        booked_on=data["booked_on"],
+        value_on=data["value_on"],
         currency=currency,
     )
     net, is_credit = data["amount"].amount, data["status"].upper() in ("C", "RD")

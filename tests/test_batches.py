@@ -119,3 +119,26 @@ def test_a_window_keeps_a_pair_together_and_leaves_older_breaks_open(nights):
     assert json.loads(nights.record["counts"])["right"] == {"matched": 1, "not_checked": 39}
     nights.run(9, rows(), rows())
     assert nights.record["verdict"] == "unchecked"
+
+
+def test_a_window_that_shrinks_on_one_side_alone_is_refused(nights):
+    nights.options["x__compared"] |= {"window": {"column": "at", "days": 2}}
+    recent = [row(f"new{number}", at="2026-03-05") for number in range(4)]
+    nights.run(5, rows(plus=recent), rows(plus=recent))
+    nights.run(6, rows(), rows(plus=recent))
+    assert nights.refusals == [("left", "shrank", 0, 4)]
+
+
+def test_a_full_check_keeps_the_rotation(nights):
+    nights.options["x__compared"] |= {"shards": 3}
+    for day, choice in enumerate([None, "all", None], 1):
+        nights.run(day, rows(), rows(), tieout_slice=choice)
+    assert nights.record["shard"] == 2
+
+
+def test_an_override_can_be_withdrawn(nights):
+    nights.run(1, rows(), rows())
+    nights.run(2, rows(10), rows(), tieout_override={"x": {"2026-03-02": "a mistake"}})
+    nights.run(2, rows(10), rows())
+    nights.run(3, rows(10), rows())
+    assert nights.refusals == [("left", "shrank", 10, 40)]

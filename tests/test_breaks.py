@@ -179,7 +179,7 @@ def test_an_unreadable_key_withholds_deletes_or_inserts(confirmed):
     unread = row(None, outcome="rejected")
     confirmed.run(1, rows(plus=[row("l"), unread]), rows(plus=[row("r")]))
     assert (confirmed.plan, confirmed.withheld) == ({"l": "insert"}, {"r": "unread_key_in_truth"})
-    assert "x: 1 delete is withheld, because a has a rejected row with no readable key" in confirmed.said[0]
+    assert "x: 1 delete is withheld, because a has a row with no readable key" in confirmed.said[0]
     confirmed.run(2, rows(plus=[row("l")]), rows(plus=[row("r"), unread]))
     assert (confirmed.plan, confirmed.withheld) == ({"r": "delete"}, {"l": "unread_key_in_target"})
 
@@ -201,3 +201,22 @@ def test_a_typed_key_of_two_columns_comes_back_from_history(nights):
     assert nights.scratch.rows('select id, "at", n, status from x__breaks') == [
         ("MIXED", datetime.datetime(2026, 1, 2, 3, 4, 5, 678000), None, "cleared")
     ]
+
+
+def test_a_rename_is_not_deleted_while_its_new_key_waits(confirmed):
+    confirmed.options["x__breaks"] |= {"changed_at": "at", "cutoff": "2 hours"}
+    confirmed.run(2, rows(without=["k7"], plus=[row("new", "text k7", at="2026-03-01 23:00:00")]), rows())
+    assert (confirmed.plan, confirmed.withheld) == ({}, {"k7": "likely_rename"})
+
+
+def test_sightings_must_be_in_a_row(nights):
+    nights.run(1, rows(), rows(without=["k1"]))
+    nights.run(2, rows(), rows())
+    nights.scratch.rows("delete from tieout_findings where batch = '2026-03-02'")
+    assert nights.run(3, rows(), rows(without=["k1"])) == {"k1": "left_only new 1"}
+
+
+def test_another_model_cannot_take_a_reconciliations_name(nights):
+    nights.run(1, rows(2), rows(2))
+    nights.scratch.build("x", "stage_ledger", stages=[{"model": each} for each in nights.inputs])
+    assert nights.scratch.checks()["x"]["name"] == "x__compared"

@@ -89,10 +89,12 @@ def project(tmp_path_factory):
     subprocess.run([BIN / "dbt", "clean"], cwd=project.folder, check=True, capture_output=True)
     (project.folder / "left.csv").rename(project.folder / "away.csv")
     step("broken", "build", "--full-refresh", "--select", "+pay__compared+", "same__summary")
-    kill_while_it_builds(project)
-    note("killed")
     header, *lines = LEFT.splitlines()
     project.write("left.csv", "\n".join([header, *reversed(lines), ""]))
+    subprocess.run([BIN / "dbt", "retry"], cwd=project.folder, check=True, capture_output=True)
+    note("retried")
+    kill_while_it_builds(project)
+    note("killed")
     step("shuffled", "build", "--select", "+pay__compared+", "+same__compared+", "--vars", "{tieout_as_of: 2026-03-02}")
     return project
 
@@ -154,7 +156,7 @@ def test_history_only_grows(project):
     for earlier, later in itertools.pairwise(steps):
         assert later.runs[: len(earlier.runs)] == earlier.runs
         assert later.file.startswith(earlier.file)
-    assert [run["name"] for run in steps[-1].runs[7:]] == ["pay", "same", "pay", "same"]
+    assert [run["name"] for run in steps[-1].runs[7:]] == ["pay", "same", "pay", "pay", "same"]
 
 
 @pytest.mark.parametrize(
@@ -166,6 +168,7 @@ def test_history_only_grows(project):
         ("empty", "pay__left_only", True, "differed"),
         ("broken", "pay__left_only", False, "broke"),
         ("broken", "same__summary", False, "empty"),
+        ("retried", "pay__left_only", True, "differed"),
         ("killed", "same__summary", False, "unfinished"),
         ("shuffled", "same__summary", True, "balanced"),
     ],
@@ -197,7 +200,7 @@ def test_the_digest_tells_results_apart(scratch):
 
 def test_rates(project):
     rows = project.sql("select batch, rows_checked, discrepancies, rate from tieout_rates where name = 'pay' order by batch")
-    assert [row[1:] for row in rows] == [(6, 4, 4 / 6), (6, 4, 4 / 6), (None, None, None)]
+    assert [row[1:] for row in rows] == [(6, 4, 4 / 6), (6, 4, 4 / 6), (6, 4, 4 / 6)]
 
 
 def test_verify_reproduces_a_run_and_leaves_the_warehouse_alone(project, tieout):
@@ -228,14 +231,14 @@ def test_verify_names_what_changed(copy, tieout):
     [
         (lambda lines: [lines[0].replace("balanced", "differed"), *lines[1:]], "line 2 does not follow"),
         (lambda lines: [*lines[:2], *lines[3:]], "line 3 does not follow"),
-        (lambda lines: [*lines[:-1], lines[-1].replace("balanced", "differed")], "line 11 is not what tieout_runs holds"),
+        (lambda lines: [*lines[:-1], lines[-1].replace("balanced", "differed")], "line 12 is not what tieout_runs holds"),
         (lambda lines: lines[:-1], "the file lacks 1 of the records"),
-        (lambda lines: [*lines, "[]\n"], "line 12 is no record"),
+        (lambda lines: [*lines, "[]\n"], "line 13 is no record"),
     ],
 )
 def test_verify_notices_tampering(copy, tieout, tamper, problem):
     path = copy / "tieout.duckdb.runs.jsonl"
-    assert "11 records is whole" in tieout("verify", "--project-dir", copy).out
+    assert "12 records is whole" in tieout("verify", "--project-dir", copy).out
     path.write_text("".join(tamper(path.read_text().splitlines(keepends=True))))
     outcome = tieout("verify", "--project-dir", copy)
     assert (outcome.status, problem in outcome.out) == (1, True), outcome.out

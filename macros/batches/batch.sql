@@ -4,18 +4,20 @@
     {% set name, as_of = tieout._name_of(model), tieout._as_of() %}
     {% set earlier = 'batch < ' ~ tieout._literal(as_of) %}
     {% set last = tieout._last_counted(name, earlier) %}
-    {% set slice = tieout._slice(spec, name, as_of, last) %}
-    {% set alike = tieout._last_counted(name, earlier ~ ' and shards = ' ~ slice.shards ~ ' and shard = ' ~ slice.shard)
-        if slice.get('shard') else last %}
+    {% set slice = tieout._slice(spec, name, as_of, earlier) %}
+    {% set same_shard = '(shards = ' ~ slice.get('shards', 0) ~ ' and shard = ' ~ slice.get('shard', 0) ~ ')' %}
+    {% set alike = tieout._last_counted(name, earlier ~ ' and ' ~ (same_shard if slice.get('shard') else 'window_start is not null'))
+        if slice else none %}
+    {% set covering = tieout._last_counted(name, earlier ~ ' and (shard is null or ' ~ same_shard ~ ')') if slice.get('shard') else last %}
     {% set batch = {
         'name': name,
         'as_of': as_of,
         'run_id': invocation_id,
         'slice': slice,
         'baseline': last and {'batch': last.batch, 'counts': last.counts},
-        'shard_baseline': alike and slice.get('shard') and {'batch': alike.batch, 'counts': alike.counts},
+        'slice_baseline': alike and {'batch': alike.batch, 'counts': alike.counts},
         'later': tieout._last_counted(name, 'batch > ' ~ tieout._literal(as_of)).get('batch'),
-        'same_files_as': alike.batch if alike and tieout._has_same_files(alike.inputs) else none,
+        'same_files_as': covering.batch if covering and tieout._has_same_files(covering.inputs) else none,
         'override': tieout._override(spec, name, as_of),
     } %}
     {% if batch.later %}
@@ -28,12 +30,19 @@
 {% endmacro %}
 
 
-{# The record of the newest batch that counted and meets the condition; empty if there is none. #}
+{# The record of the newest batch that counted and meets the condition; empty if there is none. An override
+   is withdrawn when its batch is built again and refused. #}
 {% macro _last_counted(name, condition) %}
     {% set runs = tieout._history('tieout_runs') %}
     {% set query %}
-        select batch, shard, counts, inputs from {{ runs }}
-        where name = {{ tieout._literal(name) }} and standing = 'counted' and {{ condition }}
+        select batch, shard, counts, inputs from (
+            select
+                *,
+                max(case when standing = 'refused' then run_number else 0 end) over (partition by batch) as refused_in
+            from {{ runs }}
+            where name = {{ tieout._literal(name) }}
+        ) as records
+        where standing = 'counted' and (override is null or run_number > refused_in) and {{ condition }}
         order by batch desc, run_number desc limit 1
     {% endset %}
     {% for batch, shard, counts, inputs in (run_query(query).rows if tieout._exists(runs) else []) %}
@@ -80,4 +89,12 @@
         {% endfor %}
     {% endfor %}
     {{ return(reasons.get(as_of)) }}
+{% endmacro %}
+
+
+{# Whether the earlier command that built this batch found that its results do not add up. #}
+{% macro _is_unsound(batch) %}
+    {% set runs = tieout._history('tieout_runs') %}
+    {{ return(tieout._exists(runs) and tieout._value_of('select count(*) from ' ~ runs ~ ' where name = ' ~ tieout._literal(batch.name)
+        ~ ' and run_id = ' ~ tieout._literal(batch.run_id) ~ ' and standing is null') > 0) }}
 {% endmacro %}

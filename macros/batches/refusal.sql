@@ -15,6 +15,8 @@
         {% endfor %}
         {% do batch.counts.update({side: counts}) %}
         {% do batch.reasons.update({side: reasons}) %}
+    {% endfor %}
+    {% for side in ('left', 'right') %}
         {% do batch.refusals.extend(tieout._refusals(batch, side, header[side].name, header.options)) %}
     {% endfor %}
     {% do batch.update({'standing': 'refused' if batch.refusals and not batch.override else 'late' if batch.later
@@ -31,16 +33,19 @@
     {% if not rows and not options.get('allow_empty') %}
         {% do found.append(('empty', 0, none, 'has no rows')) %}
     {% endif %}
-    {% for baseline, now, left_out, part in [
-        (batch.baseline, rows, ['dropped'], ''),
-        (batch.shard_baseline, checked, ['dropped', 'not_checked'], 'in shard ' ~ batch.slice.get('shard') ~ ' '),
-    ] if baseline and not found %}
-        {% set before = tieout._rows_but(baseline.counts[side], left_out) %}
-        {% if before - now > tieout._rows_allowed(limits.max_shrink, before) %}
-            {% do found.append(('shrank', now, before, 'shrank ' ~ part ~ 'from ' ~ before ~ ' rows on ' ~ baseline.batch ~ ' to '
-                ~ now ~ ', by ' ~ (100 * (before - now) / before) | round(1) ~ '%, and max_shrink is ' ~ limits.max_shrink.shown)) %}
-        {% endif %}
+    {% set whole = tieout._shrinkage(batch, batch.baseline, side, ['dropped'], limits) %}
+    {% set parts = {} %}
+    {% for each in ('left', 'right') %}
+        {% do parts.update({each: tieout._shrinkage(batch, batch.slice_baseline, each, ['dropped', 'not_checked'], limits)}) %}
     {% endfor %}
+    {# A quiet week shrinks a window on both sides. #}
+    {% set part = none if batch.slice.get('start') and parts.left and parts.right else parts[side] %}
+    {% if not found and (whole or part) %}
+        {% set now, before, since = whole or part %}
+        {% do found.append(('shrank', now, before, 'shrank ' ~ ('' if whole else "in tonight's slice ") ~ 'from ' ~ before ~ ' rows on '
+            ~ since ~ ' to ' ~ now ~ ', by ' ~ (100 * (before - now) / before) | round(1) ~ '%, and max_shrink is '
+            ~ limits.max_shrink.shown)) %}
+    {% endif %}
     {% if counts.get('rejected', 0) > tieout._rows_allowed(limits.max_rejected, checked) %}
         {% do found.append(('rejected', counts.rejected, checked, 'had ' ~ counts.rejected ~ ' of ' ~ checked
             ~ ' rows rejected, and max_rejected is ' ~ limits.max_rejected.shown)) %}
@@ -51,6 +56,14 @@
             'message': 'the ' ~ side ~ ' side, ' ~ source ~ ', ' ~ complaint}) %}
     {% endfor %}
     {{ return(refusals) }}
+{% endmacro %}
+
+
+{# The rows now, those before and their batch, if the side shrank too much. #}
+{% macro _shrinkage(batch, baseline, side, left_out, limits) %}
+    {% set now = tieout._rows_but(batch.counts[side], left_out) %}
+    {% set before = tieout._rows_but(baseline.counts[side], left_out) if baseline else 0 %}
+    {{ return((now, before, baseline.batch) if before - now > tieout._rows_allowed(limits.max_shrink, before) else none) }}
 {% endmacro %}
 
 

@@ -1,5 +1,5 @@
 {# The part of the rows that one batch checks: a shard of the keys, a window of dates, or (empty) all. #}
-{% macro _slice(spec, name, as_of, last) %}
+{% macro _slice(spec, name, as_of, earlier) %}
     {% set shards, window = spec.options.get('shards'), spec.options.get('window') %}
     {% set asked = var('tieout_slice', none) %}
     {% set asked = asked.get(name) if asked is mapping else asked %}
@@ -13,6 +13,7 @@
         {% do tieout._expect(shards is integer and 1 <= shards <= 1000, 'shards', shards, 'a whole number from 1 to 1000') %}
         {% do tieout._expect(asked is none or (asked is integer and 1 <= asked <= shards), 'the var tieout_slice', asked,
             "'all' or a shard from 1 to " ~ shards) %}
+        {% set last = tieout._last_counted(name, earlier ~ ' and shards = ' ~ shards) %}
         {{ return({'shards': shards, 'shard': asked or last.get('shard', 0) % shards + 1}) }}
     {% elif window is not none %}
         {% do tieout._check_options('window', window, ['column', 'days']) %}

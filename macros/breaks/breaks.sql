@@ -50,6 +50,7 @@ select
     {{ '_open_fields' if rules.is_counted else tieout._null_text() ~ ' as _open_fields' }},
     {{ tieout._typed_literal(rules.batch.run_id, 'text') }} as _run_id
 from flagged
+where status <> 'waiting'
 {%- endmacro %}
 
 

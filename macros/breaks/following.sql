@@ -5,6 +5,7 @@
     {%- set oldest = tieout._parsed(rules.batch.as_of) - modules.datetime.timedelta(days=rules.keep_days) -%}
     {%- set elsewhere = ' or ' ~ tieout._shard_of(tieout._kept_texts(spec, tieout._each('e.@', ids)), slice.shards)
         ~ ' <> ' ~ slice.shard if slice.get('shard') else '' -%}
+    {%- set has_gap = rules.batch.baseline and rules.batch.baseline.batch > rules.snapshot.get('batch', '') -%}
     {%- set shown = [] -%}
     {%- for key in keys -%}
         {%- do shown.append(tieout._cast('coalesce(f.' ~ key ~ ', e.' ~ key ~ ')', tieout._kept_type(spec.key[loop.index0]))
@@ -55,7 +56,9 @@ joined as (
 counted as (
     select
         *,
-        case _event when 'started' then 1 when 'seen' then sightings + 1 else sightings end as _sightings
+        {{ tieout._case([("_event = 'started'", '1')]
+            + ([("_event = 'seen' and status <> 'confirmed'", '1')] if has_gap else [])
+            + [("_event = 'seen'", 'sightings + 1')], 'sightings') }} as _sightings
     from joined
     where _event <> 'past' or cleared_at >= {{ tieout._typed_literal(oldest, 'timestamp') }}
 ),
@@ -87,6 +90,19 @@ standing as (
         _content,
         _open_fields
     from judged
+    {%- if rules.is_waiting != 'false' %}
+    {#- A row that waits is no break yet, but it may be the new key of a rename. #}
+    union all
+    select
+        {{ tieout._list(keys) }},
+        outcome,
+        'waiting' as status,
+        {{ tieout._list(tieout._each('null as @', ['first_seen', 'last_seen', 'sightings', 'confirmed_at', 'cleared_at', 'accepted_until'])) }},
+        _content,
+        _open_fields
+    from findings
+    where _waits = 1
+    {%- endif %}
 )
 {%- endmacro %}
 

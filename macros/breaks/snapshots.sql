@@ -25,15 +25,13 @@
     {% set findings = tieout._history('tieout_findings') %}
     {% set query %}
         select batch, run_id, key_columns from {{ findings }}
-        where model = {{ tieout._literal(name) }} and outcome is null
+        where name = {{ tieout._literal(batch.name) }} and model = {{ tieout._literal(name) }} and outcome is null
         order by batch desc, run_number desc
     {% endset %}
     {% set all = run_query(query).rows if tieout._exists(findings) else [] %}
     {% set own = all | selectattr(2, '==', tieout._key_signature(spec)) | list %}
     {% set is_continued = batch.standing == 'counted' and not (own and own[0][0] > batch.as_of) %}
-    {% if all and not own %}
-        {% do exceptions.warn(name ~ ': the key has changed, so its breaks start again.') %}
-    {% endif %}
+    {% do tieout._say(name ~ ': the key has changed, so its breaks start again.') if all and not own %}
     {% for as_of, run_id, _ in own if not is_continued or as_of < batch.as_of %}
         {{ return({'batch': as_of, 'run_id': run_id, 'is_continued': is_continued}) }}
     {% endfor %}
@@ -53,7 +51,9 @@
 snapshot_rows {{ tieout._materialized() }} (
     {%- if is_there %}
     select * from {{ tieout._history('tieout_findings') }}
-    where model = {{ tieout._literal(model.alias) }} and run_id = {{ tieout._literal(rules.snapshot.run_id) }} and outcome is not null
+    where
+        name = {{ tieout._literal(rules.batch.name) }} and model = {{ tieout._literal(model.alias) }}
+        and run_id = {{ tieout._literal(rules.snapshot.run_id) }} and outcome is not null
     {%- else %}
     select {{ tieout._null_text() }} as content_hash
     where false
@@ -74,7 +74,7 @@ earlier as (
 {% macro _keep_snapshot(run, node, check) %}
     {% set compared = tieout._relation_of(check.node) %}
     {% set spec, batch = tieout._spec_of(compared, check.node), tieout._judged_batch(compared) %}
-    {% if not tieout._snapshot_before(spec, batch, node.alias).is_continued %}
+    {% if not tieout._snapshot_before(spec, batch, node.alias).is_continued or tieout._is_unsound(batch) %}
         {{ return(none) }}
     {% endif %}
     {% set heading = dict(run, model=node.alias, batch=batch.as_of, key_columns=tieout._key_signature(spec)) %}

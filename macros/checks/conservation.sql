@@ -13,6 +13,8 @@
         {%- set figures = tieout._ledger_figures(tieout._relation_of(node), node, outputs) -%}
     {%- elif kind == 'dispositions' -%}
         {%- set figures = tieout._dispositions_figures(tieout._relation_of(node), node, outputs) -%}
+    {%- elif kind == 'summary' and tieout._made_from(node, 'match') -%}
+        {%- set figures = tieout._match_figures(tieout._relation_of(node), tieout._made_from(node, 'match'), outputs) -%}
     {%- else -%}
         {%- set figures = tieout._comparison_figures(tested, outputs) -%}
     {%- endif -%}

@@ -15,7 +15,7 @@
 
 with counted as (
     select * from {{ summary }}
-    where outcome not in ('dropped', 'not_checked')
+    where outcome not in ('dropped', 'not_checked'){{ " and (reason is distinct from 'not_yet_due')" if spec.is_match }}
 )
 
 select *

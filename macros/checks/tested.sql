@@ -9,6 +9,10 @@
         {% do tieout._fail(test ~ ' belongs on a model made by tieout.summary, such as orders__summary. Move it there.') %}
     {% endif %}
     {% set compared = tieout._made_from(node, 'compare') %}
+    {% if compared is none %}
+        {% do tieout._expect(test == 'no_differences', 'the test on the summary of a match', test, 'conservation or no_differences') %}
+        {{ return({'is_match': true}) }}
+    {% endif %}
     {% set relation = tieout._relation_of(compared) %}
     {% set spec = tieout._spec_of(relation, compared) %}
     {{ return(spec and dict(spec, compared=relation, compared_node=compared)) }}

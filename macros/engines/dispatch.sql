@@ -77,6 +77,9 @@
     {{ return(adapter.dispatch('_replace_all', 'tieout')(text, regex, replacement)) }}
 {% endmacro %}
 
+{# So many of a text's words, from the nth; fewer at its end. #}
+{% macro _word_run(text, start, count) %}{{ return(adapter.dispatch('_word_run', 'tieout')(text, start, count)) }}{% endmacro %}
+
 {# Time. A clock is a timestamp with no zone; an instant has one. #}
 
 {% macro _utc_clock(instant, type) %}{{ return(adapter.dispatch('_utc_clock', 'tieout')(instant, type)) }}{% endmacro %}
@@ -89,6 +92,8 @@
 
 {# Exact seconds since 1970, or since midnight for a time of day. #}
 {% macro _seconds(value, type) %}{{ return(adapter.dispatch('_seconds', 'tieout')(value, type)) }}{% endmacro %}
+
+{% macro _days_between(start, end) %}{{ return(adapter.dispatch('_days_between', 'tieout')(start, end)) }}{% endmacro %}
 
 {# Query shape #}
 

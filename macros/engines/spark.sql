@@ -107,3 +107,9 @@
 {% endmacro %}
 
 {% macro spark___materialized() %}{{ return('as') }}{% endmacro %}
+
+{% macro spark___days_between(start, end) %}{{ return('datediff(' ~ end ~ ', ' ~ start ~ ')') }}{% endmacro %}
+
+{% macro spark___word_run(text, start, count) %}
+    {{ return('array_join(slice(split(' ~ text ~ ", ' '), " ~ start ~ ', ' ~ count ~ "), ' ')") }}
+{% endmacro %}

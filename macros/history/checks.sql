@@ -1,7 +1,7 @@
 {# A check is a model that reaches a verdict. The run log has a record for each. #}
 
 {% macro _check_kinds() %}
-    {{ return(['compare', 'stage_ledger', 'dispositions']) }}
+    {{ return(['compare', 'stage_ledger', 'dispositions', 'match', 'statement']) }}
 {% endmacro %}
 
 
@@ -11,14 +11,14 @@
 {% endmacro %}
 
 
-{# Every check's model, by name. #}
+{# Every check's model, by name. x__compared comes before a model called x, so that adding one takes no history from it. #}
 {% macro _checks() %}
     {% set checks = {} %}
-    {% for node in tieout._tieout_models() if node.config.meta.tieout.kind in tieout._check_kinds() %}
+    {% for node in tieout._tieout_models() | reverse if node.config.meta.tieout.kind in tieout._check_kinds() %}
         {% set name = tieout._short_name(node.name) ~ ('_v' ~ node.version if node.get('version') else '') %}
         {% do checks.update({node.unique_id if name in checks else name: node}) %}
     {% endfor %}
-    {{ return(checks) }}
+    {{ return(dict(checks | dictsort)) }}
 {% endmacro %}
 
 
@@ -31,7 +31,7 @@
 
 
 {% macro _short_name(name) %}
-    {{ return(modules.re.sub('(?<=.)__compared$', '', name)) }}
+    {{ return(modules.re.sub('(?<=.)__(compared|matched)$', '', name)) }}
 {% endmacro %}
 
 
@@ -62,9 +62,18 @@
 {% endmacro %}
 
 
+{% macro _plans_of(check) %}
+    {% set plans = [] %}
+    {% for node in tieout._tieout_models() if node.config.meta.tieout.kind == 'repair_plan' and tieout._owner(node) == check.unique_id %}
+        {% do plans.append(node) %}
+    {% endfor %}
+    {{ return(plans) }}
+{% endmacro %}
+
+
 {# The checks that this command touches, each with the selected `models` that are its own. #}
-{% macro _selected_checks() %}
-    {% set selected = tieout._tieout_models() | selectattr('unique_id', 'in', selected_resources) | list %}
+{% macro _selected_checks(ids) %}
+    {% set selected = tieout._tieout_models() | selectattr('unique_id', 'in', ids) | list %}
     {% set owned, checks, claimed = {}, [], {} %}
     {% for node in selected %}
         {% do owned.setdefault(tieout._owner(node), []).append(node) %}

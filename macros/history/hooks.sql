@@ -1,34 +1,40 @@
 {# The two hooks. Only a hook sees a run that failed, and only a note made at the start shows one that was killed. #}
 
 {% macro _start_run() %}
-    {% set checks = tieout._checks_to_log() %}
-    {% if checks %}
-        {% do tieout._as_of() %}
-        {% do tieout._open_history() %}
-        {% set number = tieout._value_of('select max(run_number) from ' ~ tieout._history('tieout_builds')) | int + 1 %}
-        {% set notes = [] %}
-        {% for check in checks %}
-            {% for node in check.models %}
-                {% do notes.append(tieout._build_note(number, check, node, 'empty' if tieout._is_rehearsal() else 'started')) %}
-            {% endfor %}
-        {% endfor %}
-        {% do tieout._append('tieout_builds', notes) %}
-    {% endif %}
+    {% set checks = tieout._checks_to_log(selected_resources) %}
+    {% do tieout._note_start(checks) if checks %}
     {{ return('') }}
 {% endmacro %}
 
 
+{# Returns the run's number. #}
+{% macro _note_start(checks) %}
+    {% do tieout._as_of() %}
+    {% do tieout._open_history() %}
+    {% set number = tieout._value_of('select max(run_number) from ' ~ tieout._history('tieout_builds')) | int + 1 %}
+    {% set notes = [] %}
+    {% for check in checks %}
+        {% for node in check.models %}
+            {% do notes.append(tieout._build_note(number, check, node, 'empty' if tieout._is_rehearsal() else 'started')) %}
+        {% endfor %}
+    {% endfor %}
+    {% do tieout._append('tieout_builds', notes) %}
+    {{ return(number) }}
+{% endmacro %}
+
+
 {% macro _log_run(results) %}
-    {% set checks = [] if tieout._is_rehearsal() else tieout._checks_to_log() %}
-    {% if not checks %}
-        {{ return('') }}
-    {% endif %}
-    {% set number = tieout._value_of('select max(run_number) from ' ~ tieout._history('tieout_builds') ~ ' where run_id = '
-        ~ tieout._literal(invocation_id)) | int %}
     {% set ran, notes, records = {}, [], [] %}
-    {% for result in results %}
+    {% for result in (results if execute else []) %}
         {% do ran.update({result.node.unique_id: {'status': result.status | string, 'sql': result.node.compiled_code}}) %}
     {% endfor %}
+    {# `dbt retry` shows a hook no selection, so its start went unnoted. #}
+    {% set checks = tieout._checks_to_log(selected_resources or ran) %}
+    {% set number = checks and (tieout._value_of('select max(run_number) from ' ~ tieout._history('tieout_builds')
+        ~ ' where run_id = ' ~ tieout._literal(invocation_id)) | int if selected_resources else tieout._note_start(checks)) %}
+    {% if not checks or tieout._is_rehearsal() %}
+        {{ return('') }}
+    {% endif %}
     {% set circumstances = tieout._circumstances() %}
     {% for check in checks %}
         {% for node in check.models if tieout._status(ran, node) == 'success' %}
@@ -53,24 +59,23 @@
 {% endmacro %}
 
 
-{# Keeps tonight's breaks, unless its results do not add up, and empties a plan that tonight could not renew. #}
+{# Keeps tonight's breaks unless its results do not add up, and empties a plan that is not tonight's or rests on such results. #}
 {% macro _settle_results(check, ran, run, result) %}
-    {% for node in check.models %}
-        {% set kind, is_built = node.config.meta.tieout.kind, tieout._status(ran, node) == 'success' %}
-        {% if kind == 'breaks' and is_built and result.get('standing', 'counted') == 'counted' %}
-            {% do tieout._keep_snapshot(run, node, check) %}
-        {% elif kind == 'repair_plan' and not is_built and node.config.materialized == 'table'
-            and tieout._exists(tieout._relation_of(node)) %}
-            {% do tieout._write('truncate table ' ~ tieout._relation_of(node)) %}
-        {% endif %}
+    {% set is_sound = result.get('standing', 'unknown') is not none %}
+    {% for node in check.models if node.config.meta.tieout.kind == 'breaks' and tieout._status(ran, node) == 'success' and is_sound %}
+        {% do tieout._keep_snapshot(run, node, check) %}
+    {% endfor %}
+    {% for plan in tieout._plans_of(check.node) if (check.node in check.models or plan in check.models)
+        and not (is_sound and tieout._status(ran, plan) == 'success')
+        and plan.config.materialized == 'table' and tieout._exists(tieout._relation_of(plan)) %}
+        {% do tieout._write('truncate table ' ~ tieout._relation_of(plan)) %}
     {% endfor %}
 {% endmacro %}
 
 
 {# Hooks are also rendered by `compile` and `docs generate`, which must write nothing. #}
-{% macro _checks_to_log() %}
-    {{ return(tieout._selected_checks() if execute and flags.WHICH in ('run', 'build', 'retry') and tieout._is_supported()
-        else []) }}
+{% macro _checks_to_log(ids) %}
+    {{ return(tieout._selected_checks(ids) if execute and flags.WHICH in ('run', 'build') and tieout._is_supported() else []) }}
 {% endmacro %}
 
 

@@ -80,10 +80,11 @@
 
 
 {# A sum of the rows' hashes, so that their order does not count. docs/history.md states the policy. #}
-{% macro _digest(relation) %}
+{% macro _digest(relation, kind=none) %}
     {% set names, cells, sums = [], [], [] %}
-    {% for column in tieout._columns_of(relation) | sort(attribute='name')
-        if not modules.re.fullmatch('_inputs|_stage|_(left|right)_detail|((left|right)__)?_(file|row)', column.name) %}
+    {% set kept = '_(side|id|amount|currency|outcome|reason|match)' if kind == 'match'
+        else '(?!(_inputs|_stage|_(left|right)_detail|((left|right)__)?_(file|row))$)[\\s\\S]*' %}
+    {% for column in tieout._columns_of(relation) | sort(attribute='name') if modules.re.fullmatch(kept, column.name) %}
         {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
         {% do names.append(column.name | lower) %}
         {% do cells.append(text) %}
@@ -95,6 +96,7 @@
     {% set query %}
         with hashes {{ tieout._stepwise() }} (
             select {{ tieout._sha256(tieout._one_text(cells)) }} as row_hash from {{ relation }}
+            {{ "where _reason is distinct from 'after_as_of'" if kind == 'match' }}
         )
         select {{ tieout._sha256(([tieout._literal(tojson(names))] + sums) | join(" || ' ' || ")) }} from hashes
     {% endset %}

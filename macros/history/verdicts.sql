@@ -4,18 +4,19 @@
     {% set failures = tieout._failures(check, ran) %}
     {% set has_broken = failures.values() | reject('==', 'fail') | list %}
     {% if tieout._status(ran, check.node) != 'success' %}
-        {% set is_broken = has_broken or check.node.unique_id in selected_resources %}
+        {% set is_broken = has_broken or check.node in check.models %}
         {{ return([{'verdict': 'broke' if is_broken else 'unchecked', 'failures': failures}]) }}
     {% endif %}
     {% set kind, relation = check.node.config.meta.tieout.kind, tieout._relation_of(check.node) %}
     {% set results = {
         'compare': tieout._comparison_results, 'stage_ledger': tieout._ledger_results, 'dispositions': tieout._batch_results,
+        'match': tieout._match_results, 'statement': tieout._statement_results,
     }[kind](relation, check.node) %}
     {% set failed = tieout._tests_of(check) | selectattr('name', 'in', failures) | map(attribute='test_metadata.name') | list %}
     {# On a ledger or dispositions, conservation also fails for a plain imbalance. #}
     {% set is_unsound = 'conservation' in failed
         and (kind not in ('stage_ledger', 'dispositions') or not results | rejectattr('verdict', '==', 'balanced') | list) %}
-    {% set digest = tieout._digest(relation) %}
+    {% set digest = tieout._digest(relation, kind) %}
     {% for result in results %}
         {% do result.update({'failures': failures, 'digest': digest, 'verdict': 'broke' if has_broken or is_unsound
             else 'differed' if 'count_parity' in failed and result.verdict == 'balanced' else result.verdict}) %}
@@ -123,6 +124,6 @@
 
 {# A reason that comes from the data is kept only if it has the look of a code. Free text may quote a value. #}
 {% macro _code(reason, known) %}
-    {% set is_code = modules.re.fullmatch('[A-Za-z]{1,20}(?:[ _-][A-Za-z]{1,20}){0,3}(?:[_-]?\\d{1,3})?', reason) %}
+    {% set is_code = modules.re.fullmatch('[a-z]{1,20}(?:[ -][a-z]{1,20}){0,2}|[a-z]+(?:_[a-z]+){1,5}|[A-Z]+(?:_[A-Z]+){0,5}', reason) %}
     {{ return(reason if is_code and (reason in known or known | length < 50) else 'other') }}
 {% endmacro %}

@@ -16,6 +16,9 @@
         and tieout._value_of('select max(_run_id) from ' ~ relation) not in (none, batch.run_id) %}
         {% do tieout._fail(breaks.name ~ ' is from an earlier build of ' ~ node.name ~ '. Build it again.') %}
     {% endif %}
+    {% if flags.WHICH in ('run', 'build') and tieout._is_unsound(batch) %}
+        {% do tieout._fail(node.name ~ ' failed conservation, so nothing can be planned from it. Build it again.') %}
+    {% endif %}
     {{ return({'spec': spec, 'batch': batch, 'compared': compared, 'breaks': relation, 'truth': options.truth, 'target': target,
         'limit': limit, 'target_rows': rows, 'most_deletes': tieout._rows_allowed(limit, rows)}) }}
 {% endmacro %}
@@ -124,7 +127,7 @@ unsafe_keys as (
     {% for column in plan.spec.key %}
         {% do missing.append('c.' ~ tieout._stored(column, side) ~ ' is null') %}
     {% endfor %}
-    {{ return('select count(*) from ' ~ plan.compared ~ ' as c where c._' ~ side ~ "_outcome = 'rejected' and ("
+    {{ return('select count(*) from ' ~ plan.compared ~ ' as c where c._' ~ side ~ "_outcome in ('rejected', 'null_key') and ("
         ~ missing | join(' or ') ~ ')') }}
 {% endmacro %}
 
@@ -141,8 +144,8 @@ unsafe_keys as (
         'not_seen': 'this batch did not check the row, or it changed after the cut-off',
         'dropped': 'a rule dropped a row with the key',
         'likely_rename': 'the other side has the same content under another key',
-        'unread_key_in_truth': truth ~ ' has a rejected row with no readable key, which may be this one',
-        'unread_key_in_target': target ~ ' has a rejected row with no readable key, which may be this one',
+        'unread_key_in_truth': truth ~ ' has a row with no readable key, which may be this one',
+        'unread_key_in_target': target ~ ' has a row with no readable key, which may be this one',
         'too_many_deletes': 'there are more deletes than max_deletes allows (' ~ plan.limit.shown ~ ', with ' ~ plan.target_rows
             ~ ' rows checked in ' ~ target ~ ')',
     }) }}

@@ -1,4 +1,8 @@
 {% macro summary(compared=none) %}
+    {%- if execute and compared.render is defined and tieout._meta_of(tieout._node_of(compared)).get('kind') == 'match' -%}
+        {%- do config(materialized='table', meta={'tieout': {'kind': 'summary'}}) -%}
+        {{ return(tieout._match_summary(compared)) }}
+    {%- endif -%}
     {%- set spec = tieout._result_spec('summary', compared) -%}
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}

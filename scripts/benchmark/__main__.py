@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmark import peers, spark
+from benchmark import matching, peers, spark
 from benchmark.measure import BIN, Run, check, measure, median
 from benchmark.pairs import Pair
 from benchmark.project import build, write_project
@@ -64,6 +64,12 @@ class Benchmark:
             for name, command in commands.items():
                 self._show(name, median([measure(*command, cwd=self.project) for _ in range(5)]))
 
+    def match(self) -> None:
+        rows = self.rows // 10
+        for crowd in (0, rows // 10):
+            print(f"match: {rows:,} rows a side, {crowd:,} of them alike", flush=True)
+            self._show("tieout", matching.build(self.project, self.folder, rows, crowd))
+
     def spark(self) -> None:
         with self._generated(Pair("spark", self.rows // 10)) as pair:
             self._show("tieout on two executors", spark.build(self.project, pair, self.folder))
@@ -106,8 +112,7 @@ class Benchmark:
 
 
 PARTS: dict[str, Callable[[Benchmark], None]] = {
-    part.__name__: part
-    for part in (Benchmark.parquet, Benchmark.csv, Benchmark.scale, Benchmark.shapes, Benchmark.startup, Benchmark.spark)
+    name: getattr(Benchmark, name) for name in ("parquet", "csv", "scale", "shapes", "startup", "match", "spark")
 }
 
 

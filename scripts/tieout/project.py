@@ -29,8 +29,8 @@ def find_project(given: str | None) -> Path:
 
 
 class Project:
-    def __init__(self, folder: Path, profiles_dir: str | None = None, target: str | None = None) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, profiles_dir: str | None = None, target: str | None = None, variables: str = "{}") -> None:
+        self.folder, self.variables = folder, _variables(variables)
         self.settings = _load(folder / "dbt_project.yml")
         given = profiles_dir or os.environ.get("DBT_PROFILES_DIR")
         default = folder if (folder / "profiles.yml").is_file() else Path.home() / ".dbt"
@@ -51,7 +51,7 @@ class Project:
 
     @classmethod
     def from_arguments(cls, arguments: Namespace) -> "Project":
-        return cls(find_project(arguments.project_dir), arguments.profiles_dir, arguments.target)
+        return cls(find_project(arguments.project_dir), arguments.profiles_dir, arguments.target, arguments.vars)
 
     def open(self, *, graph: bool = True) -> Warehouse:
         """The warehouse, read-only."""
@@ -83,10 +83,18 @@ class Project:
         if manifest and manifest["metadata"]["invocation_id"] == latest["run_id"]:
             return manifest
         with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
-            parsing = self.dbt("parse", "--target-path", folder, "--log-path", folder, "--vars", latest.get("vars", "{}"))
+            variables = json.dumps(self.variables | json.loads(latest.get("vars", "{}")), default=str)
+            parsing = self.dbt("parse", "--target-path", folder, "--log-path", folder, "--vars", variables)
             if parsing.returncode:
                 raise TieoutError(f"dbt cannot parse the project:\n{parsing.stdout.strip() or parsing.stderr.strip()}")
             return json.loads(Path(folder, "manifest.json").read_bytes())
+
+
+def _variables(text: str) -> dict[str, Any]:
+    try:
+        return dict(yaml.safe_load(text))
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise TieoutError("--vars must be a YAML dictionary, as in '{region: north}'.") from None
 
 
 def _load(path: Path) -> dict[str, Any]:

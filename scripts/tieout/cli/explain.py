@@ -20,6 +20,8 @@ def run(arguments: Namespace) -> int:
     with Project.from_arguments(arguments).open() as warehouse:
         node = warehouse.check(arguments.name)
         kind = str(warehouse.kind(node))
+        if kind in ("match", "statement"):
+            raise TieoutError(f"{node['name']} is a {kind}, whose rows are in its matches, open_items and statement_lines models.")
         question = _Question(warehouse, node, arguments.key)
         found = {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions}[kind](question)
         staleness = warehouse.staleness(node)

@@ -6,8 +6,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from tieout.cli.terminal import counted, say, show, show_table, value
 from tieout.errors import TieoutError
 from tieout.project import Project
@@ -21,7 +19,8 @@ _SHOWN = 20
 
 
 def run(arguments: Namespace) -> int:
-    project, variables = Project.from_arguments(arguments), _variables(arguments.vars)
+    project = Project.from_arguments(arguments)
+    variables = project.variables
     report: dict[str, Any] = {"applied": False}
     # It is closed before anything is written, as it may be the target, and dbt needs it.
     with project.open() as warehouse:
@@ -69,16 +68,6 @@ def run(arguments: Namespace) -> int:
         if arguments.json and (report["applied"] or not actions):
             print(json.dumps(report | {"actions": lines}))
     return 0 if is_done else 1
-
-
-def _variables(text: str) -> dict[str, Any]:
-    try:
-        variables = yaml.safe_load(text)
-    except yaml.YAMLError:
-        variables = None
-    if not isinstance(variables, dict):
-        raise TieoutError("--vars must be a YAML dictionary, as in '{region: north}'.")
-    return variables
 
 
 def _counts(plan: Plan) -> dict[str, int]:

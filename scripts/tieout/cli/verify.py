@@ -4,8 +4,6 @@ import json
 from argparse import Namespace
 from typing import Any
 
-import yaml
-
 from tieout import chain
 from tieout.chain import Record
 from tieout.cli.terminal import counted, say, show
@@ -29,7 +27,7 @@ def run(arguments: Namespace) -> int:
     if arguments.run:
         logged = _records_of(arguments.run, records)
         say(f"Building run {logged[0]['run_number']} again, in a scratch warehouse.")
-        variables = {**_variables(arguments.vars), **logged[0]["vars"], "tieout_as_of": logged[0]["batch"]}
+        variables = {**project.variables, **logged[0]["vars"], "tieout_as_of": logged[0]["batch"]}
         variables["tieout_slice"] = {each["name"]: each["shard"] or (None if each["window_start"] else "all") for each in logged}
         rebuilt = rebuild(project, sorted({record["name"] for record in logged}), variables)
         findings["checks"] = [_compared(record, rebuilt.get(name)) for name, record in _by_name(logged).items()]
@@ -39,13 +37,6 @@ def run(arguments: Namespace) -> int:
     else:
         _show(path.name, findings)
     return 0 if findings["agrees"] else 1
-
-
-def _variables(text: str) -> dict[str, Any]:
-    try:
-        return dict(yaml.safe_load(text))
-    except (yaml.YAMLError, TypeError, ValueError):
-        raise TieoutError("--vars must be a YAML dictionary, as in '{region: north}'.") from None
 
 
 def _records_of(run: str, records: list[Record]) -> list[Record]:

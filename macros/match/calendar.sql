@@ -1,0 +1,62 @@
+{# Days are counted from a Monday, so that a window is a subtraction. A weekend or holiday has the business
+   number of the business day before it. #}
+
+{% macro _span(place, given) %}
+    {% set parts = modules.re.fullmatch('(\\d{1,3}) *(business |calendar )?days?', given | string | trim | lower) %}
+    {% do tieout._expect(parts, place, given, "up to 999 days, such as '3 days' or '2 business days'") %}
+    {{ return({'days': parts.group(1) | int, 'day': '_business_day' if parts.group(2) == 'business ' else '_day'}) }}
+{% endmacro %}
+
+
+{# The day numbers of the holidays that fall on weekdays, in order. #}
+{% macro _holidays(seed) %}
+    {% if seed is none %}
+        {{ return([]) }}
+    {% endif %}
+    {% do tieout._check_relation('holidays', seed) %}
+    {% set columns = tieout._columns_of(seed) %}
+    {% set dates = columns | selectattr('type.family', '==', 'date') | list %}
+    {% do tieout._expect(dates | length == 1, 'holidays', seed.identifier, 'a seed with one column of dates') if columns
+        else tieout._not_built(seed) %}
+    {% set days = [] %}
+    {% for row in (run_query('select distinct ' ~ tieout._day_of(tieout._identifier(dates[0].name)) ~ ' from ' ~ seed.render()).rows
+        if dates else []) if row[0] is not none and row[0] | int % 7 < 5 %}
+        {% do days.append(row[0] | int) %}
+    {% endfor %}
+    {{ return(days | sort) }}
+{% endmacro %}
+
+
+{% macro _day_of(date) %}
+    {{ return(tieout._cast(tieout._days_between("date '0001-01-01'", date), 'bigint')) }}
+{% endmacro %}
+
+
+{% macro _day_numbers(date, holidays) %}
+    {% set day = tieout._parsed(date).toordinal() - 1 %}
+    {{ return({'_day': day, '_business_day': day // 7 * 5 + [day % 7, 4] | min - holidays | select('<=', day) | list | length}) }}
+{% endmacro %}
+
+
+{% macro _business_day(day, holidays) %}
+    {% set weekdays = tieout._cast('floor(' ~ day ~ ' / 7.0)', 'bigint') ~ ' * 5 + least(' ~ day ~ ' % 7, 4)' %}
+    {{ return(weekdays ~ (' - ' ~ tieout._holidays_until(day, holidays, 0) if holidays else '')) }}
+{% endmacro %}
+
+
+{# A search by halves, so that a long list of holidays costs a row only a few comparisons. #}
+{% macro _holidays_until(day, holidays, earlier) %}
+    {% if not holidays %}
+        {{ return(earlier | string) }}
+    {% endif %}
+    {% set middle = holidays | length // 2 %}
+    {{ return(tieout._case([(day ~ ' < ' ~ holidays[middle], tieout._holidays_until(day, holidays[:middle], earlier))],
+        tieout._holidays_until(day, holidays[middle + 1:], earlier + middle + 1), none)) }}
+{% endmacro %}
+
+
+{% macro _as_date(column) %}
+    {% set value = tieout._identifier(column.name) if column else 'null' %}
+    {{ return(tieout._cast(tieout._utc_clock(value, column.type) if column and column.type.family == 'timestamptz' else value,
+        'date')) }}
+{% endmacro %}

@@ -1,0 +1,166 @@
+{% macro match(left=none, right=none) %}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'match'}}) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._expect(not varargs, "match's third argument", varargs, "given by name, as in id='entry_id'") -%}
+    {%- set spec = tieout._match_spec(left, right, kwargs) -%}
+    {%- if spec is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- set steps = [] -%}
+
+with {{ tieout._items(spec, {'left': left, 'right': right}) }},
+
+{{ tieout._decided_items(spec) }},
+
+open_0 as (
+    select
+        {{ tieout._list(tieout._rule_inputs(spec)) }},
+        {{ tieout._null_text() }} as _doubt,
+        cast(null as bigint) as _proposal,
+        {{ tieout._null_text() }} as _unsearched
+    from decided
+    where _outcome is null and _decision_action is null
+),
+
+{% for rule in spec.rules -%}
+    {%- for round in range(3 if rule.pick and rule.within else 1) -%}
+        {%- do steps.append('step_' ~ (steps | length + 1)) -%}
+        {%- set before, after = 'open_' ~ (steps | length - 1), 'open_' ~ steps | length -%}
+{{ (tieout._searched if rule.combine else tieout._paired)(spec, rule, before, steps[-1]) }},
+
+{{ after }} as (
+    select
+        {{ tieout._list(tieout._rule_inputs(spec)) }},
+        coalesce(_doubt, case when _candidates is not null then _rule end) as _doubt,
+        coalesce(_proposal, _candidates) as _proposal,
+        {{ 'coalesce(_unsearched, case when _is_crowded then _rule end) as ' if rule.combine }}_unsearched
+    from {{ steps[-1] }}
+    where _match is null
+),
+
+{% endfor -%}
+{% endfor -%}
+{{ tieout._match_outcomes(spec, steps) }}
+{%- endmacro %}
+
+
+{# The columns that each rule hands to the next. #}
+{% macro _rule_inputs(spec) %}
+    {{ return(['_n', '_side', '_amount', '_day', '_business_day'] + spec.block + spec.columns | map(attribute='alias') | list) }}
+{% endmacro %}
+
+
+{# Every input row with its outcome, and a last row that records the call. #}
+{% macro _match_outcomes(spec, steps) %}
+    {%- set has_reference = tieout._any_is_there(spec.reference) -%}
+    {%- set twins = ['_side', '_amount', '_day'] + spec.block + spec.columns | map(attribute='alias') | list -%}
+    {%- set same_reference = 'over (partition by ' ~ (spec.block + spec.reference + ['sign(_amount)', '_is_twin']) | join(', ') ~ ')' -%}
+    {%- set stored = ['_side', '_id', '_n', '_amount', '_date', '_known_on', '_decided_on', '_base_amount', '_file', '_row'] + spec.block -%}
+    {%- set judged = ['_outcome', '_reason', '_match', '_doubt', '_proposal', '_unsearched', '_is_twin', '_is_due', '_partner_id',
+        '_partner_amount', '_fingerprint', '_decision_status'] -%}
+verdicts as (
+    {%- for step in steps %}
+    select
+        _n,
+        _rule,
+        _match,
+        {{ tieout._null_text() }} as _doubt,
+        cast(null as bigint) as _proposal,
+        {{ tieout._null_text() }} as _unsearched
+    from {{ step }}
+    where _match is not null
+    union all
+    {%- endfor %}
+    select
+        _n,
+        null as _rule,
+        null as _match,
+        _doubt,
+        _proposal,
+        _unsearched
+    from open_{{ steps | length }}
+),
+
+ruled as (
+    select
+        d.*,
+        coalesce(v._rule, d._decision_action) as _rule,
+        coalesce(v._match, d._decision_match) as _match,
+        v._doubt,
+        v._proposal,
+        v._unsearched
+    from decided as d
+    left join verdicts as v on d._n = v._n
+),
+
+twinned as (
+    select
+        *,
+        (_outcome is null and _match is null) as _is_open,
+        (
+            _outcome is null and _match is null and ({{ has_reference }})
+            and row_number() over (partition by _outcome, {{ twins | join(', ') }} order by _match nulls last, _n) > 1
+        ) as _is_twin
+    from ruled
+),
+
+partnered as (
+    select
+        *,
+        (
+            ({{ has_reference }}) and count(*) {{ same_reference }} = 2 and min(_side) {{ same_reference }} <> max(_side) {{ same_reference }}
+            and min(_amount) {{ same_reference }} <> max(_amount) {{ same_reference }}
+        ) as _has_partner,
+        {%- for side in ('left', 'right') %}
+        max(case when _side = '{{ side }}' then {{ tieout._as_text('_id', spec.id_type) }} end) {{ same_reference }} as _{{ side }}_id,
+        {%- endfor %}
+        sum(_amount) {{ same_reference }} - _amount as _other_amount
+    from twinned
+    where _is_open
+),
+
+outcomes as (
+    select
+        {{ tieout._list(tieout._each('t.@', stored)) }},
+        coalesce(t._outcome, case when t._is_open then 'open' else 'matched' end) as _outcome,
+        case
+            when t._outcome is not null then t._reason
+            when not t._is_open then t._rule
+            when t._doubt is not null then 'ambiguous'
+            when t._is_twin then 'likely_duplicate'
+            when p._has_partner and (abs(t._amount) > abs(p._other_amount)) = (t._side = 'left') then 'settled_short'
+            when p._has_partner then 'settled_over'
+            when t.{{ spec.due.day }} >= {{ spec.due.since }} then 'not_yet_due'
+            else 'overdue'
+        end as _reason,
+        t._match,
+        t._doubt,
+        t._proposal,
+        t._unsearched,
+        t._is_twin,
+        coalesce(t.{{ spec.due.day }} < {{ spec.due.since }}, true) as _is_due,
+        case when p._has_partner and t._side = 'left' then p._right_id when p._has_partner then p._left_id end as _partner_id,
+        {{ tieout._cast('case when p._has_partner then p._other_amount end', spec.amount_type) }} as _partner_amount,
+        case when t._is_open or t._decision_status is not null then {{ tieout._row_fingerprint(spec, 't') }} end as _fingerprint,
+        t._decision_status
+    from twinned as t
+    left join partnered as p on t._n = p._n
+)
+
+select
+    {{ tieout._list([tieout._null_text() ~ ' as _inputs'] + stored + judged, 1) }}
+from outcomes
+
+union all
+
+select
+    {{ tieout._literal(tojson(spec.record)) }} as _inputs,
+    {{ tieout._list(tieout._each('null as @', stored + judged), 1) }}
+{%- endmacro %}
+
+
+{% macro _any_is_there(values) %}
+    {{ return(tieout._each('@ is not null', values) | join(' or ') or 'false') }}
+{% endmacro %}

@@ -1,0 +1,22 @@
+macros:
+  - name: match
+    description: Matches two sides' amounts by rules that run in order over what is still open. No row is used twice.
+    arguments:
+      - {name: left, type: relation, description: "Side A, as a ref() or a source()."}
+      - {name: right, type: relation, description: Side B.}
+      - {name: id, type: any, description: "The column that identifies a row, or one for each side as `{'left': ..., 'right': ...}`."}
+      - {name: amount, type: any, description: The signed amount.}
+      - {name: currency, type: any, description: The amount's currency. Different currencies never match.}
+      - {name: date, type: any, description: The day by which rows meet and age.}
+      - {name: rules, type: "list[dict[str, any]]", description: The rules in order.}
+      - {name: by, type: any, description: "Columns that must agree under every rule, such as the account."}
+      - {name: base_amount, type: any, description: The amount in the account's own currency.}
+      - {name: base_currency, type: any, description: That currency.}
+      - {name: where, type: "optional[dict[str, str]]", description: "By side, a SQL condition for the rows that take part."}
+      - {name: negate, type: "optional[str]", description: The side whose signs are the other way round.}
+      - {name: known_on, type: any, description: "The day from which a row was known, if that may be after its date."}
+      - {name: as_of, type: "optional[str]", description: The last day that counts. By default the var `tieout_as_of`.}
+      - {name: due, type: "optional[str]", description: How long an item may stay open.}
+      - {name: reference, type: any, description: The columns by which short settlements and duplicates are recognised.}
+      - {name: holidays, type: "optional[relation]", description: A seed of days that are no business days.}
+      - {name: decisions, type: "optional[relation]", description: "A seed of manual matches, write-offs and forced unmatches."}

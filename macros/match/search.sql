@@ -1,0 +1,121 @@
+{% macro _most_candidates() %}{{ return(16) }}{% endmacro %}
+
+
+{# A rule with `combine`: a few open items of that side that add up to one line of the other. Like _paired, it ends in
+   the CTE `step`. Ranked by day, a line's candidates are a run of ranks, and every small subset of them is tried. #}
+{% macro _searched(spec, rule, open, step) %}
+    {%- set block, most = spec.block + rule.on, tieout._most_candidates() -%}
+    {%- set day, days = (rule.within.day, rule.within.days) if rule.within else ('0 * _n', 0) -%}
+    {%- set is_item = "_side = '" ~ rule.combine ~ "'" -%}
+    {%- set by_day = 'over (partition by ' ~ block | join(', ') ~ ' order by ' ~ day -%}
+    {%- set places = range(1, most + 1) | map('string') | list -%}
+    {%- set slots = range(1, rule.up_to + 1) | map('string') | list -%}
+    {%- set picked = {} -%}
+    {%- for value in ('amount', 'item') -%}
+        {%- set choices = tieout._each('when @ then c._' ~ value ~ '_@', places) | join(' ') -%}
+        {%- do picked.update({value: tieout._each('case s._slot_@ ' ~ choices ~ ' end', slots)}) -%}
+    {%- endfor -%}
+{{ step }}_ranked as (
+    select
+        *,
+        min(_n) over (partition by {{ block | join(', ') }}) as _block,
+        count(case when {{ is_item }} then 1 end) {{ by_day }}, _n) as _rank,
+        count(case when {{ is_item }} then 1 end) {{ by_day }} range between unbounded preceding and {{ days }} following) as _last_rank,
+        count(case when {{ is_item }} then 1 end) {{ by_day }} range between {{ days }} preceding and {{ days }} following) as _count
+    from {{ open }}
+    where {{ day }} is not null and ({{ tieout._any_is_there(rule.on) if rule.on else 'true' }})
+),
+
+{{ step }}_lines as (
+    select
+        _n,
+        _amount,
+        _block,
+        _count,
+        _last_rank,
+        {{ tieout._count_up_to(tieout._case([('_count <= ' ~ most, '_count')], '1', none)) }} as _place
+    from {{ step }}_ranked
+    where not {{ is_item }} and _count > 0
+),
+
+{{ step }}_choices as (
+    select
+        l._n,
+        l._amount,
+        l._count,
+        {{ tieout._list(tieout._each('max(case when l._place = @ then i._amount end) as _amount_@', places)
+            + tieout._each('max(case when l._place = @ then i._n end) as _item_@', places)) }}
+    from {{ step }}_lines as l
+    inner join {{ step }}_ranked as i on l._block = i._block and l._last_rank - l._place + 1 = i._rank and i.{{ is_item }}
+    group by l._n, l._amount, l._count
+),
+
+{{ step }}_places as (
+    select {{ tieout._count_up_to(most + 1) }} as _place
+),
+
+{{ step }}_subsets as (
+    select
+        {{ tieout._list(tieout._each('p@._place - 1 as _slot_@', slots)) }}
+    from {{ step }}_places as p1
+    {%- for slot in slots[1:] %}
+    inner join {{ step }}_places as p{{ slot }} on p{{ loop.index }}._place > p{{ slot }}._place or p{{ slot }}._place = 1
+    {%- endfor %}
+    where p1._place > 1
+),
+
+{{ step }}_ways as (
+    select
+        c._n as _line,
+        (c._count > {{ most }}) as _is_crowded,
+        {{ tieout._list(tieout._named(picked.item, tieout._each('_member_@', slots))) }},
+        {{ tieout._count_up_to(tieout._case([('c._count > ' ~ most, '1')], rule.up_to + 1, none)) }} as _seat
+    from {{ step }}_choices as c
+    inner join {{ step }}_subsets as s on s._slot_1 <= case when c._count <= {{ most }} then c._count else 1 end
+    where c._count > {{ most }} or abs({{ tieout._each('coalesce(@, 0)', picked.amount) | join(' + ') }} - c._amount) <= {{ rule.tolerance or 0 }}
+),
+
+{{ step }}_members as (
+    select
+        _line,
+        _is_crowded,
+        case _seat when 1 then _line {% for slot in slots %}when {{ loop.index + 1 }} then _member_{{ slot }} {% endfor %}end as _n
+    from {{ step }}_ways
+),
+
+{{ step }}_uses as (
+    select
+        *,
+        count(*) over (partition by _n) as _uses
+    from {{ step }}_members
+    where _n is not null
+),
+
+{{ step }}_contests as (
+    select
+        *,
+        max(_uses) over (partition by _line) as _most_uses
+    from {{ step }}_uses
+),
+
+{{ step }}_verdicts as (
+    select
+        _n,
+        min(case when _most_uses = 1 and not _is_crowded then _line end) as _match,
+        min(case when _most_uses > 1 then _line end) as _candidates,
+        count(case when _is_crowded then 1 end) > 0 as _is_crowded
+    from {{ step }}_contests
+    group by _n
+),
+
+{{ step }} as (
+    select
+        o.*,
+        {{ tieout._literal(rule.name) }} as _rule,
+        v._match,
+        v._candidates,
+        v._is_crowded
+    from {{ open }} as o
+    left join {{ step }}_verdicts as v on o._n = v._n
+)
+{%- endmacro %}

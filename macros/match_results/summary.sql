@@ -1,0 +1,95 @@
+{% macro _match_summary(matched) %}
+    {%- set record = tieout._match_record(matched) -%}
+    {%- if record is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+
+select
+    {{ tieout._list(['_side as side', '_outcome as outcome', '_reason as reason'] + record.by_items, 1) }},
+    _currency as currency,
+    count(*) as row_count,
+    {{ tieout._cast('coalesce(sum(_amount), 0)', record.total_type) }} as {{ tieout._identifier('total_' ~ record.amount.name) }}
+from {{ matched }}
+where _side is not null
+group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) | join(', ') }}
+{%- endmacro %}
+
+
+{# The figures of `conservation` on a match's summary: rows, and money in each currency. #}
+{% macro _match_figures(summary, node, outputs) %}
+    {% set matched = tieout._relation_of(node) %}
+    {% set record = tieout._match_record(matched, node) %}
+    {% if record is none %}
+        {{ return(none) }}
+    {% endif %}
+    {% set total, figures = tieout._identifier('total_' ~ record.amount.name), [] %}
+    {% set published = tieout._outputs_of(node, outputs, ['matches', 'open_items', 'write_offs', 'roll_forward']) %}
+    {% for side in ('left', 'right') %}
+        {% set input = dict(record[side], relation=tieout._recorded_relation(record[side], matched)) %}
+        {% set own = "side = '" ~ side ~ "'" %}
+        {% set currency = 'upper(' ~ tieout._shared_value(record.currency[side], tieout._type('text')) ~ ')' if record.currency else none %}
+        {% set parts = [('input ' ~ input.name, input.relation.render(), 'true', currency, 'count(*)',
+            tieout._money(record, record.amount, side), 'true')] %}
+        {% for output in published if output.kind != 'write_offs' %}
+            {% set rows, amount, outcomes = {
+                'matches': ('count(*)', 'amount', "outcome = 'matched'"),
+                'open_items': ('count(*)', 'amount', "outcome not in ('matched', 'dropped', 'not_checked')"),
+                'roll_forward': ('sum(opening_rows + new_rows - cleared_rows)',
+                    tieout._less(record, tieout._less(record, 'opening_amount', '-new_amount'), 'cleared_amount'), "outcome = 'open'"),
+            }[output.kind] %}
+            {% do parts.append(('output ' ~ output.name, output.relation, own, 'currency', rows, amount, outcomes)) %}
+        {% endfor %}
+        {% for label, relation, condition, currency, rows, amount, outcomes in parts %}
+            {% do figures.extend([
+                tieout._figure(side ~ ' ' ~ label ~ ': rows', 'found', 'coalesce(' ~ rows ~ ', 0)', relation, condition),
+                tieout._figure(side ~ ' ' ~ label ~ ': rows', 'expected', tieout._rows_where(own ~ ' and ' ~ outcomes), summary),
+            ]) %}
+            {% do figures.extend(tieout._money_figures(record, side ~ ' ' ~ label, (relation, condition, currency, amount),
+                (summary, own ~ ' and ' ~ outcomes, 'currency', total))) %}
+        {% endfor %}
+        {% do figures.extend(tieout._reader_figures(input, side, summary)) %}
+    {% endfor %}
+    {% set signed = "case when side = 'left' then -" ~ total ~ ' else ' ~ total ~ ' end' %}
+    {% for output in published if output.kind == 'write_offs' %}
+        {% do figures.extend(tieout._money_figures(record, 'output ' ~ output.name, (output.relation, 'true', 'currency', 'amount'),
+            (summary, "outcome = 'matched'", 'currency', signed))) %}
+    {% endfor %}
+    {{ return(figures) }}
+{% endmacro %}
+
+
+{# Each currency is a figure of its own. Both tables give it a nought, so that one which only one of them has shows. #}
+{% macro _money_figures(record, label, found, expected) %}
+    {% set rows = [] %}
+    {% for relation, condition, currency, amount in (found, expected) %}
+        {% do rows.append("select coalesce(" ~ (currency or 'null') ~ ", 'no currency') as currency, " ~ loop.index ~ ' as part, '
+            ~ tieout._cast(amount, record.total_type) ~ ' as amount from ' ~ relation ~ ' where ' ~ condition) %}
+    {% endfor %}
+    {% set figures = [] %}
+    {% for kind in ('found', 'expected') %}
+        {% set total = tieout._cast('coalesce(sum(' ~ tieout._when('part = ' ~ loop.index, 'amount') ~ '), 0)', record.total_type) %}
+        {% do figures.append('select ' ~ tieout._literal(label ~ ': total in ') ~ " || currency as figure, '" ~ kind ~ "' as kind, "
+            ~ tieout._cast(total, 'text') ~ ' as amount from (' ~ rows | join(' union all ') ~ ') as amounts group by currency') %}
+    {% endfor %}
+    {{ return(figures) }}
+{% endmacro %}
+
+
+{# For the run log. What is not yet due is open, but no discrepancy. #}
+{% macro _match_results(matched, node) %}
+    {% set counts, reasons, tally = {'left': {}, 'right': {}}, {'left': {}, 'right': {}}, {'checked': 0, 'open': 0} %}
+    {% for side, outcome, reason, rows in run_query('select _side, _outcome, _reason, count(*) from ' ~ matched
+        ~ ' where _side is not null group by 1, 2, 3 order by 1, 2, 3').rows %}
+        {% do tieout._count(counts[side], outcome, rows) %}
+        {% if reason is not none %}
+            {% do tieout._count(reasons[side], tieout._code(reason, reasons[side]) if outcome in ('dropped', 'rejected') else reason, rows) %}
+        {% endif %}
+        {% if outcome not in ('dropped', 'not_checked') %}
+            {% do tieout._count(tally, 'checked', rows) %}
+            {% do tieout._count(tally, 'open', 0 if outcome == 'matched' or reason == 'not_yet_due' else rows) %}
+        {% endif %}
+    {% endfor %}
+    {% do tieout._say_unapplied(matched, node) %}
+    {{ return([{'verdict': 'refused' if not tally.checked else 'differed' if tally.open else 'balanced', 'rows_checked': tally.checked,
+        'discrepancies': tally.open, 'counts': counts, 'reasons': reasons}]) }}
+{% endmacro %}

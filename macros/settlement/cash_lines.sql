@@ -1,0 +1,106 @@
+{# What the payouts, the bank's lines and the ledger's receipts add to the statement. #}
+
+{% macro _cash_rows(legs) %}
+    {%- set payouts, receipts = legs.payouts, legs.get('receipts') -%}
+    {%- for name in ('account', 'batch') -%}
+        {%- do tieout._expect(tieout._find_column(tieout._typed_columns(payouts.left.columns), name), 'the left side of payouts',
+            payouts.left.name, 'a model made by tieout.payouts') -%}
+    {%- endfor -%}
+payout_batches as (
+    select
+        {{ tieout._input_id(payouts, 'left') }} as _payout_id,
+        min(account) as account,
+        min(batch) as batch
+    from {{ payouts.left_relation }}
+    group by 1
+),
+
+payout_rows as (
+    select
+        m.*,
+        b.account,
+        b.batch,
+        {{ tieout._account_of_match(legs, 'b.account') }} as _account,
+        {{ tieout._id_text('m._id', payouts.id_type) }} as _id_text
+    from {{ payouts.relation }} as m
+    left join payout_batches as b on m._side = 'left' and {{ tieout._id_text('m._id', payouts.id_type) }} = b._payout_id
+    where {{ tieout._is_known('m') }}
+),
+
+paid_batches as (
+    select distinct
+        account,
+        batch,
+        _base_currency
+    from payout_rows
+    where _side = 'left' and batch is not null
+),
+
+unpaid_rows as (
+    select
+        p.*,
+        case when b.batch is null then p.net else 0 end - case when p.kind = 'transfer' then p.net else 0 end as _held
+    from processor_rows as p
+    left join paid_batches as b on p.batch = b.batch and p._base_currency = b._base_currency and {{ tieout._joins('p.account', 'b.account') }}
+),
+
+{{ tieout._members(payouts, 'payout_rows', 'payout_members') }},
+
+{% if receipts -%}
+ledger_accounts as (
+    select
+        _id_text,
+        min(_account) as account
+    from ledger_rows
+    group by _id_text
+),
+
+receipt_rows as (
+    select
+        m.*,
+        {{ tieout._account_of_match(legs, 'a.account') }} as _account,
+        {{ tieout._id_text('m._id', receipts.id_type) }} as _id_text,
+        (p._n is not null) as _is_payout
+    from {{ receipts.relation }} as m
+    left join ledger_accounts as a on m._side = 'left' and {{ tieout._id_text('m._id', receipts.id_type) }} = a._id_text
+    left join payout_members as p on m._side = 'right' and p._side = 'right' and {{ tieout._id_text('m._id', receipts.id_type) }} = p._id_text
+    where {{ tieout._is_known('m') }}
+),
+
+{{ tieout._members(receipts, 'receipt_rows', 'receipt_members') }},
+
+{% endif -%}
+unbooked_cash as (
+    select p.*
+    from payout_members as p
+    {%- if receipts %}
+    left join receipt_members as r on r._side = 'right' and p._id_text = r._id_text
+    {%- endif %}
+    where p._side = 'right'{{ ' and r._n is null' if receipts }}
+)
+{%- endmacro %}
+
+
+{# A bank line has the account of the rows that it matched. #}
+{% macro _account_of_match(legs, account) %}
+    {{ return(tieout._cast('min(' ~ account ~ ') over (partition by coalesce(m._match, m._n))' if legs.sales.by else 'null', 'text')) }}
+{% endmacro %}
+
+
+{% macro _cash_lines(legs) %}
+    {% set payouts, bank = legs.payouts.left.name, legs.payouts.right.name %}
+    {% set lines = [
+        tieout._contribution("'not_paid_out'", 'unpaid_rows', 'true', '_held', legs.sales.right.name),
+        tieout._contribution(tieout._case([('_is_due', "'cash_overdue'")], "'cash_in_transit'", none), 'payout_rows',
+            "_side = 'left' and _outcome = 'open'", '_base_amount', payouts),
+        tieout._contribution("'write_offs'", 'payout_members', '_member = 1', '_base_difference', payouts),
+        tieout._contribution("'cash_not_booked'", 'unbooked_cash', 'true', '-_base_amount', bank),
+        tieout._contribution("'set_aside'", 'payout_rows', "_side = 'left' and " ~ tieout._is_set_aside(), 'null', payouts),
+    ] %}
+    {% set ledger = legs.sales.left.name %}
+    {{ return(lines + ([
+        tieout._contribution("'cash_not_received'", 'receipt_rows', "_side = 'left' and _outcome = 'open'", '_base_amount', ledger),
+        tieout._contribution("'cash_not_received'", 'receipt_members', "_side = 'right' and not _is_payout", '_base_amount', bank),
+        tieout._contribution("'write_offs'", 'receipt_members', '_member = 1', '-_base_difference', ledger),
+    ] if 'receipts' in legs else [])) }}
+{% endmacro %}

@@ -1,0 +1,137 @@
+{# Not called `statement`, which would hide the macro through which dbt runs every query. #}
+{% macro settlement_statement(lines=none) %}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'statement'}}) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._parent_of_kind(lines, 'statement_lines') -%}
+    {%- set position, whole = tieout._identifier('position'), 'over (partition by account, currency)' -%}
+    {%- set layout = [] -%}
+    {%- for section, names in tieout._statement_layout() -%}
+        {%- for name in names -%}
+            {%- do layout.append('(' ~ (layout | length + 1) ~ ', ' ~ tieout._literals([section, name]) ~ ')') -%}
+        {%- endfor -%}
+    {%- endfor -%}
+
+with layout as (
+    select * from (
+        values
+        {{ tieout._list(layout) }}
+    ) as layout (place, part, line)
+),
+
+sums as (
+    select
+        s.account,
+        s.currency,
+        l.place,
+        l.part,
+        l.line,
+        sum(case when s.line = l.line then s.amount end) as amount,
+        sum(case when s.line = l.line then s.row_count end) as row_count
+    from (
+        select
+            account,
+            currency,
+            line,
+            sum(amount) as amount,
+            count(*) as row_count
+        from {{ lines }}
+        group by account, currency, line
+    ) as s
+    cross join layout as l
+    group by s.account, s.currency, l.place, l.part, l.line
+),
+
+totals as (
+    select
+        *,
+        coalesce(sum(case when part in ('balance', 'adjustment') then amount end) {{ whole }}, 0) as adjusted,
+        coalesce(sum(case when part in ('balance', 'adjustment') then amount when part = 'open' then -amount end) {{ whole }}, 0) as unexplained,
+        count(case when line = 'set_aside' then row_count end) {{ whole }} as unread,
+        count(case when line in ({{ tieout._literals(tieout._lines_to_chase()) }}) then row_count end) {{ whole }} as to_chase
+    from sums
+)
+
+select
+    account,
+    currency,
+    place as {{ position }},
+    part as {{ tieout._identifier('section') }},
+    line,
+    {{ tieout._cast("case line when 'adjusted_balance' then adjusted when 'unexplained' then unexplained else coalesce(amount, 0) end",
+        tieout._decimal(34, 4)) }} as amount,
+    cast(row_count as bigint) as row_count,
+    (line in ({{ tieout._literals(tieout._lines_to_chase()) }})) as needs_chasing,
+    (unexplained = 0 and unread = 0) as balances,
+    (unexplained = 0 and unread = 0 and to_chase = 0) as clean
+from totals
+where row_count is not null or part in ('balance', 'total')
+{%- endmacro %}
+
+
+{% macro _statement_layout() %}
+    {{ return([
+        ('balance', ['ledger_balance']),
+        ('adjustment', ['duplicate_postings', 'transaction_fees', 'invoice_fees', 'fees_booked', 'chargebacks', 'not_in_ledger',
+            'exchange_differences', 'write_offs', 'cash_not_booked', 'cash_not_received']),
+        ('total', ['adjusted_balance']),
+        ('open', ['cash_in_transit', 'cash_overdue', 'not_paid_out', 'reserve', 'not_yet_due', 'overdue', 'settled_short',
+            'settled_over', 'ambiguous', 'set_aside']),
+        ('total', ['unexplained']),
+    ]) }}
+{% endmacro %}
+
+
+{% macro _lines_to_chase() %}
+    {{ return(['not_in_ledger', 'cash_not_received', 'cash_overdue', 'overdue', 'settled_short', 'settled_over', 'ambiguous', 'set_aside']) }}
+{% endmacro %}
+
+
+{# The tests `balances` and `clean`. A statement with no line has proved nothing. #}
+{% macro _statement_test(verdict, statement, unknown={}) %}
+    {%- if execute -%}
+        {%- do tieout._check_options(verdict, unknown, []) -%}
+        {%- if tieout._meta_of(graph.nodes.get(model.attached_node)).get('kind') != 'statement' -%}
+            {%- do tieout._fail(verdict ~ ' belongs on a model made by tieout.settlement_statement. Move it there.') -%}
+        {%- endif -%}
+    {%- endif -%}
+select
+    account,
+    currency,
+    line,
+    amount
+from {{ statement }}
+where (line = 'unexplained' and not balances){{ ' or needs_chasing' if verdict == 'clean' }}
+
+union all
+
+select
+    null as account,
+    null as currency,
+    'the statement is empty' as line,
+    null as amount
+from {{ statement }}
+having count(*) = 0
+{%- endmacro %}
+
+
+{% macro _balances(statement, unknown={}) %}{{ return(tieout._statement_test('balances', statement, unknown)) }}{% endmacro %}
+
+{% macro _clean(statement, unknown={}) %}{{ return(tieout._statement_test('clean', statement, unknown)) }}{% endmacro %}
+
+
+{# For the run log, which holds no amount. #}
+{% macro _statement_results(statement, node) %}
+    {% set counts, reasons = {'statements': 0, 'balanced': 0, 'clean': 0}, {} %}
+    {% for line, rows, balances, clean in run_query('select line, row_count, balances, clean from ' ~ statement ~ ' order by '
+        ~ tieout._identifier('position')).rows %}
+        {% do tieout._count(reasons, line, rows) if rows %}
+        {% for name, holds in [('statements', true), ('balanced', balances), ('clean', clean)] if line == 'unexplained' and holds %}
+            {% do tieout._count(counts, name, 1) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return([{'verdict': 'refused' if not counts.statements else 'balanced' if counts.balanced == counts.statements else 'differed',
+        'rows_checked': counts.statements, 'discrepancies': counts.statements - counts.balanced, 'counts': counts,
+        'reasons': reasons}]) }}
+{% endmacro %}

@@ -1,0 +1,81 @@
+{% macro statement_lines(sales=none, payouts=none, receipts=none, booked_fees=none) %}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'statement_lines'}}) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._check_options('statement_lines', kwargs, ['sales', 'payouts', 'receipts', 'booked_fees']) -%}
+    {%- set legs = tieout._legs({'sales': sales, 'payouts': payouts, 'receipts': receipts}) -%}
+    {%- if legs is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+
+with {{ tieout._sales_rows(legs.sales, booked_fees) }},
+
+{{ tieout._cash_rows(legs) }},
+
+contributions as (
+    {{ (tieout._sales_lines(legs.sales) + tieout._cash_lines(legs)) | join('\n    union all\n    ') }}
+)
+
+select
+    {{ 'account' if legs.sales.by else '(select ' ~ tieout._joined_in_order('a.account', ', ') ~ ' from accounts as a) as account' }},
+    currency,
+    line,
+    input_name,
+    id,
+    {{ tieout._identifier('date') }},
+    amount,
+    _file,
+    _row
+from contributions
+where amount <> 0 or line in ('ledger_balance', 'set_aside')
+{%- endmacro %}
+
+
+{% macro _legs(relations) %}
+    {% set legs = {} %}
+    {% for name, relation in relations.items() if relation is not none or name != 'receipts' %}
+        {% do tieout._check_relation(name, relation) %}
+        {% set record = tieout._match_record(relation) %}
+        {% if record is none %}
+            {{ return(none) }}
+        {% endif %}
+        {% do legs.update({name: dict(record, relation=relation, left_relation=tieout._recorded_relation(record.left, relation),
+            right_relation=tieout._recorded_relation(record.right, relation))}) %}
+        {% do tieout._expect(record.as_of == legs.sales.as_of, 'the batch of ' ~ relation.identifier, record.as_of,
+            'that of the sales, ' ~ legs.sales.as_of ~ ', so build them together') %}
+    {% endfor %}
+    {% do tieout._has_entries('the right side of sales', legs.sales.right_relation) %}
+    {% do tieout._expect(legs.sales.by | length <= 1, 'the by of sales', legs.sales.by | map(attribute='name') | list, 'the account alone') %}
+    {% if 'receipts' in legs and (legs.receipts.left.id != legs.sales.left.id or legs.receipts.right.id != legs.payouts.right.id
+        or legs.receipts.negate != 'left') %}
+        {% do tieout._fail('receipts must match ' ~ legs.sales.left.name ~ " (with negate='left') to " ~ legs.payouts.right.name ~ '.') %}
+    {% endif %}
+    {{ return(legs) }}
+{% endmacro %}
+
+
+{% macro _id_text(value, type) %}
+    {{ return(tieout._exact(tieout._as_text(value, type), tieout._type('text'))) }}
+{% endmacro %}
+
+
+{# A leg's id, from the row of one of its inputs. #}
+{% macro _input_id(leg, side) %}
+    {{ return(tieout._id_text(tieout._shared_value(leg.id[side], leg.id_type), leg.id_type)) }}
+{% endmacro %}
+
+
+{% macro _is_known(alias) %}
+    {{ return(alias ~ "._outcome <> 'dropped' and (" ~ alias ~ "._reason is distinct from 'after_as_of')") }}
+{% endmacro %}
+
+
+{# One kind of contribution: the `rows` that meet a condition, each adding an amount to a line. #}
+{% macro _contribution(line, rows, condition, amount, input_name) %}
+    {{ return('select\n        ' ~ tieout._list(tieout._named(
+        ['_account', '_base_currency', line, tieout._literal(input_name), '_id_text', '_date',
+            tieout._cast(amount, tieout._decimal(34, 10)), '_file', '_row'],
+        ['account', 'currency', 'line', 'input_name', 'id', tieout._identifier('date'), 'amount', '_file', '_row']
+    )) ~ '\n    from ' ~ rows ~ '\n    where ' ~ condition) }}
+{% endmacro %}

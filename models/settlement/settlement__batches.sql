@@ -1,0 +1,1 @@
+{{ tieout.payouts(ref('settlement__processor')) }}

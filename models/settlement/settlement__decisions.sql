@@ -1,0 +1,1 @@
+{{ tieout.decisions(ref('settlement__sales')) }}

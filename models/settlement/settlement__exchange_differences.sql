@@ -1,0 +1,1 @@
+{{ tieout.exchange_differences(ref('settlement__sales')) }}

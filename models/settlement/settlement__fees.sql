@@ -1,0 +1,1 @@
+{{ tieout.fees(ref('settlement__processor'), rates=ref('fee_rates')) }}

@@ -1,0 +1,1 @@
+{{ tieout.gaps(ref('settlement__processor')) }}

@@ -1,0 +1,1 @@
+{{ tieout.matches(ref('settlement__sales')) }}

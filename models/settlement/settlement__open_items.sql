@@ -1,0 +1,1 @@
+{{ tieout.open_items(ref('settlement__sales')) }}

@@ -1,0 +1,1 @@
+{{ tieout.entries(source('settlement', 'adyen')) }}

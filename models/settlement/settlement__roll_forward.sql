@@ -1,0 +1,1 @@
+{{ tieout.roll_forward(ref('settlement__sales')) }}

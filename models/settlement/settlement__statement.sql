@@ -1,0 +1,1 @@
+{{ tieout.settlement_statement(ref('settlement__statement_lines')) }}

@@ -1,0 +1,1 @@
+{{ tieout.summary(ref('settlement__sales')) }}

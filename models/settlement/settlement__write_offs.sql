@@ -1,0 +1,1 @@
+{{ tieout.write_offs(ref('settlement__sales')) }}

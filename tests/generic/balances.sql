@@ -1,0 +1,3 @@
+{% test balances(model) %}
+    {{- tieout._balances(model, kwargs) -}}
+{% endtest %}

@@ -1,0 +1,3 @@
+{% test clean(model) %}
+    {{- tieout._clean(model, kwargs) -}}
+{% endtest %}

@@ -22,7 +22,7 @@ Row = dict[str, str]
 _PLAIN = re.compile(r"[-+]?(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})(?:[eE]-\d\d?)?", re.ASCII)
 _POINT = re.compile(r"[-+]?\d{1,3}(?:,\d{3}){1,5}\.\d{1,18}", re.ASCII)
 _COMMA = re.compile(r"[-+]?(?:\d{0,18},(?:\d\d?|\d{4,18})|0,\d{3}|\d{1,3}(?:\.\d{3}){1,5},\d{1,18})", re.ASCII)
-_DAY = re.compile(r"\d+[-/.]\d+[-/.]\d+")
+_TIME = re.compile(r",?[ T]\d\d?:\d\d.*")
 
 
 class Report:
@@ -85,8 +85,7 @@ def opened(job: readers.Job, headers: Mapping[str, Sequence[str]], required: Seq
 
 def day(text: str) -> str:
     """The date of a time, as it is written. `normalize` reads it, and rejects one whose order is unclear."""
-    found = _DAY.match(text)
-    return found[0] if found else text
+    return _TIME.sub("", text).rstrip()
 
 
 def is_iso(text: str) -> bool:

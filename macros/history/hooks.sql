@@ -54,6 +54,7 @@
         {% for warning in tieout._ask_plugin('chain', {'table': tieout._history('tieout_runs').render()}) %}
             {% do exceptions.warn('tieout: ' ~ warning) %}
         {% endfor %}
+        {% do tieout._publish(ran) %}
     {% endif %}
     {{ return('') }}
 {% endmacro %}

@@ -8,7 +8,7 @@ from pathlib import Path
 from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb import DuckDBPyConnection
 
-from tieout import chain
+from tieout import chain, publish
 from tieout.landing.service import Service
 
 
@@ -18,6 +18,7 @@ class Plugin(BasePlugin):
         if warehouse:
             # One folder to a warehouse, so that its views alone decide what may be cleared.
             folder = Path(f"{warehouse}.landed").resolve()
+            publish.register(conn, Path(warehouse).resolve())
         else:
             folder = Path(tempfile.mkdtemp(prefix="tieout-"))
             atexit.register(shutil.rmtree, folder, ignore_errors=True)

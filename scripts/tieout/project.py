@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import duckdb
 import jinja2
 import yaml
 
+from tieout.cli.terminal import say
 from tieout.errors import TieoutError
 from tieout.warehouse import Warehouse
 
@@ -57,11 +59,7 @@ class Project:
         """The warehouse, read-only."""
         if not self.warehouse_path.is_file():
             raise TieoutError(f"{self.warehouse_path} does not exist. Run `dbt build` first.")
-        config: dict[str, Any] = {"autoinstall_known_extensions": False}
-        try:
-            connection = duckdb.connect(self.warehouse_path, read_only=True, config=config)
-        except duckdb.IOException as error:
-            raise TieoutError(f"{error}\nIf a build or a client has the warehouse open, try again when it is done.") from None
+        connection = self._connect()
         connection.execute("set file_search_path = ?", [str(self.folder)])
         warehouse = Warehouse(connection, self.folder, _rendered(self.output.get("schema", "main")))
         if graph:
@@ -74,6 +72,23 @@ class Project:
         command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", *arguments, "--no-use-colors"]
         command += ["--project-dir", self.folder, "--profiles-dir", profiles_dir or self.profiles_dir, "--target", self.target]
         return subprocess.run([*command, "--no-send-anonymous-usage-stats"], cwd=self.folder, capture_output=True, text=True)
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        """Waits for a lock as dbt-duckdb does: by the profile's `retries`, twice as long each time."""
+        attempts = int(_rendered((self.output.get("retries") or {}).get("connect_attempts", 6)))
+        waits = 0
+        while True:
+            try:
+                return duckdb.connect(self.warehouse_path, read_only=True, config={"autoinstall_known_extensions": False})
+            except duckdb.IOException as error:
+                if not any(words in str(error) for words in ("Could not set lock", "already open in")):
+                    raise TieoutError(str(error)) from None
+                if waits >= attempts:
+                    raise TieoutError(f"{error}\nClose that client, or try again when the build is done.") from None
+            if not waits:
+                say(f"tieout: {self.warehouse_path.name} is open in another process. Waiting up to {2**attempts - 1} s.")
+            time.sleep(2**waits)
+            waits += 1
 
     def _manifest(self, warehouse: Warehouse) -> Any:
         """That of the latest run if it is still there, which spares dbt's start-up."""

@@ -13,9 +13,11 @@ import yaml
 from tieout.cli.diff import RESULTS, build_compared
 from tieout.cli.plan import Plan
 from tieout.cli.terminal import say, show, show_table
+from tieout.descriptions import describe_columns
 from tieout.errors import TieoutError
 from tieout.project import find_project
 from tieout.scratch import Scratch
+from tieout.warehouse import Relation
 
 _LETTERS = {"left": "a", "right": "b"}
 _GRAINS = {
@@ -63,7 +65,11 @@ def write_reconciliation(project: Path, arguments: Namespace, start: Path) -> tu
         plan = Plan(scratch, arguments, propose=True)
         columns, options = plan.normalize_columns(), plan.compare_options()
         # A mistake in the flags should show now, not at the first build.
-        build_compared(scratch, plan, columns, {**options, "ignore": [*options.get("ignore", []), *plan.one_sided]}, dry_run=True)
+        workable = {**options, "ignore": [*options.get("ignore", []), *plan.one_sided]}
+        build_compared(scratch, plan, columns, workable, dry_run=True)
+        queries = {letter: f"from {Relation(side)}" for side, letter in _LETTERS.items()}
+        queries["compared"] = scratch.compile("compared", "compare", *map(Relation, _LETTERS), **workable)
+        built = {model: [row[0] for row in scratch.rows(f"describe {query}")] for model, query in queries.items()}
         key = [column.lower() for column in options.get("key", [])]
         has_history = 0 < len(key) <= scratch.macros["_most_key_columns"]() and set(key).isdisjoint(
             scratch.macros["_break_names"]()
@@ -74,9 +80,8 @@ def write_reconciliation(project: Path, arguments: Namespace, start: Path) -> tu
     lines = [f"ref('{name}__a'), ref('{name}__b')", *(f"{option}={_jinja(value)}" for option, value in options.items())]
     files[f"{name}__compared.sql"] = "{{ tieout.compare(\n    " + ",\n    ".join(lines) + "\n) }}\n"
     files |= {f"{name}__{result}.sql": f"{{{{ tieout.{result}(ref('{name}__compared')) }}}}\n" for result in results}
-    files[f"{name}.yml"] = _properties(
-        name, results, {_LETTERS[side]: _source(plan.sides[side].source, start, project) for side in _LETTERS}
-    )
+    sources = {_LETTERS[side]: _source(plan.sides[side].source, start, project) for side in _LETTERS}
+    files[f"{name}.yml"] = _properties(name, results, sources, describe_columns(built, options))
     folder.mkdir(parents=True)
     for file, text in files.items():
         (folder / file).write_text(text, encoding="utf-8")
@@ -117,16 +122,16 @@ def _source(options: dict[str, Any], start: Path, project: Path) -> dict[str, An
             options["path"] = path.relative_to(project).as_posix()
         else:
             options["path"] = str(path) if path.is_file() else os.path.normpath(Path(glob.escape(str(start.resolve()))) / given)
-
-    def inert(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(inert, value))
-        return re.sub(r"\{(?=[{%#])", "{{ '{' }}", value)
-
-    return {option: inert(value) for option, value in options.items()}
+    return {option: _inert(value) for option, value in options.items()}
 
 
-def _properties(name: str, results: list[str], sources: dict[str, dict[str, Any]]) -> str:
+def _inert(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_inert, value))
+    return re.sub(r"\{(?=[{%#])", "{{ '{' }}", value)
+
+
+def _properties(name: str, results: list[str], sources: dict[str, dict[str, Any]], columns: dict[str, dict[str, str]]) -> str:
     outputs = [f"ref('{name}__{result}')" for result in RESULTS if result != "summary"]
     models: list[dict[str, Any]] = [
         {"name": f"{name}__{suffix}", "description": grain}
@@ -139,6 +144,23 @@ def _properties(name: str, results: list[str], sources: dict[str, dict[str, Any]
         {"tieout.no_differences": {"name": f"{name}__no_differences"}},
         {"tieout.conservation": {"name": f"{name}__conservation", "arguments": {"outputs": outputs}}},
     ]
-    tables = [{"name": letter, "config": {"meta": {"tieout": options}}} for letter, options in sources.items()]
+    for model in models:
+        described = columns[model["name"].removeprefix(f"{name}__")]
+        model["columns"] = [_Line(name=_inert(column), description=text) for column, text in described.items()]
+    tables = [
+        {"name": letter, "description": f"The {side} export.", "config": {"meta": {"tieout": sources[letter]}}}
+        for side, letter in _LETTERS.items()
+    ]
     sections = [{"sources": [{"name": name, "tables": tables}]}, {"models": models}]
-    return "\n".join(yaml.safe_dump(section, sort_keys=False, allow_unicode=True, width=200) for section in sections)
+    return "\n".join(yaml.dump(section, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=200) for section in sections)
+
+
+class _Line(dict[str, str]):
+    """A mapping that is written on one line."""
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(_Line, lambda dumper, line: dumper.represent_mapping("tag:yaml.org,2002:map", line, flow_style=True))

@@ -41,19 +41,16 @@ def environment(folder):
     return folder / "bin"
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.parametrize("way", ["wheel", "git", "vendored"])
 def test_init_then_build(repository, tmp_path, way):
     bin_folder = environment(tmp_path / "venv")
     pip, offline = [bin_folder / "python", "-m", "pip"], ["--no-deps", "--no-build-isolation", "--no-index"]
     if way == "wheel":
         run(*pip, "wheel", *offline, "-w", tmp_path, repository)
-    run(
-        *pip,
-        "install",
-        *offline,
-        "--ignore-installed",
-        *(tmp_path.glob("*.whl") if way == "wheel" else [f"git+{repository.as_uri()}"]),
-    )
+    if way == "vendored":
+        run(BIN / "tieout", "init", "first", cwd=tmp_path)
+    sources = [f"git+{repository.as_uri()}"] if way == "git" else [*tmp_path.glob("*.whl"), *tmp_path.glob("first/vendor/*.whl")]
+    run(*pip, "install", *offline, "--ignore-installed", *sources)
     run(bin_folder / "tieout", "init", "project", cwd=tmp_path)
     if way == "git":
         run(bin_folder / "dbt", "deps", cwd=tmp_path / "project")

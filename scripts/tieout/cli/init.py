@@ -12,6 +12,7 @@ from tieout.cli.main import parser
 from tieout.cli.new import write_reconciliation
 from tieout.cli.terminal import show
 from tieout.errors import TieoutError
+from tieout.wheel import write_wheel
 
 _STARTER = Path(__file__).parents[1] / "starter"
 _EXAMPLE = ["example", "exports/example/ledger.csv", "exports/example/billing.csv", "--key", "invoice", "--total", "amount"]
@@ -23,7 +24,7 @@ def run(arguments: Namespace) -> int:
         if not (project / "vendor/tieout/dbt_project.yml").is_file():
             raise TieoutError(f"{arguments.folder} has no vendor/tieout to upgrade. Name a project that `tieout init` made.")
         _copy_package(project)
-        show(f"{arguments.folder} now has the macros of tieout {__version__}.")
+        show(f"{arguments.folder} now has the macros and the wheel of tieout {__version__}.")
         return 0
 
     name = re.sub(r"[^a-z0-9]+", "_", project.name.lower()).strip("_")
@@ -34,6 +35,7 @@ def run(arguments: Namespace) -> int:
     )
     files = {project / path.relative_to(_STARTER): path for path in _STARTER.rglob("*") if path.is_file()}
     files[project / ".gitignore"] = files.pop(project / "gitignore")
+    files[project / ".github/workflows/tieout.yml"] = files.pop(project / "nightly.yml")
     # A new repository often has these two already.
     files = {
         target: source for target, source in files.items() if not (target.name in ("README.md", ".gitignore") and target.exists())
@@ -64,3 +66,4 @@ def _copy_package(project: Path) -> None:
         shutil.copyfile(package.ROOT / "LICENSE", target / "LICENSE")
         kept = {key: value for key, value in settings.items() if key not in ("model-paths", "seed-paths", "profile")}
         (target / "dbt_project.yml").write_text(yaml.safe_dump(kept, sort_keys=False), encoding="utf-8")
+    write_wheel(project / "vendor")

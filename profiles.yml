@@ -38,4 +38,6 @@ tieout_examples:
         spark.driver.host: 127.0.0.1
         spark.driver.bindAddress: 127.0.0.1
         spark.ui.enabled: "false"
+        # The default of 100 is too few for the chain of steps in a match.
+        spark.sql.analyzer.maxIterations: "1000"
         spark.sql.shuffle.partitions: "{{ env_var('TIEOUT_SPARK_PARTITIONS', '4') }}"

@@ -275,3 +275,43 @@ def test_decisions_come_first_and_go_stale(scratch):
 def test_mistakes(scratch, rule, options, message):
     with pytest.raises(TieoutError, match=message):
         match(scratch, [], [], rule, **options)
+
+
+def test_a_member_with_no_date_is_not_written_off(scratch):
+    rule = {"name": "split", "on": ["ref"], "group": "right", "within": "2 days"}
+    assert match(scratch, [item("L", "a", 100)], [item("R1", "a", 60), item("R2", "a", 40, None)], rule)[0] == []
+
+
+@pytest.mark.parametrize("scarce", [0, 1])
+def test_oldest_first_keeps_up_with_a_steady_surplus(scratch, scarce):
+    sides = [[item(f"D{day:02}", "a", 5, day) for day in range(1, 21)]]
+    sides.insert(scarce, [item(f"E{day:02}", "a", 5, day) for day in range(2, 21, 2)])
+    groups, _ = match(scratch, *sides, {"name": "in turn", "within": "1 day", "pick": "oldest"})
+    assert groups == [f"D{day - 1:02} E{day:02}" for day in range(2, 21, 2)]
+
+
+def test_an_item_that_an_unsearched_line_may_want_is_not_taken(scratch):
+    left = [item("L1", None, 30, 5), item("L2", None, 70, 5), *(item(f"X{n}", None, 500 + n, 7) for n in range(15))]
+    rule = {"name": "several", "combine": "left", "within": "1 day"}
+    assert match(scratch, left, [item("B1", None, 100, 4), item("B2", None, 100, 6)], rule)[0] == []
+
+
+def test_a_decision_waits_for_its_last_line_and_needs_a_named_approver(scratch):
+    seed = [
+        ("D", "write_off", "L1", 100, None, None, "short", "preparer", "controller", "2026-03-31", None),
+        ("D", "write_off", None, None, "R1", 98, "short", "preparer", "controller", "2026-04-01", None),
+        (None, "write_off", "L2", 1, None, None, "small", "preparer", " ", "2026-03-31", None),
+    ]
+    sides = [item("L1", "a", 100), item("L2", "b", 1)], [item("R1", "a", 98)]
+    assert match(scratch, *sides, BY_REFERENCE, decisions=load(scratch, "seed", DECISIONS, seed))[0] == []
+
+
+def test_an_empty_column_of_another_type_and_a_wrong_base_amount(scratch):
+    scratch.rows("""
+        create table a as from (values (1, null::integer, 5.0, 5.0, 'EUR'), (2, null, 7, 70, 'EUR')) as t (id, ref, n, base, currency);
+        create table b as from (values (1, null, 5.0, 5.0, 'EUR'), (2, 'x', 7, 7, 'EUR')) as t (id, ref, n, base, currency)
+    """)
+    options = {"id": "id", "amount": "n", "currency": "currency", "base_amount": "base", "base_currency": "currency"}
+    matched = scratch.build("m", "match", *map(scratch.source, "ab"), rules=[{"name": "r", "on": ["id", "ref"]}], **options)
+    left = f"select reason from {scratch.build('s', 'summary', matched)} where side = 'left' order by 1"
+    assert scratch.rows(left) == [("base_amount_differs",), ("r",)]

@@ -50,12 +50,12 @@ def as_tables(project):
                 name, "entries", scratch.source(format_, {"path": f"exports/settlement/{path}", "format": format_})
             )
             columns = {column["name"]: column["type"]["name"] for column in scratch.macros["_columns_of"](rows)}
-            project.model(f"settlement__{name}", table(columns, scratch.rows(f"from {rows}")))
+            project.model(f"settlement/settlement__{name}", table(columns, scratch.rows(f"from {rows}")))
     header, *postings = (line.split(",") for line in (ROOT / "exports/settlement/ledger.csv").read_text().splitlines())
     project.model("other", table(dict.fromkeys(header, "text"), postings))
     ledger = (ROOT / "models/settlement/settlement__ledger.sql").read_text()
-    project.model("settlement__ledger", ledger.replace("source('settlement', 'ledger')", ref("other")))
-    project.model("settlement__gaps", "{{ config(enabled=false) }}")
+    project.model("settlement/settlement__ledger", ledger.replace("source('settlement', 'ledger')", ref("other")))
+    project.model("settlement/settlement__gaps", "{{ config(enabled=false) }}")
 
 
 @pytest.fixture(scope="module", params=ENGINES)
@@ -183,26 +183,81 @@ def test_a_batch_that_does_not_add_up_stops_the_month(variations):
     assert results["settlement__statement"]["status"] == "skipped"
 
 
-@pytest.mark.parametrize(("posting", "booked_fees", "unexplained"), [("0", None, 0), ("-3", None, -3), ("-3", "kind = 'fee'", 0)])
-def test_the_unexplained_amount_is_no_plug(scratch, posting, booked_fees, unexplained):
-    """Two accounts at a processor whose report has no payout rows."""
+SALE = ("P1", "x", "po_1", "sale", "charge", 100, 3)
+POSTING = ("L1", "x", "sale", 100)
+BOOKS = {
+    "no payout rows, two accounts": (
+        [POSTING, ("L2", "y", "sale", 50)],
+        [SALE, ("P2", "y", None, "sale", "charge", 50, 2)],
+        [96.5],
+        {"x write_offs": -0.5, "y not_paid_out": 48},
+        "clean",
+    ),
+    "one credit for two accounts": (
+        [POSTING, ("L2", "y", "sale", 50)],
+        [SALE, ("P2", "y", "po_2", "sale", "charge", 50, 0)],
+        [147],
+        {"x cash_not_booked": -97, "y cash_not_booked": -50},
+        "clean",
+    ),
+    "a manual payout": (
+        [POSTING],
+        [("P1", "x", None, "sale", "charge", 100, 3), ("P2", "x", "po_9", "payout", "payout", -97, 0)],
+        [97],
+        {"x not_paid_out": 0},
+        "clean",
+    ),
+    "a payout that came back": (
+        [POSTING, ("L2", "x", "sale", 50)],
+        [SALE, ("P2", "x", "po_2", "payout", "payout_reversal", 97, 0), ("P3", "x", "po_2", "sale", "charge", 50, 0)],
+        [147],
+        {"x cash_not_booked": -147, "x unexplained": 0},
+        "balances",
+    ),
+    "fees booked": ([POSTING, ("L2", "x", "fee", -3)], [SALE], [97], {"x fees_booked": 3}, "clean"),
+    "too much booked as fees": ([POSTING, ("L2", "x", "fee", -300)], [SALE], [97], {"x fees_booked": 300}, "balances"),
+    "a stranger's credit": ([POSTING], [SALE], [97, 500], {"None unknown_at_bank": 500}, "balances"),
+    "an unreadable bank line": ([POSTING], [SALE], [97, "null"], {"x unexplained": 0}, "neither"),
+    "a posting in no match": ([POSTING, ("L2", "x", "other", -3)], [SALE], [97], {"x unexplained": -3}, "neither"),
+    "two that cancel": (
+        [POSTING, ("L2", "x", "other", 5), ("L3", "x", "other", -5)],
+        [SALE],
+        [97],
+        {"x unexplained": 0},
+        "neither",
+    ),
+    "a batch that does not add up": (
+        [POSTING],
+        [SALE, ("P2", "x", "po_1", "payout", "payout", -87, 0)],
+        [87],
+        {"x unexplained": 10, "x batch_does_not_add_up": 10},
+        "neither",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BOOKS)
+def test_the_statements_verdicts(scratch, name):
+    postings, records, credits, expected, verdict = BOOKS[name]
+    common = "'EUR' as currency, date '2026-03-02' as booked_on"
     scratch.rows(f"""
-        create table ledger as select *, 'EUR' as currency, date '2026-03-02' as day from (values
-            ('L1', 'x', 'sale', 100), ('L2', 'x', 'fee', {posting}), ('L3', 'y', 'sale', 50)) as t (entry_id, account, kind, gross);
-        create table processor as select *, gross - fee as net, 'sale' as kind, 'EUR' as currency, date '2026-03-02' as day,
-            day as booked_on, day as paid_out_on, null::text as reference, null::text as _outcome
-        from (values ('P1', 'x', 'po_1', 100, 3), ('P2', 'y', null, 50, 2)) as t (entry_id, account, batch, gross, fee);
-        create table bank as select 'B1' as entry_id, 96.5 as amount, 'EUR' as currency, date '2026-03-02' as booked_on
+        create table ledger as select *, {common} from (values {str(postings)[1:-1]}) as t (entry_id, account, kind, gross);
+        create table processor as
+        select *, gross - fee as net, {common}, booked_on as paid_out_on, null::text as reference, null::text as _outcome
+        from (select * replace (batch::text as batch) from (values {str(records)[1:-1].replace("None", "null")})
+            as t (entry_id, account, batch, kind, record_type, gross, fee));
+        create table bank as
+        select 'B' || row_number() over () as entry_id, amount::decimal(9, 2) as amount, {common}
+        from unnest([{", ".join(map(str, credits))}]) as t (amount)
     """)
     ledger, processor, bank = map(scratch.source, ("ledger", "processor", "bank"))
-    common = {"id": "entry_id", "currency": "currency", "rules": [{"name": "by amount", "tolerance": 0.5}]}
-    sales = scratch.build(
-        "sales", "match", ledger, processor, amount="gross", by="account", where={"left": "kind = 'sale'"}, **common
-    )
-    payouts = scratch.build("paid", "match", scratch.build("batches", "payouts", processor), bank, amount="amount", **common)
-    lines = scratch.build("lines", "statement_lines", sales, payouts, booked_fees=booked_fees)
+    options = {"id": "entry_id", "currency": "currency", "rules": [{"name": "by amount", "tolerance": 0.5}]}
+    where = {"left": "kind = 'sale'", "right": "kind <> 'payout'"}
+    sales = scratch.build("sales", "match", ledger, processor, amount="gross", by="account", where=where, **options)
+    options["rules"].append({"name": "several", "combine": "left"})
+    payouts = scratch.build("paid", "match", scratch.build("batches", "payouts", processor), bank, amount="amount", **options)
+    lines = scratch.build("lines", "statement_lines", sales, payouts, booked_fees="kind = 'fee'")
     built = scratch.build("month", "settlement_statement", lines)
-    figures = {(account, line): amount for account, line, amount in scratch.rows("select account, line, amount from month")}
-    assert (figures["x", "unexplained"], figures["x", "write_offs"]) == (unexplained, Decimal("-0.5"))
-    assert (figures["y", "unexplained"], figures["y", "not_paid_out"]) == (0, 48)
-    assert bool(scratch.test("balances", built)) == bool(scratch.test("clean", built)) == bool(unexplained)
+    figures = {f"{account} {line}": amount for account, line, amount in scratch.rows("select account, line, amount from month")}
+    assert {line: figures.get(line) for line in expected} == expected
+    assert [not scratch.test(test, built) for test in ("balances", "clean")] == [verdict != "neither", verdict == "clean"]

@@ -22,21 +22,16 @@
         {%- endfor -%}
     {%- endfor -%}
 
-select
-    side,
-    input_name,
-    shard,
-    batch,
-    age_days,
-    source_rows,
-    rows_checked,
-    rows_verified,
-    {{ tieout._cast('rows_verified', 'double') }} / nullif(rows_checked, 0) as share_of_checked,
-    {{ tieout._cast('rows_verified', 'double') }} / nullif(source_rows, 0) as share_of_source
-from (
+with checks (side, input_name, shard, batch, age_days, source_rows, rows_checked, rows_verified) as (
     values
     {{ tieout._list(rows, 1) }}
-) as checks (side, input_name, shard, batch, age_days, source_rows, rows_checked, rows_verified)
+)
+
+select
+    *,
+    {{ tieout._cast('rows_verified', 'double') }} / nullif(rows_checked, 0) as share_of_checked,
+    {{ tieout._cast('rows_verified', 'double') }} / nullif(source_rows, 0) as share_of_source
+from checks
 {%- endmacro %}
 
 

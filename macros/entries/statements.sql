@@ -8,9 +8,12 @@
         'is_final': 'boolean',
     }] -%}
     select
-        unit, account, currency, batch, number as batch_number, page, try_cast(closed_on as date) as closed_on, opening, closing,
-        is_final, days[-1] as last_day, array_to_string(days, ' ') as all_days, max(position) as place
-    from (select unnest(from_json({{ tieout._literal(tojson(statements)) }}, '{{ tojson(shape) }}'), max_depth := 2))
+        {{ tieout._list([
+            'unit', 'account', 'currency', 'batch', 'number as batch_number', 'page', 'try_cast(closed_on as date) as closed_on',
+            'opening', 'closing', 'is_final', 'days[-1] as last_day', "array_to_string(days, ' ') as all_days",
+            'max(position) as place',
+        ]) }}
+    from (select unnest(from_json({{ tieout._literal(tojson(statements)) }}, '{{ tojson(shape) }}'), max_depth := 2)) as listed
     group by all
 {%- endmacro %}
 

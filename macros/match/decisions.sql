@@ -75,9 +75,9 @@ named_rows as (
         {{ tieout._exact(texts[side ~ '_id'], tieout._type('text')) }} as _named_id,
         {{ texts[side ~ '_amount'] }} as _named_amount,
         {{ texts[side ~ '_fingerprint'] }} as _named_fingerprint,
-        {{ texts.reason }} as _why,
-        trim({{ texts.prepared_by }}) as _prepared_by,
-        trim({{ texts.approved_by }}) as _approved_by,
+        nullif(trim({{ texts.reason }}), '') as _why,
+        nullif(trim({{ texts.prepared_by }}), '') as _prepared_by,
+        nullif(trim({{ texts.approved_by }}), '') as _approved_by,
         {{ tieout._cast('substr(' ~ texts.decided_on ~ ', 1, 10)', 'date') }} as _decided_on
     from {{ decisions.relation }}
     where {{ decisions.own }} and {{ texts[side ~ '_id'] }} is not null
@@ -85,6 +85,13 @@ named_rows as (
     union
     {%- endif %}
     {%- endfor %}
+),
+
+dated_rows as (
+    select
+        *,
+        max(_decided_on) {{ whole }} as _completed_on
+    from named_rows
 ),
 
 found_rows as (
@@ -103,10 +110,10 @@ found_rows as (
                 then '2 row_changed'
             when d._why is null or coalesce(lower(d._prepared_by) = lower(d._approved_by), true) then '3 not_approved'
         end as _fault
-    from named_rows as d
+    from dated_rows as d
     left join {{ items }} as i
         on d._side = i._side and d._named_id = {{ tieout._exact(tieout._as_text('i._id', spec.id_type), tieout._type('text')) }} and {{ is_usable }}
-    where d._decided_on <= {{ tieout._typed_literal(spec.as_of, 'date') }}
+    where d._completed_on <= {{ tieout._typed_literal(spec.as_of, 'date') }}
 ),
 
 weighed_decisions as (

@@ -28,6 +28,7 @@ screened as (
             when _amount is null or _base_amount is null then 'no_amount'
             {%- if spec.currency %}
             when _currency is null or _base_currency is null then 'no_currency'
+            when _currency = _base_currency and _amount <> _base_amount then 'base_amount_differs'
             {%- endif %}
         end as _fault
     from both_sides
@@ -40,7 +41,7 @@ items as (
         row_number() over (order by _fault nulls first, _day nulls last, _side, _id) as _n,
         case
             when _fault in ('after_as_of', 'out_of_scope') then 'not_checked'
-            when _fault in ('no_amount', 'no_currency') then 'rejected'
+            when _fault in ('no_amount', 'no_currency', 'base_amount_differs') then 'rejected'
             when _fault is not null then _fault
             when count(*) over (partition by _side, _id, _fault) > 1 then 'duplicate_key'
         end as _outcome,

@@ -111,6 +111,7 @@ partnered as (
         *,
         (
             ({{ has_reference }}) and count(*) {{ same_reference }} = 2 and min(_side) {{ same_reference }} <> max(_side) {{ same_reference }}
+            and count(_doubt) {{ same_reference }} = 0
             and min(_amount) {{ same_reference }} <> max(_amount) {{ same_reference }}
         ) as _has_partner,
         {%- for side in ('left', 'right') %}

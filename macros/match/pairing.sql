@@ -9,7 +9,7 @@
     {%- set conditions = ['(' ~ tieout._any_is_there(rule.on) ~ ')'] if rule.on else [] -%}
     {%- do conditions.extend(tieout._each('@ is not null', ([day] if day else []) + ([rule.find.alias] if rule.find else []))) -%}
     {%- set is_eligible = conditions | join(' and ') or 'true' -%}
-    {%- set group = 'over (partition by ' ~ (block + ['_side']) | join(', ') ~ ')' -%}
+    {%- set group = 'over (partition by ' ~ (block + ['_side', '(' ~ is_eligible ~ ')']) | join(', ') ~ ')' -%}
     {%- set measures = {'_unit': ('_n', 'min'), '_sum': ('_amount', 'sum'), '_last': (day or '0', 'max'), '_first': (day or '0', 'min')} -%}
     {%- set items = [] -%}
     {%- for name, (value, aggregate) in measures.items() -%}
@@ -167,15 +167,23 @@
 {% endmacro %}
 
 
-{# The nth oldest meets the nth oldest, within each run of equal items that have no gap wider than the window. The
-   surplus of one side is no doubt: the rule has said which of them stay open. #}
+{# First in, first out, within each run of equal items that have no gap wider than the window. Each item of the scarcer
+   side takes the first free `_slot` of the other that is not too old for it. The surplus is no doubt: the rule has said
+   which items stay open. #}
 {% macro _oldest_first(rule, step, block) %}
+    {%- set days = rule.within.days if rule.within else 0 -%}
     {%- set equal = (block + ['_sum', '_lowest is null']) | join(', ') -%}
-    {%- set pair = 'over (partition by ' ~ equal ~ ', _run, _turn)' -%}
+    {%- set run = 'over (partition by ' ~ equal ~ ', _run' -%}
+    {%- set pair = run ~ ', _slot)' -%}
+    {%- set too_old = [] -%}
+    {%- for side, other in [('left', 'right'), ('right', 'left')] if rule.within -%}
+        {%- do too_old.append(("_side = '" ~ side ~ "'", 'count(' ~ tieout._when("_side = '" ~ other ~ "'", '1') ~ ') ' ~ run
+            ~ ' order by _last range between unbounded preceding and ' ~ (days + 1) ~ ' preceding)')) -%}
+    {%- endfor -%}
 {{ step }}_gaps as (
     select
         *,
-        case when _last - lag(_last) over (partition by {{ equal }} order by _n) > {{ rule.within.days if rule.within else 0 }} then 1 else 0 end as _gap
+        case when _last - lag(_last) over (partition by {{ equal }} order by _n) > {{ days }} then 1 else 0 end as _gap
     from {{ step }}_neighbours
 ),
 
@@ -189,14 +197,23 @@
 {{ step }}_turns as (
     select
         *,
-        row_number() over (partition by {{ equal }}, _run, _side order by _n) as _turn
+        row_number() {{ run }}, _side order by _n) as _turn,
+        {{ tieout._case(too_old, '0') }} as _too_old,
+        (sum(case when _side = 'left' then 1 else -1 end) {{ run }}) < 0) = (_side = 'left') as _is_scarce
     from {{ step }}_runs
+),
+
+{{ step }}_slots as (
+    select
+        *,
+        _turn + max(case when _is_scarce then _too_old + 1 - _turn else 0 end) {{ run }}, _side order by _n) as _slot
+    from {{ step }}_turns
 ),
 
 {{ step }}_paired as (
     select
         *,
         case when _lowest is not null and {{ tieout._is_pair(rule, pair) }} then min(_n) {{ pair }} end as _match
-    from {{ step }}_turns
+    from {{ step }}_slots
 )
 {%- endmacro %}

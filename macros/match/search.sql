@@ -26,6 +26,15 @@
     where {{ day }} is not null and ({{ tieout._any_is_there(rule.on) if rule.on else 'true' }})
 ),
 
+{#- A line that is not searched may want any item in its window, so no other line may take those. #}
+{{ step }}_items as (
+    select
+        *,
+        max(case when not {{ is_item }} then _count else 0 end) {{ by_day }} range between {{ days }} preceding and {{ days
+            }} following) as _crowd
+    from {{ step }}_ranked
+),
+
 {{ step }}_lines as (
     select
         _n,
@@ -43,10 +52,11 @@
         l._n,
         l._amount,
         l._count,
+        max(i._crowd) as _crowd,
         {{ tieout._list(tieout._each('max(case when l._place = @ then i._amount end) as _amount_@', places)
             + tieout._each('max(case when l._place = @ then i._n end) as _item_@', places)) }}
     from {{ step }}_lines as l
-    inner join {{ step }}_ranked as i on l._block = i._block and l._last_rank - l._place + 1 = i._rank and i.{{ is_item }}
+    inner join {{ step }}_items as i on l._block = i._block and l._last_rank - l._place + 1 = i._rank and i.{{ is_item }}
     group by l._n, l._amount, l._count
 ),
 
@@ -67,12 +77,12 @@
 {{ step }}_ways as (
     select
         c._n as _line,
-        (c._count > {{ most }}) as _is_crowded,
+        (c._crowd > {{ most }}) as _is_crowded,
         {{ tieout._list(tieout._named(picked.item, tieout._each('_member_@', slots))) }},
-        {{ tieout._count_up_to(tieout._case([('c._count > ' ~ most, '1')], rule.up_to + 1, none)) }} as _seat
+        {{ tieout._count_up_to(tieout._case([('c._crowd > ' ~ most, '1')], rule.up_to + 1, none)) }} as _seat
     from {{ step }}_choices as c
-    inner join {{ step }}_subsets as s on s._slot_1 <= case when c._count <= {{ most }} then c._count else 1 end
-    where c._count > {{ most }} or abs({{ tieout._each('coalesce(@, 0)', picked.amount) | join(' + ') }} - c._amount) <= {{ rule.tolerance or 0 }}
+    inner join {{ step }}_subsets as s on s._slot_1 <= case when c._crowd <= {{ most }} then c._count else 1 end
+    where c._crowd > {{ most }} or abs({{ tieout._each('coalesce(@, 0)', picked.amount) | join(' + ') }} - c._amount) <= {{ rule.tolerance or 0 }}
 ),
 
 {{ step }}_members as (

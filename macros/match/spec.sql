@@ -143,6 +143,11 @@
 
 {% macro _shared_role(spec, role) %}
     {% set type = tieout._common_type(role.left.type, role.right.type) %}
+    {# dbt loads a seed's empty column as integer. #}
+    {% for side in ('left', 'right') if type is none and not tieout._value_of('select count(' ~ tieout._identifier(role[side].name)
+        ~ ') from ' ~ tieout._recorded_relation(spec[side].record, this)) %}
+        {{ return(dict(role, type=tieout._type('text'))) }}
+    {% endfor %}
     {% if type is none %}
         {% do tieout._fail(tieout._no_common_type(spec, role)) %}
     {% endif %}

@@ -63,7 +63,7 @@ from judged
 
 {# A value that could not be read is NULL, and must not meet a rule such as `amount is null`. #}
 {% macro _drop_rule(columns, rules, has_skips=false) %}
-    {% set branches = [('_skipped is not null', '_skipped')] if has_skips else [] %}
+    {% set branches = [] %}
     {% for name, sql in rules.items() %}
         {% set conditions = [tieout._bracketed(sql)] %}
         {% for column in columns if column.reading.failed and tieout._mentions(sql, column.name) %}
@@ -71,7 +71,7 @@ from judged
         {% endfor %}
         {% do branches.append((conditions | join(' and '), tieout._literal(name))) %}
     {% endfor %}
-    {{ return(tieout._case(branches)) }}
+    {{ return('coalesce(_skipped, ' ~ tieout._case(branches) ~ ')' if has_skips else tieout._case(branches)) }}
 {% endmacro %}
 
 

@@ -2,6 +2,7 @@
 
 {% macro _cash_rows(legs) %}
     {%- set payouts, receipts = legs.payouts, legs.get('receipts') -%}
+    {%- set batch = 'over (partition by p.account, p.batch, p._base_currency)' -%}
     {%- for name in ('account', 'batch') -%}
         {%- do tieout._expect(tieout._find_column(tieout._typed_columns(payouts.left.columns), name), 'the left side of payouts',
             payouts.left.name, 'a model made by tieout.payouts') -%}
@@ -28,20 +29,26 @@ payout_rows as (
 ),
 
 paid_batches as (
-    select distinct
+    select
         account,
         batch,
-        _base_currency
+        _base_currency,
+        count(*) as payouts
     from payout_rows
     where _side = 'left' and batch is not null
+    group by account, batch, _base_currency
 ),
 
-unpaid_rows as (
+batched_rows as (
     select
         p.*,
-        case when b.batch is null then p.net else 0 end - case when p.kind = 'transfer' then p.net else 0 end as _held
+        (b.payouts is not null and count(case when p.kind <> 'payout' then 1 end) {{ batch }} > 0) as _is_paid,
+        count(case when p.kind = 'payout' and not {{ tieout._is_reversal('p.record_type') }} then 1 end) {{ batch }} as _payouts,
+        sum(p.net) {{ batch }} as _batch_net,
+        min(p._n) {{ batch }} as _batch_start
     from processor_rows as p
-    left join paid_batches as b on p.batch = b.batch and p._base_currency = b._base_currency and {{ tieout._joins('p.account', 'b.account') }}
+    left join paid_batches as b
+        on p.batch = b.batch and p._base_currency = b._base_currency and {{ tieout._joins('p.account', 'b.account') }}
 ),
 
 {{ tieout._members(payouts, 'payout_rows', 'payout_members') }},
@@ -77,6 +84,21 @@ unbooked_cash as (
     left join receipt_members as r on r._side = 'right' and p._id_text = r._id_text
     {%- endif %}
     where p._side = 'right'{{ ' and r._n is null' if receipts }}
+),
+
+{#- One credit for several accounts went to the first of them, and the others take their share from it. #}
+shared_credits as (
+    select * from payout_members
+    where _side = 'left' and account <> _account and _match in (select u._match from unbooked_cash as u)
+),
+
+uncovered_rows as (
+    select l.*
+    from ledger_rows as l
+    {%- if receipts %}
+    left join receipt_rows as r on r._side = 'left' and l._id_text = r._id_text and r._outcome in ('matched', 'open')
+    {%- endif %}
+    where l._reason = 'out_of_scope' and not l._is_fee{{ ' and r._n is null' if receipts }}
 )
 {%- endmacro %}
 
@@ -89,15 +111,23 @@ unbooked_cash as (
 
 {% macro _cash_lines(legs) %}
     {% set payouts, bank = legs.payouts.left.name, legs.payouts.right.name %}
+    {% set ledger, processor = legs.sales.left.name, legs.sales.right.name %}
     {% set lines = [
-        tieout._contribution("'not_paid_out'", 'unpaid_rows', 'true', '_held', legs.sales.right.name),
+        tieout._contribution("'not_paid_out'", 'batched_rows', 'true',
+            "case when _is_paid then 0 else net end - case when kind = 'transfer' then net else 0 end", processor),
+        tieout._contribution("'batch_does_not_add_up'", 'batched_rows', '_is_paid and _payouts > 0 and _n = _batch_start',
+            '_batch_net', processor, id='batch'),
+        tieout._contribution("'in_no_match'", 'uncovered_rows', 'true', '_base_amount', ledger),
+        tieout._contribution("'unknown_at_bank'", 'payout_rows', "_side = 'right' and _outcome = 'open'", '_base_amount', bank),
+        tieout._contribution("'set_aside'", 'payout_rows', "_side = 'right' and " ~ tieout._is_set_aside(), 'null', bank),
+        tieout._contribution("'cash_not_booked'", 'shared_credits', 'true', '_base_amount', payouts),
+        tieout._contribution("'cash_not_booked'", 'shared_credits', 'true', '-_base_amount', payouts, account='account'),
         tieout._contribution(tieout._case([('_is_due', "'cash_overdue'")], "'cash_in_transit'", none), 'payout_rows',
             "_side = 'left' and _outcome = 'open'", '_base_amount', payouts),
         tieout._contribution("'write_offs'", 'payout_members', '_member = 1', '_base_difference', payouts),
         tieout._contribution("'cash_not_booked'", 'unbooked_cash', 'true', '-_base_amount', bank),
         tieout._contribution("'set_aside'", 'payout_rows', "_side = 'left' and " ~ tieout._is_set_aside(), 'null', payouts),
     ] %}
-    {% set ledger = legs.sales.left.name %}
     {{ return(lines + ([
         tieout._contribution("'cash_not_received'", 'receipt_rows', "_side = 'left' and _outcome = 'open'", '_base_amount', ledger),
         tieout._contribution("'cash_not_received'", 'receipt_members', "_side = 'right' and not _is_payout", '_base_amount', bank),

@@ -8,7 +8,7 @@
 with batched as (
     select
         *,
-        count(case when kind = 'payout' then 1 end) over (partition by account, batch, currency) as payout_rows
+        count(case when kind = 'payout' and not {{ tieout._is_reversal('record_type') }} then 1 end) over (partition by account, batch, currency) as payout_rows
     from {{ entries }}
     where _outcome is null
 )
@@ -54,4 +54,10 @@ having count(case when kind = 'transfer' then 1 end) = 0 or sum(net) <> 0
         {% do tieout._expect(tieout._find_column(columns, name), place, entries.identifier, 'a model made by tieout.entries') %}
     {% endfor %}
     {{ return(columns != []) }}
+{% endmacro %}
+
+
+{# A payout that came back is a row of a later batch, and not that batch's own payout. #}
+{% macro _is_reversal(record_type) %}
+    {{ return(tieout._matches("coalesce(lower(" ~ record_type ~ "), '')", '.*(?:revers|fail|cancel).*')) }}
 {% endmacro %}

@@ -14,7 +14,7 @@ sales_rows as (
 booked_fees as (
     select distinct {{ tieout._input_id(sales, 'left') }} as _fee_id
     from {{ sales.left_relation }}
-    where {{ tieout._bracketed(booked_fees or 'false') }}
+    where {{ tieout._bracketed(booked_fees) ~ ' is true' if booked_fees else 'false' }}
 ),
 
 ledger_rows as (
@@ -40,6 +40,7 @@ processor_rows as (
         e.account,
         e.batch,
         e.kind,
+        e.record_type,
         e.fee,
         e.net
     from sales_rows as s

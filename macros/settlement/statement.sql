@@ -13,11 +13,9 @@
         {%- endfor -%}
     {%- endfor -%}
 
-with layout as (
-    select * from (
-        values
-        {{ tieout._list(layout) }}
-    ) as layout (place, part, line)
+with layout (place, part, line) as (
+    values
+    {{ tieout._list(layout, 1) }}
 ),
 
 sums as (
@@ -48,8 +46,11 @@ totals as (
         *,
         coalesce(sum(case when part in ('balance', 'adjustment') then amount end) {{ whole }}, 0) as adjusted,
         coalesce(sum(case when part in ('balance', 'adjustment') then amount when part = 'open' then -amount end) {{ whole }}, 0) as unexplained,
-        count(case when line = 'set_aside' then row_count end) {{ whole }} as unread,
-        count(case when line in ({{ tieout._literals(tieout._lines_to_chase()) }}) then row_count end) {{ whole }} as to_chase
+        (part = 'memo' and line <> 'unknown_at_bank') as is_flaw,
+        (
+            part = 'memo' or line in ({{ tieout._literals(tieout._lines_to_chase()) }})
+            or (line = 'fees_booked' and sum(case when line like '%fees%' then amount end) {{ whole }} > 0)
+        ) as needs_chasing
     from sums
 )
 
@@ -62,9 +63,9 @@ select
     {{ tieout._cast("case line when 'adjusted_balance' then adjusted when 'unexplained' then unexplained else coalesce(amount, 0) end",
         tieout._decimal(34, 4)) }} as amount,
     cast(row_count as bigint) as row_count,
-    (line in ({{ tieout._literals(tieout._lines_to_chase()) }})) as needs_chasing,
-    (unexplained = 0 and unread = 0) as balances,
-    (unexplained = 0 and unread = 0 and to_chase = 0) as clean
+    needs_chasing,
+    (unexplained = 0 and count(case when is_flaw then 1 end) {{ whole }} = 0) as balances,
+    (unexplained = 0 and count(case when needs_chasing then 1 end) {{ whole }} = 0) as clean
 from totals
 where row_count is not null or part in ('balance', 'total')
 {%- endmacro %}
@@ -77,14 +78,15 @@ where row_count is not null or part in ('balance', 'total')
             'exchange_differences', 'write_offs', 'cash_not_booked', 'cash_not_received']),
         ('total', ['adjusted_balance']),
         ('open', ['cash_in_transit', 'cash_overdue', 'not_paid_out', 'reserve', 'not_yet_due', 'overdue', 'settled_short',
-            'settled_over', 'ambiguous', 'set_aside']),
+            'settled_over', 'ambiguous']),
+        ('memo', ['unknown_at_bank', 'set_aside', 'in_no_match', 'batch_does_not_add_up']),
         ('total', ['unexplained']),
     ]) }}
 {% endmacro %}
 
 
 {% macro _lines_to_chase() %}
-    {{ return(['not_in_ledger', 'cash_not_received', 'cash_overdue', 'overdue', 'settled_short', 'settled_over', 'ambiguous', 'set_aside']) }}
+    {{ return(['not_in_ledger', 'cash_not_received', 'cash_overdue', 'overdue', 'settled_short', 'settled_over', 'ambiguous']) }}
 {% endmacro %}
 
 

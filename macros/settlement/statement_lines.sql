@@ -72,9 +72,9 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
 
 
 {# One kind of contribution: the `rows` that meet a condition, each adding an amount to a line. #}
-{% macro _contribution(line, rows, condition, amount, input_name) %}
+{% macro _contribution(line, rows, condition, amount, input_name, account='_account', id='_id_text') %}
     {{ return('select\n        ' ~ tieout._list(tieout._named(
-        ['_account', '_base_currency', line, tieout._literal(input_name), '_id_text', '_date',
+        [account, '_base_currency', line, tieout._literal(input_name), id, '_date',
             tieout._cast(amount, tieout._decimal(34, 10)), '_file', '_row'],
         ['account', 'currency', 'line', 'input_name', 'id', tieout._identifier('date'), 'amount', '_file', '_row']
     )) ~ '\n    from ' ~ rows ~ '\n    where ' ~ condition) }}

@@ -6,13 +6,14 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
 .PHONY: build test test-all lint bench lock
 
+# The examples differ on purpose, so the status is that of dbt's tests and not the report's.
 build: .venv/base.installed
-	$(BIN)/dbt build $(ARGS)
+	$(BIN)/dbt build $(ARGS); status=$$?; $(BIN)/tieout report; exit $$status
 
 test: .venv/dev.installed
 	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
 
-# Needs PostgreSQL, MariaDB and Java 17. The tests start and stop the servers themselves, on loopback.
+# Needs what .ci/run installs. The tests start and stop the servers themselves, on loopback.
 test-all: test test-servers
 
 .PHONY: test-servers
@@ -24,7 +25,7 @@ lint: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/dbt run --quiet
+	$(BIN)/dbt build --quiet --exclude-resource-type test
 	$(BIN)/sqlfluff lint models
 
 bench: .venv/bench.installed
@@ -43,9 +44,9 @@ bench: .venv/bench.installed
 # Needs uv. One resolution covers every lock file, so that they can be installed together.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock:
-	$(LOCK) --all-extras --group build --group dev -o requirements/all.tmp
+	$(LOCK) --all-extras --group build --group dev --group browser -o requirements/all.tmp
 	$(LOCK) -c requirements/all.tmp --group build -o requirements/base.lock
 	$(LOCK) -c requirements/all.tmp --group dev -o requirements/dev.lock
-	$(LOCK) -c requirements/all.tmp --extra postgres --extra mysql --extra dbt-postgres --extra dbt-spark -o requirements/engines.lock
+	$(LOCK) -c requirements/all.tmp --extra postgres --extra mysql --extra nats --group browser --extra dbt-postgres --extra dbt-spark -o requirements/engines.lock
 	$(LOCK) -c requirements/all.tmp --extra bench -o requirements/bench.lock
 	rm requirements/all.tmp

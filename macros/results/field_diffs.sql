@@ -3,6 +3,12 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {{- return(tieout._field_differences(spec, compared)) -}}
+{% endmacro %}
+
+
+{# `extras` are further columns: for each field, their SQL by name. #}
+{% macro _field_differences(spec, compared, extras=[]) %}
     {%- set keys = tieout._identifiers(spec.key | map(attribute='name')) -%}
     {%- set scale = tieout._delta_scale(spec) -%}
 
@@ -13,8 +19,9 @@ with compared {{ tieout._inlined() }} (
 differences as (
     {#- Without a key or a field nothing can differ, but the table still has its columns. -#}
     {%- for field in (spec.fields if spec.key else []) or [none] %}
+        {%- set extra = extras[loop.index0] if extras else {} %}
     select
-        {{ tieout._list(tieout._shown_keys(spec) + tieout._difference(field, scale)) }}
+        {{ tieout._list(tieout._shown_keys(spec) + tieout._difference(field, scale) + tieout._named(extra.values(), extra | list)) }}
     from compared
     where {{ tieout._is_difference(field) if field else 'false' }}
     {%- if not loop.last %}
@@ -26,7 +33,7 @@ differences as (
 {{ tieout._pattern_clues('differences') }}
 
 select
-    {{ tieout._list(keys + ['field', 'left_value', 'right_value', 'delta'], 1) }},
+    {{ tieout._list(keys + ['field', 'left_value', 'right_value', 'delta'] + (extras or [{}])[0] | list, 1) }},
     {{ tieout._pattern() }} as pattern
 from clues
 {%- endmacro %}

@@ -29,7 +29,11 @@ def stored_records(connection: DuckDBPyConnection, table: str) -> Iterator[Recor
     names = [column[0] for column in cursor.description]
     while rows := cursor.fetchmany(1000):
         for row in rows:
-            yield {name: _as_json(name, value) for name, value in zip(names, row, strict=True)}
+            yield as_record(dict(zip(names, row, strict=True)))
+
+
+def as_record(row: dict[str, Any]) -> Record:
+    return {name: _as_json(name, value) for name, value in row.items()}
 
 
 def extend(path: Path, records: Iterator[Record]) -> list[str]:

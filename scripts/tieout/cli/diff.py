@@ -7,8 +7,13 @@ from typing import Any
 
 from tieout.cli import diff_text
 from tieout.cli.plan import SIDES, Plan
+from tieout.cli.terminal import progress
 from tieout.databases import quoted
 from tieout.errors import TieoutError
+from tieout.report import text
+from tieout.report.check import Check
+from tieout.report.files import write_files
+from tieout.report.tables import Tables
 from tieout.scratch import Scratch
 from tieout.warehouse import Relation
 
@@ -19,15 +24,16 @@ _CURES = {"a cast or with normalize's type": "--type", "normalize's type": "--ty
 
 def run(arguments: Namespace) -> int:
     with Scratch() as scratch:
-        plan = Plan(scratch, arguments)
+        with progress("Reading both sides"):
+            plan = Plan(scratch, arguments)
         if plan.one_sided:
             problems = [f"column '{name}' is in {label} only." for name, label in plan.one_sided.items()]
             raise TieoutError("\n".join([*problems, "Pair each with --rename OLD=NEW, or leave it out with --ignore."]))
-        if arguments.out:
-            _check_out(plan, Path(arguments.out))
-        options, columns = plan.compare_options(), plan.normalize_columns()
-        compared = build_compared(scratch, plan, columns, options)
-        summary, *outputs = (scratch.build(result, result, compared) for result in RESULTS)
+        _check_outputs(plan, arguments)
+        with progress("Comparing"):
+            options, columns = plan.compare_options(), plan.normalize_columns()
+            compared = build_compared(scratch, plan, columns, options)
+            summary, *outputs = (scratch.build(result, result, compared) for result in RESULTS)
         if unbalanced := scratch.test("conservation", summary, outputs=outputs):
             raise TieoutError(
                 f"the results do not add up, so they are withheld: {unbalanced}. If no file was changing, please report this."
@@ -35,8 +41,13 @@ def run(arguments: Namespace) -> int:
         agrees = not scratch.test("no_differences", summary) and not scratch.test("count_parity", summary)
         if arguments.out:
             _write_results(scratch, Path(arguments.out))
+        is_reported = arguments.html or arguments.xlsx or arguments.markdown or arguments.counts_only
+        checks = [_as_check(scratch, plan, arguments, agrees)] if is_reported else []
+        write_files(arguments, scratch, checks)
         if arguments.json:
             print(json.dumps(_counts(scratch, plan, agrees)))
+        elif arguments.markdown or arguments.counts_only:
+            print((text.as_markdown if arguments.markdown else text.as_terminal)(checks))
         else:
             diff_text.show_result(scratch, plan, columns, options, agrees)
     return 0 if agrees else 1
@@ -78,11 +89,25 @@ def _counts(scratch: Scratch, plan: Plan, agrees: bool) -> dict[str, Any]:
     }
 
 
-def _check_out(plan: Plan, folder: Path) -> None:
-    written = {(folder / f"{result}.{suffix}").resolve() for result in RESULTS for suffix in ("csv", "parquet")}
+def _as_check(scratch: Scratch, plan: Plan, arguments: Namespace, agrees: bool) -> Check:
+    node = scratch.nodes["model.compared"]
+    (record,) = scratch.macros["_comparison_results"](scratch.relation(node), node)
+    record["inputs"] = scratch.macros["_input_files"](scratch.nodes)
+    verdict = "balanced" if agrees else "differed" if record["rows_checked"] else "refused"
+    check = Check(" against ".join(side.label for side in plan.sides.values()), "compare", verdict, record)
+    if ignored := plan.compare_options().get("ignore"):
+        check.notes.append(f"Not compared: {', '.join(ignored)}.")
+    if arguments.html or arguments.xlsx:
+        check.tables = Tables(scratch, node, counts_only=arguments.counts_only, rest="tieout diff ... --out DIR").gather()
+    return check
+
+
+def _check_outputs(plan: Plan, arguments: Namespace) -> None:
+    results = [f"{arguments.out}/{result}.{suffix}" for result in RESULTS for suffix in ("csv", "parquet") if arguments.out]
+    written = {Path(name).resolve() for name in (*results, arguments.html, arguments.xlsx) if name}
     for part in (part for side in plan.sides.values() for part in side.export.parts):
         if part.path and part.path.resolve() in written:
-            raise TieoutError(f"--out {folder} would overwrite the input {part.name}. Name another folder.")
+            raise TieoutError(f"the results would overwrite the input {part.name}. Write them somewhere else.")
 
 
 def _write_results(scratch: Scratch, folder: Path) -> None:

@@ -75,6 +75,16 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     _add_reading_flags(command, ("left", "right"))
 
 
+def _add_report_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("reporting")
+    printed = group.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print the counts as JSON")
+    printed.add_argument("--markdown", action="store_true", help="print the counts as Markdown, for a CI job's summary")
+    group.add_argument("--html", metavar="FILE", help="also write a report as one HTML file")
+    group.add_argument("--xlsx", metavar="FILE", help="also write a report as a workbook")
+    group.add_argument("--counts-only", action="store_true", help="leave every key and value out")
+
+
 def _add_project_flags(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("finding the warehouse, as dbt does")
     group.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
@@ -98,7 +108,7 @@ def parser() -> argparse.ArgumentParser:
 
     diff = add("diff", "compare two exports, with no project")
     diff.add_argument("--out", metavar="DIR", help="write every result table there, as Parquet and CSV")
-    diff.add_argument("--json", action="store_true", help="print the counts as JSON")
+    _add_report_flags(diff)
     _add_comparison(diff)
 
     read = add("read", "show how an export is understood")
@@ -115,6 +125,12 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument("name", metavar="NAME")
     new.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
     _add_comparison(new)
+
+    report = add("report", "show the verdicts of the latest build")
+    report.add_argument("names", metavar="NAME", nargs="*", help="only these checks (default: all)")
+    report.add_argument("--max-age", type=float, default=36, metavar="HOURS", help="older results are stale (default: 36)")
+    _add_report_flags(report)
+    _add_project_flags(report)
 
     explain = add("explain", "say where one row came from and what became of it")
     explain.add_argument("name", metavar="NAME", help="a reconciliation, a ledger or dispositions")

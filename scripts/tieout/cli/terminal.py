@@ -1,9 +1,13 @@
 """Printing. Text from an export must not act on the terminal, or hide in it."""
 
+import itertools
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 _LONGEST_VALUE = 48
+_CLEAR_LINE = "\r\x1b[K"
 
 
 def visible(text: str) -> str:
@@ -15,7 +19,29 @@ def show(text: str = "") -> None:
 
 
 def say(text: str) -> None:
-    print("\n".join(map(visible, text.split("\n"))), file=sys.stderr)
+    print(_CLEAR_LINE * sys.stderr.isatty() + "\n".join(map(visible, text.split("\n"))), file=sys.stderr)
+
+
+@contextmanager
+def progress(step: str) -> Iterator[None]:
+    """On a terminal, names a step that takes more than a second, and counts the seconds."""
+    done = threading.Event()
+
+    def tick() -> None:
+        for seconds in itertools.takewhile(lambda _: not done.wait(1), itertools.count(1)):
+            print(f"{_CLEAR_LINE}{shortened(step, 60)}... {seconds} s", end="", file=sys.stderr, flush=True)
+        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+    if not sys.stderr.isatty():
+        yield
+        return
+    ticker = threading.Thread(target=tick)
+    ticker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()
 
 
 def shortened(text: str, longest: int = _LONGEST_VALUE) -> str:

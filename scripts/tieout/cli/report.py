@@ -1,0 +1,34 @@
+"""`tieout report`: the verdicts of the latest runs, and what lies behind them."""
+
+from argparse import Namespace
+
+from tieout.cli.terminal import progress
+from tieout.errors import TieoutError
+from tieout.project import Project
+from tieout.report import text
+from tieout.report.check import LOOKS, Check, exit_status
+from tieout.report.files import write_files
+from tieout.report.tables import Tables
+from tieout.report.verdicts import checks_of
+
+
+def run(arguments: Namespace) -> int:
+    with progress("Opening the warehouse"):
+        warehouse = Project.from_arguments(arguments).open()
+    with warehouse:
+        asked = [warehouse.check(name) for name in arguments.names]
+        groups: list[list[Check]] = []
+        for name, node in warehouse.checks().items():
+            if asked and node not in asked:
+                continue
+            groups.append(list(checks_of(warehouse, name, node, arguments.max_age)))
+            if (arguments.html or arguments.xlsx) and groups[-1][0].counts:
+                with progress(f"Reading {name}"):
+                    groups[-1][0].tables = Tables(warehouse, node, counts_only=arguments.counts_only).gather()
+        if not groups:
+            raise TieoutError("the project has no reconciliation or ledger. Add one with `tieout new`.")
+        groups.sort(key=lambda group: -max(LOOKS[check.verdict].status for check in group))
+        checks = [check for group in groups for check in group]
+        write_files(arguments, warehouse, checks)
+    print((text.as_json if arguments.json else text.as_markdown if arguments.markdown else text.as_terminal)(checks))
+    return exit_status(checks)

@@ -1,0 +1,107 @@
+"""What every form of the report shows of one check."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tieout.chain import Record
+
+
+class Look(NamedTuple):
+    mark: str
+    status: int
+
+
+# Each has a word and a mark of its own, so that none depends on colour.
+LOOKS = {
+    "balanced": Look("✓", 0),
+    "differed": Look("≠", 1),
+    "refused": Look("⊘", 2),
+    "broke": Look("✕", 2),
+    "stale": Look("◷", 2),
+    "unchecked": Look("?", 2),
+}
+OUTCOMES = (
+    *("matched", "different", "failed_check", "left_only", "right_only", "open"),
+    *("duplicate_key", "held", "null_key", "rejected", "not_checked", "dropped"),
+)
+
+
+@dataclass
+class Table:
+    """A query whose rows each form fetches as far as it can hold them. It shows no column that starts with two underscores."""
+
+    title: str
+    sql: str
+    total: int
+    rest: str | None = None
+    """How to get the rows that are not listed."""
+    note: str | None = None
+    style: str = "plain"
+
+
+@dataclass
+class Check:
+    name: str
+    kind: str
+    verdict: str
+    record: Record = field(default_factory=dict)
+    """The run log's, if the verdict rests on one."""
+    notes: list[str] = field(default_factory=list)
+    breaks: dict[str, int] | None = None
+    trend: list[Record] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.name if self.record.get("batch_id") is None else f"{self.name}, batch {self.record['batch_id']}"
+
+    @property
+    def counts(self) -> dict[str, Any]:
+        """Figures that broke or are stale must not be taken for tonight's."""
+        return {} if self.verdict in ("broke", "stale") else self.record.get("counts") or {}
+
+    @property
+    def sides(self) -> dict[str, dict[str, int]]:
+        return {
+            side: {outcome: counts[outcome] for outcome in OUTCOMES if outcome in counts}
+            for side, counts in self.counts.items()
+            if side in ("left", "right")
+        }
+
+    @property
+    def headline(self) -> str:
+        if self.verdict not in ("balanced", "differed"):
+            return "nothing can be concluded"
+        count, among = self.record["discrepancies"], self.record["rows_checked"]
+        if self.kind == "statement":
+            return f"{self.counts['balanced']} of {among} balanced, {among - self.counts['clean']} with items to chase"
+        if self.sides:
+            return f"{count:,} of {among:,} rows {'need attention' if self.kind == 'match' else 'do not match'}"
+        return f"{count:,} unexplained, of {among:,} rows in"
+
+    @property
+    def sums(self) -> list[str]:
+        """Each is an equation that holds."""
+        counts = self.counts
+        if self.sides:
+            sums = [_equation(side, outcomes) for side, outcomes in self.sides.items()]
+        elif "rows_in" in counts:
+            terms = {"out": counts["rows_out"], "removed by rule": counts["by_rule"]}
+            terms |= {"lost unexplained": counts["unexplained_removed"], "gained unexplained": -counts["unexplained_added"]}
+            sums = [_equation("in", terms)]
+        elif "records_in" in counts:
+            sums = [
+                _equation("received", {name: counts[name] for name in ("committed", "quarantined", "dropped", "unaccounted")})
+            ]
+        else:
+            sums = []
+        return sums + ([_equation("breaks", self.breaks)] if self.breaks else [])
+
+
+def _equation(label: str, terms: dict[str, int]) -> str:
+    parts = " ".join(f"{'-' if count < 0 else '+'} {abs(count):,} {name}" for name, count in terms.items() if count)
+    return f"{label} {sum(terms.values()):,}" + (f" = {parts.removeprefix('+ ')}" if parts else "")
+
+
+def exit_status(checks: list[Check]) -> int:
+    return max((LOOKS[check.verdict].status for check in checks), default=2)

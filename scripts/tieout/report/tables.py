@@ -1,0 +1,155 @@
+"""The tables behind a verdict. They come from the check's own table, so they are there whichever result models a project has."""
+
+from typing import Any
+
+from tieout.databases import quoted
+from tieout.report.check import Table
+from tieout.report.verdicts import current_result
+from tieout.warehouse import Node, Warehouse
+
+
+class Tables:
+    def __init__(self, warehouse: Warehouse, node: Node, *, counts_only: bool, rest: str | None = None) -> None:
+        """`rest` says how to get every row where there is no project to query."""
+        self._warehouse, self._macros, self._node = warehouse, warehouse.macros, node
+        self._counts_only, self._rest = counts_only, rest
+        self._tables: list[Table] = []
+        (self._relation,) = warehouse.reading(node)
+
+    def gather(self) -> list[Table]:
+        getattr(self, f"_{self._warehouse.kind(self._node)}")()
+        return self._tables
+
+    def _compare(self) -> None:
+        spec = self._macros["_spec_of"](self._relation)
+        keys = "".join(f"{quoted(column['name'])}, " for column in spec["key"])
+        differences = self._keep("differences", self._macros["_staked_differences"](spec, self._relation))
+        causes, groups = "field, pattern, count(*) as rows", "field, pattern"
+        if is_staked := bool(spec["totals"]) and not self._counts_only:
+            split = ", ".join(column["name"] for column in self._macros["_stake_groups"](spec))
+            causes += (f", _group as {quoted(split)}" if split else "") + ', sum(_stake) as "at stake", _stake_of as "in"'
+            groups += ", _group, _stake_of"
+        self._add(
+            "Differences by cause",
+            f"select {causes} from {differences} group by {groups} "
+            f"order by sum(count(*)) over (partition by field, pattern) desc, {'sum(_stake) desc, ' * is_staked}{groups}",
+            note="For a total's own field, the stake is the difference. For any other, it is the rows' total on the left."
+            * is_staked,
+        )
+        self._totals(spec)
+        self._breaks()
+        self._values(
+            "Differing values",
+            f"select {keys}field, left_value, right_value, delta, pattern, _kind as __kind from {differences} "
+            f"order by row_number() over (partition by field, pattern order by _stake desc, {keys}1), field, pattern",
+            "field_diffs",
+            style="differences",
+        )
+        for title, kind in (("Only on the left", "left_only"), ("Only on the right", "right_only"), ("Set aside", "set_aside")):
+            order = "_outcome = 'dropped', columns(*)" if kind == "set_aside" else "all"
+            self._values(title, f"select * from ({self._result(kind)}) order by {order}", kind, "rows")
+        self._add(
+            "Coverage",
+            "select side, shard, batch, age_days, source_rows, rows_verified, "
+            f"(floor(1000 * share_of_source) / 10)::decimal(4, 1) as percent_of_source from ({self._result('coverage')})"
+            f" where {'false' if self._rest else 'true'} order by side, shard",
+        )
+
+    def _totals(self, spec: dict[str, Any]) -> None:
+        measures = {"rows": "row_count", **{column["name"]: f"total_{column['name']}" for column in spec["totals"]}}
+        groups = ["outcome", "reason", *(quoted(column["name"]) for column in spec["by"])]
+        sums = [
+            f"sum({quoted(column)}) filter (where side = '{side}') as {quoted(f'{side} {name}')}"
+            for name, column in measures.items()
+            for side in ("left", "right")
+        ]
+        items = ", ".join(groups + sums)
+        order = "outcome in ('matched', 'dropped', 'not_checked'), sum(row_count) desc, " + ", ".join(groups)
+        self._values("Totals", f"select {items} from ({self._result('summary')}) group by {', '.join(groups)} order by {order}")
+
+    def _breaks(self) -> None:
+        if node := None if self._rest else current_result(self._warehouse, self._node, "breaks"):
+            breaks = f"{self._warehouse.relation(node)} where status <> 'cleared'"
+            buckets = {
+                "today": "= 0",
+                "1 to 6 days": "between 1 and 6",
+                "7 to 29 days": "between 7 and 29",
+                "30 or more": ">= 30",
+            }
+            ages = ", ".join(f"count(*) filter (where age_days {test}) as {quoted(name)}" for name, test in buckets.items())
+            self._add("Age of breaks", f"select status, outcome, {ages} from {breaks} group by all order by all")
+            hidden = "_content, _open_fields, _run_id, confirmed_at, cleared_at, is_churn, other_key, accepted_until"
+            self._values("Breaks", f"select * exclude ({hidden}) from {breaks} order by age_days desc, columns(*)", "breaks")
+
+    def _stage_ledger(self) -> None:
+        money = "" if self._counts_only else "total, unexplained_total, "
+        figures = f"stage, row_count, by_rule, unexplained, unexplained_changed, {money}balanced"
+        self._add("Stages", f"select {figures} from {self._relation} order by position", style="waterfall")
+        if trail := current_result(self._warehouse, self._node, "audit_trail"):
+            shown = f"select * exclude (content, old_value, new_value, reason) from {self._warehouse.relation(trail)}"
+            self._values("Unexplained rows", self._masked(f"{shown} where reason = 'unexplained' order by all"), "audit_trail")
+
+    def _dispositions(self) -> None:
+        if review := current_result(self._warehouse, self._node, "unaccounted"):
+            problems = self._masked(f"select * from {self._warehouse.relation(review)} order by all")
+            self._values("Records with a problem", problems, "unaccounted")
+
+    def _match(self) -> None:
+        summary = f"({self._result('summary')}) where outcome <> 'not_checked'"
+        shown = "side, outcome, reason, sum(row_count) as rows" if self._counts_only else "*"
+        self._add("By rule and status", self._masked(f"select {shown} from {summary} group by all order by all"))
+        unshown = "debit, credit, age_bucket, likely_duplicate, fingerprint"
+        items = f"select * exclude ({unshown}) from ({self._result('open_items')}) order by age_days desc, columns(*)"
+        self._values("Open items", self._masked(items), "open_items")
+        for title, kind in (
+            ("Write-offs", "write_offs"),
+            ("Exchange differences", "exchange_differences"),
+            ("Decisions", "decisions"),
+            ("Roll-forward", "roll_forward"),
+        ):
+            self._values(title, self._masked(f"select * from ({self._result(kind)}) order by all"), kind)
+
+    def _statement(self) -> None:
+        if self._counts_only:
+            counts = f"select line, sum(row_count) as rows from {self._relation} where row_count > 0 group by line"
+            self._add("Rows by line", f"{counts} order by min(position)")
+            return
+        figures = "account, currency, section, line, amount, row_count, needs_chasing, balances, clean"
+        self._add("Statement", f"select {figures} from {self._relation} order by account, currency, position", style="statement")
+        lines = self._warehouse.relation(self._macros["_made_from"](self._node, "statement_lines"))
+        rows = f"select * from {lines} order by line in ('ledger_balance', 'transaction_fees'), line, columns(*)"
+        self._add("Rows behind the lines", rows, rest=f"select * from {lines}")
+
+    def _result(self, kind: str) -> str:
+        return f"{self._macros[kind](self._relation)}\n"
+
+    def _keep(self, label: str, sql: str) -> str:
+        name = quoted(f"{self._node['unique_id']} {label}")
+        self._warehouse.rows(f"create or replace temporary table {name} as {sql}")
+        return name
+
+    def _masked(self, sql: str) -> str:
+        """What any comparison calls sensitive is hidden here too."""
+        secrets = {
+            str(name).lower()
+            for node in self._warehouse.checks().values()
+            for name, options in (self._macros["_meta_of"](node).get("options", {}).get("fields") or {}).items()
+            if options.get("sensitive")
+        }
+        names = [name for name, *_ in self._warehouse.rows(f"describe {sql}") if name.lower() in secrets]
+        masks = ", ".join(f"'***' as {quoted(name)}" for name in names)
+        return f"select * replace ({masks}) from ({sql})" if names else sql
+
+    def _values(self, title: str, sql: str, kind: str | None = None, style: str = "plain") -> None:
+        """A table that shows keys or values. `kind` is the result model that has all its rows."""
+        if self._counts_only:
+            return
+        node = None if self._rest or not kind else current_result(self._warehouse, self._node, kind)
+        to_add = f"{{{{ tieout.{kind or 'summary'}(ref('{self._node['name']}')) }}}} -- as a new model"
+        self._add(
+            title, sql, rest=self._rest or (f"select * from {self._warehouse.relation(node)}" if node else to_add), style=style
+        )
+
+    def _add(self, title: str, sql: str, rest: str | None = None, note: str | None = None, style: str = "plain") -> None:
+        if total := self._warehouse.rows(f"select count(*) from ({sql})")[0][0]:
+            self._tables.append(Table(title, sql, total, rest, note or None, style))

@@ -308,7 +308,8 @@ def test_a_decision_waits_for_its_last_line_and_needs_a_named_approver(scratch):
 
 def test_an_empty_column_of_another_type_and_a_wrong_base_amount(scratch):
     scratch.rows("""
-        create table a as from (values (1, null::integer, 5.0, 5.0, 'EUR'), (2, null, 7, 70, 'EUR')) as t (id, ref, n, base, currency);
+        create table a as from (values (1, null::integer, 5.0, 5.0, 'EUR'), (2, null, 7, 70, 'EUR'))
+            as t (id, ref, n, base, currency);
         create table b as from (values (1, null, 5.0, 5.0, 'EUR'), (2, 'x', 7, 7, 'EUR')) as t (id, ref, n, base, currency)
     """)
     options = {"id": "id", "amount": "n", "currency": "currency", "base_amount": "base", "base_currency": "currency"}

@@ -242,7 +242,7 @@ def test_sqlite_columns_with_no_type_keep_numbers_as_numbers(sqlite):
 
 _KILLED = """
 import os, pickle, signal, sys
-from tieout.databases.writing import Table
+from tieout.databases.by_key import Table
 from tieout.repair import record
 commit = Table.commit
 def die(table):

@@ -29,7 +29,8 @@ def add_checks(project):
         project.write(f"{name}.csv", text)
         return call("normalize", project.source(name, {"path": f"{name}.csv", **options}), columns=COLUMNS, drop=drop)
 
-    project.reconcile("pay", side("left", LEFT, {"test row": "id = 'T'"}), side("right", RIGHT), key="id", by="group")
+    left = side("left", LEFT, {"test row": "id = 'T'"})
+    project.reconcile("pay", left, side("right", RIGHT), key="id", by="group", max_rejected=1)
     project.tests("pay__summary", pay_conserved=("conservation", {}))
     short = side("short", RIGHT + "END,3\n", trailer="END,{rows}")
     project.reconcile("cut", short, "select * from {{ ref('pay__b') }}", results=["summary"], key="id")

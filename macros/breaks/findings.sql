@@ -10,10 +10,7 @@ exceptions as (
     select
         *,
         {{ tieout._list(tieout._named(tieout._kept_keys(spec), keys)) }},
-        case
-            when 'rejected' in (_left_outcome, _right_outcome) then 'rejected'
-            else coalesce(_left_outcome, _right_outcome)
-        end as _finding
+        {{ tieout._pair_outcome() }} as _finding
     from {{ compared }}
     where coalesce(_left_outcome, _right_outcome) not in ('matched', 'dropped', 'null_key', 'not_checked')
 ),
@@ -48,6 +45,13 @@ findings as (
     group by {{ ids | join(', ') }}, outcome
 )
 {%- endmacro %}
+
+
+{# One outcome for both sides of a row of the compared table. #}
+{% macro _pair_outcome() %}
+    {{ return(tieout._case([("'rejected' in (_left_outcome, _right_outcome)", "'rejected'")],
+        'coalesce(_left_outcome, _right_outcome)')) }}
+{% endmacro %}
 
 
 {# One spelling of each key. Only text has several. #}

@@ -130,10 +130,13 @@
 {% endmacro %}
 
 
-{# A post-hook: the model now stands, so its receipt is filed and files that nothing reads are cleared. #}
+{# A post-hook: the model now stands, so its receipt is filed and files that nothing reads are cleared. That of a
+   table also keeps the compiled SQL, for `tieout watch`. #}
 {% macro _keep_landed() %}
     {% if execute and tieout._has_plugin() %}
-        {% do tieout._ask_plugin('keep', {'model': this.render(), 'is_empty': flags.EMPTY is true}) %}
+        {% set source = graph.sources.get(model.depends_on.nodes | first) %}
+        {% set sql = model.get('compiled_code') if source and tieout._export_options(source).get('table') else none %}
+        {% do tieout._ask_plugin('keep', {'model': this.render(), 'is_empty': flags.EMPTY is true, 'sql': sql}) %}
     {% endif %}
 {% endmacro %}
 

@@ -10,6 +10,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from tieout.journal import parsed
+
 Record = dict[str, Any]
 
 _JSON_COLUMNS = ("counts", "reasons", "failures", "inputs", "code", "vars", "refusals")
@@ -42,7 +44,7 @@ def extend(path: Path, records: Iterator[Record]) -> list[str]:
         file.seek(0)
         known, last, previous, size = set(), None, _FIRST, 0
         for line in _whole_lines(file):
-            last = identity(_parsed(line))
+            last = identity(parsed(line))
             known.add(last)
             previous, size = _hash(line), size + len(line)
         # A write that was cut short never became a line, and its record is still in the warehouse.
@@ -67,7 +69,7 @@ def check(path: Path, records: Iterator[Record]) -> dict[str, Any]:
     problems, previous, count, alone = [], _FIRST, 0, 0
     with path.open("rb") as file:
         for count, line in enumerate(_whole_lines(file), 1):
-            record = _parsed(line)
+            record = parsed(line)
             if not record:
                 problems.append(f"line {count} is no record.")
             elif record.pop("previous", None) != previous:
@@ -95,14 +97,6 @@ def _hash(line: bytes) -> str:
 def _content(record: Record) -> bytes:
     """A column that a later format adds is NULL in earlier records, and missing from their lines."""
     return hashlib.sha256(json.dumps({name: value for name, value in record.items() if value is not None}).encode()).digest()
-
-
-def _parsed(line: bytes) -> Record:
-    try:
-        record = json.loads(line)
-    except ValueError:
-        return {}
-    return record if isinstance(record, dict) else {}
 
 
 def _as_json(name: str, value: Any) -> Any:

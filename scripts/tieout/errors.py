@@ -6,6 +6,10 @@ class TieoutError(Exception):
     """A problem that the user can mend. The message names the place and the cure."""
 
 
+class UnavailableError(TieoutError):
+    """A database does not answer now, and may later."""
+
+
 def hint(word: str, choices: Iterable[str]) -> str:
     by_lower = {choice.lower(): choice for choice in choices}
     nearest = difflib.get_close_matches(word.lower(), by_lower, n=1)

@@ -9,15 +9,14 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb import DuckDBPyConnection
 
 from tieout import chain, publish
-from tieout.landing.service import Service
+from tieout.landing.service import Service, folder_beside
 
 
 class Plugin(BasePlugin):
     def configure_connection(self, conn: DuckDBPyConnection) -> None:
         warehouse = conn.execute("select path from duckdb_databases() where database_name = current_database()").fetchall()[0][0]
         if warehouse:
-            # One folder to a warehouse, so that its views alone decide what may be cleared.
-            folder = Path(f"{warehouse}.landed").resolve()
+            folder = folder_beside(Path(warehouse))
             publish.register(conn, Path(warehouse).resolve())
         else:
             folder = Path(tempfile.mkdtemp(prefix="tieout-"))

@@ -15,7 +15,7 @@ import jinja2
 import yaml
 
 from tieout.cli.terminal import say
-from tieout.errors import TieoutError
+from tieout.errors import TieoutError, UnavailableError
 from tieout.warehouse import Warehouse
 
 
@@ -55,11 +55,12 @@ class Project:
     def from_arguments(cls, arguments: Namespace) -> "Project":
         return cls(find_project(arguments.project_dir), arguments.profiles_dir, arguments.target, arguments.vars)
 
-    def open(self, *, graph: bool = True) -> Warehouse:
+    def open(self, *, graph: bool = True, wait: bool = True) -> Warehouse:
         """The warehouse, read-only."""
         if not self.warehouse_path.is_file():
             raise TieoutError(f"{self.warehouse_path} does not exist. Run `dbt build` first.")
-        connection = self._connect()
+        attempts = (self.output.get("retries") or {}).get("connect_attempts", 6)
+        connection = self._connect(int(_rendered(attempts)) if wait else 0)
         connection.execute("set file_search_path = ?", [str(self.folder)])
         warehouse = Warehouse(connection, self.folder, _rendered(self.output.get("schema", "main")))
         if graph:
@@ -73,9 +74,8 @@ class Project:
         command += ["--project-dir", self.folder, "--profiles-dir", profiles_dir or self.profiles_dir, "--target", self.target]
         return subprocess.run([*command, "--no-send-anonymous-usage-stats"], cwd=self.folder, capture_output=True, text=True)
 
-    def _connect(self) -> duckdb.DuckDBPyConnection:
+    def _connect(self, attempts: int) -> duckdb.DuckDBPyConnection:
         """Waits for a lock as dbt-duckdb does: by the profile's `retries`, twice as long each time."""
-        attempts = int(_rendered((self.output.get("retries") or {}).get("connect_attempts", 6)))
         waits = 0
         while True:
             try:
@@ -84,7 +84,7 @@ class Project:
                 if not any(words in str(error) for words in ("Could not set lock", "already open in")):
                     raise TieoutError(str(error)) from None
                 if waits >= attempts:
-                    raise TieoutError(f"{error}\nClose that client, or try again when the build is done.") from None
+                    raise UnavailableError(f"{error}\nClose that client, or try again when the build is done.") from None
             if not waits:
                 say(f"tieout: {self.warehouse_path.name} is open in another process. Waiting up to {2**attempts - 1} s.")
             time.sleep(2**waits)

@@ -11,11 +11,14 @@ from tieout.warehouse import Node, Relation, Warehouse
 
 
 class Scratch(Warehouse):
-    def __init__(self, project: Path = Path()) -> None:
+    def __init__(self, project: Path = Path(), *, in_memory: bool = False) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="tieout-")
         self.folder = folder = Path(self._folder.name)
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "preserve_insertion_order": False}
-        super().__init__(duckdb.connect(folder / "scratch.duckdb", config=config), project, has_plugin=True)
+        connection = duckdb.connect(":memory:" if in_memory else folder / "scratch.duckdb", config=config)
+        if in_memory:
+            connection.execute("attach ':memory:' as scratch; use scratch")
+        super().__init__(connection, project, has_plugin=True)
         self.service = Service(folder / "landed")
         self.service.register(self.connection)
         self.service.begin("scratch", project)
@@ -29,6 +32,12 @@ class Scratch(Warehouse):
         meta = {} if options is None else {"tieout": options}
         node = self._node(name, "source", [])
         self.sources[node["unique_id"]] = {**node, "source_name": "export", "identifier": name, "source_meta": {}, "meta": meta}
+        return Relation(name)
+
+    def model(self, name: str, meta: dict[str, Any] | None = None) -> Relation:
+        """A model whose table the caller makes."""
+        node = self._node(name, "model", [])
+        self.nodes[node["unique_id"]] = {**node, "config": {"meta": {"tieout": meta or {}}}}
         return Relation(name)
 
     def compile(self, name: str, macro: str, *inputs: Relation, label: str | None = None, **options: Any) -> str:

@@ -21,7 +21,9 @@ def run(arguments: Namespace) -> int:
         node = warehouse.check(arguments.name)
         kind = str(warehouse.kind(node))
         if kind in ("match", "statement"):
-            raise TieoutError(f"{node['name']} is a {kind}, whose rows are in its matches, open_items and statement_lines models.")
+            raise TieoutError(
+                f"{node['name']} is a {kind}, whose rows are in its matches, open_items and statement_lines models."
+            )
         question = _Question(warehouse, node, arguments.key)
         found = {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions}[kind](question)
         staleness = warehouse.staleness(node)

@@ -3,7 +3,7 @@
 import argparse
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tieout import __version__
 from tieout.cli.terminal import say
@@ -93,6 +93,47 @@ def _add_project_flags(command: argparse.ArgumentParser) -> None:
     group.add_argument("--vars", metavar="YAML", default="{}", help="the build's own --vars, of which only tieout's are logged")
 
 
+def _between(least: float, most: float, read: Callable[[str], float] = float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= (value := read(text)) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least:,} to {most:,}")
+        return value
+
+    return number
+
+
+def _add_watch_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("messages")
+    inbox = group.add_mutually_exclusive_group(required=True)
+    inbox.add_argument("--stdin", action="store_true", help="read JSON Lines from standard input")
+    inbox.add_argument("--subject", help="consume this subject of a NATS JetStream stream")
+    group.add_argument("--key-path", action="append", default=[], metavar="[COLUMN=]PATH", help="as in data.order.id; repeats")
+    group.add_argument("--url-env", default="NATS_URL", metavar="VARIABLE", help="holds the broker's URL (default: NATS_URL)")
+    group.add_argument("--consumer", metavar="NAME", help="the durable consumer (default: tieout-NAME)")
+    group.add_argument("--publish", metavar="SUBJECT", help="also publish each finding there")
+
+    group, seconds = command.add_argument_group("checking"), _between(0, 86_400)
+    group.add_argument("--final", metavar="SQL", help="as in \"status <> 'pending'\"; other records are left for later")
+    for name, read, default, metavar, text in [
+        ("final_within", seconds, 3600, "SECONDS", "how long a record may take to become final"),
+        ("delay", seconds, 15, "SECONDS", "the wait before a message's record is checked"),
+        ("recheck", seconds, None, "SECONDS", "the wait before a disagreement is checked again (default: 2, or a shorter delay)"),
+        ("batch_size", _between(1, 50_000, int), 1000, "N", "the most keys in a batch"),
+        ("max_queries", _between(0.01, 1000), 10, "N", "the most lookups a second, on each side"),
+        ("max_pending", _between(1, 1_000_000, int), 100_000, "N", "the most messages held in memory"),
+    ]:
+        text += "" if default is None else f" (default: {default})"
+        group.add_argument(flag(name), type=read, default=default, metavar=metavar, help=text)
+
+    group = command.add_argument_group("repairing")
+    group.add_argument("--repair", action="store_true", help="write the true side's values to the other, then check again")
+    group.add_argument("--allow-deletes", action="store_true", help="with --repair, also delete rows that the true side lacks")
+    text = "stop repairing when more than this share of the latest keys disagree (default: 10)"
+    group.add_argument(
+        "--max-bad", type=_between(0, 100, lambda text: float(text.removesuffix("%"))), default=10, metavar="PERCENT", help=text
+    )
+
+
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         prog="tieout",
@@ -152,6 +193,12 @@ def parser() -> argparse.ArgumentParser:
     repair.add_argument("--out", metavar="FILE", help="write the plan there, as JSON Lines")
     repair.add_argument("--json", action="store_true", help="print the plan and what was done as JSON")
     _add_project_flags(repair)
+
+    watch = add("watch", "check changed records within seconds, by a reconciliation's rules")
+    watch.add_argument("name", metavar="NAME", help="a reconciliation of two database tables")
+    watch.add_argument("--json", action="store_true", help="print each finding as a line of JSON")
+    _add_watch_flags(watch)
+    _add_project_flags(watch)
     return root
 
 

@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> int:
             target = target_of(warehouse, plan.spec, plan.side, project.warehouse_path)
         except NotATableError as error:
             target, report["not_a_table"] = None, str(error)
-        actions = unmasked(warehouse, plan) if arguments.apply and target else []
+        actions = unmasked(warehouse, plan.node, plan.spec, plan.side, plan.writes) if arguments.apply and target else []
         rebuild = Rebuild.of(warehouse, plan, variables)
 
     report |= {**plan.about, "target": target and target.place, "planned": _counts(plan), "withheld": plan.withheld}

@@ -10,11 +10,14 @@ from tieout.report.check import LOOKS, Check, exit_status
 from tieout.report.files import write_files
 from tieout.report.tables import Tables
 from tieout.report.verdicts import checks_of
+from tieout.report.watch import watch_check
+from tieout.watch.log import path_beside
 
 
 def run(arguments: Namespace) -> int:
+    project, with_tables = Project.from_arguments(arguments), bool(arguments.html or arguments.xlsx)
     with progress("Opening the warehouse"):
-        warehouse = Project.from_arguments(arguments).open()
+        warehouse = project.open()
     with warehouse:
         asked = [warehouse.check(name) for name in arguments.names]
         groups: list[list[Check]] = []
@@ -22,9 +25,12 @@ def run(arguments: Namespace) -> int:
             if asked and node not in asked:
                 continue
             groups.append(list(checks_of(warehouse, name, node, arguments.max_age)))
-            if (arguments.html or arguments.xlsx) and groups[-1][0].counts:
+            if with_tables and groups[-1][0].counts:
                 with progress(f"Reading {name}"):
                     groups[-1][0].tables = Tables(warehouse, node, counts_only=arguments.counts_only).gather()
+            log = path_beside(project.warehouse_path, name)
+            if watched := watch_check(warehouse, name, log, with_tables=with_tables, counts_only=arguments.counts_only):
+                groups.append([watched])
         if not groups:
             raise TieoutError("the project has no reconciliation or ledger. Add one with `tieout new`.")
         groups.sort(key=lambda group: -max(LOOKS[check.verdict].status for check in group))

@@ -1,7 +1,7 @@
 """One module for each database, with one function: `read(job: Job) -> Manifest`.
 
 Each streams one read-only statement, which is one snapshot. The connection string is a secret, and
-no message may hold any part of it. Only the package `writing` changes a database.
+no message may hold any part of it. Only the package `by_key` changes a database.
 """
 
 import importlib
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
-from tieout.errors import TieoutError
+from tieout.errors import TieoutError, UnavailableError
 from tieout.landing.manifest import Manifest
 from tieout.landing.options import Options
 
@@ -68,7 +68,7 @@ def driver(package: str, options: Options, project: Path) -> tuple[ModuleType, s
     if scheme in _SUFFIXES.values():
         location = str(project / os.path.expanduser(location))
         if not os.path.isfile(location):
-            raise TieoutError("there is no such database file. Check its path.")
+            raise UnavailableError("there is no such database file. Check its path.")
     name = _MODULES[scheme]
     try:
         return importlib.import_module(f"{package}.{name}"), location
@@ -85,7 +85,8 @@ def cannot_connect(error: Exception) -> TieoutError:
         "the server did not answer": ("refused", "timed out", "timeout", "can't connect", "translate host"),
     }
     cause = next((cause for cause, signs in causes.items() if any(sign in said for sign in signs)), "the connection failed")
-    return TieoutError(f"{cause}. Check the URL in that variable, with any special character in its password percent-encoded.")
+    kind = TieoutError if "password" in cause or isinstance(error, ValueError) else UnavailableError
+    return kind(f"{cause}. Check the URL in that variable, with any special character in its password percent-encoded.")
 
 
 def query_failed(error: Exception) -> TieoutError:

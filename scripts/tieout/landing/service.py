@@ -13,10 +13,16 @@ from duckdb import DuckDBPyConnection
 from tieout import chain
 from tieout.errors import TieoutError
 from tieout.landing.export import Lander, Part
+from tieout.landing.manifest import Manifest
 from tieout.landing.options import Options
 from tieout.landing.store import Store
 
 Request = dict[str, Any]
+
+
+def folder_beside(warehouse: Path) -> Path:
+    """One folder to a warehouse, so that its views alone decide what may be cleared."""
+    return Path(f"{warehouse}.landed").resolve()
 
 
 class Service:
@@ -53,6 +59,13 @@ class Service:
         self.begin(request["invocation"], Path(request["project"]))
         return getattr(self, f"_{action}")(request)
 
+    def compiled(self, model: str) -> tuple[str, Manifest] | None:
+        """For a model that was built from a table: the SQL that dbt compiled, and the columns that it was written for."""
+        path = self._receipt_path(model)
+        receipt = json.loads(path.read_bytes()) if path.exists() else {}
+        landed = receipt.get("sql") and self._store.find(receipt["files"][0]["landed"])
+        return (receipt["sql"], landed.manifest) if landed else None
+
     def _option_names(self, _: Request) -> list[str]:
         return Options.names()
 
@@ -76,7 +89,8 @@ class Service:
         model = request["model"]
         parts = [part for parts in self._pending.pop(model, {}).values() for part in parts]
         if parts and not request["is_empty"]:
-            self._store.write_json(self._receipt_path(model).name, {"model": model, "files": [_entry(part) for part in parts]})
+            receipt = {"model": model, "files": [_entry(part) for part in parts], "sql": request.get("sql")}
+            self._store.write_json(self._receipt_path(model).name, receipt)
         else:
             self._receipt_path(model).unlink(missing_ok=True)
         with self._lock, self._connection.cursor() as cursor:

@@ -60,6 +60,9 @@ class Store:
             with self._use(key):
                 return self._publish(scratch, f"{key}-0", manifest)
 
+    def find(self, name: str) -> Landed | None:
+        return _load((self.folder / name).with_suffix(".json"))
+
     def write_json(self, name: str, content: Any) -> None:
         with self._scratch() as scratch:
             scratch.write_text(json.dumps(content), encoding="utf-8")

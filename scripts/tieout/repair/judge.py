@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from tieout.databases import quoted
-from tieout.databases.writing import Cells, Stored
+from tieout.databases.by_key import Cells, Stored
 from tieout.landing.export import Export, Part
 from tieout.repair.actions import Action
 from tieout.repair.target import Spec, Target

@@ -12,7 +12,7 @@ from decimal import Decimal
 import numpy as np
 import pytz
 
-from tieout.databases.writing import Number, Stored
+from tieout.databases.by_key import Number, Stored
 from tieout.errors import TieoutError
 from tieout.landing.names import Names, squeeze
 from tieout.repair.actions import Action, Values
@@ -46,6 +46,7 @@ class Mapping:
                 )
             self._columns[compared["name"]] = _Column(compared, own, self._codes(compared, own))
         self._names = Names(self._columns)
+        self.is_resolved = False
         self._places = {code: places for places, codes in warehouse.macros["_currencies"]().items() for code in codes.split()}
         self._currencies = {name: holder for name, column in self._columns.items() if (holder := self._currency(column))}
 
@@ -78,6 +79,7 @@ class Mapping:
                 raise TieoutError(
                     f"the key column {part['name']} is a 32-bit float, which finds no row exactly. Use another key."
                 )
+        self.is_resolved = True
 
     def stored(self, name: str) -> Stored:
         column = self._columns[name]
@@ -86,11 +88,31 @@ class Mapping:
         return column.stored
 
     def has_one_spelling(self, name: str) -> bool:
-        """Whether only one stored value is read as each value of the column, unlike '7' and '007' as integers."""
+        options = self._columns[name].options
+        return not (self.why_unlistable(name) or any(options[option] for option in ("map", "null_if", "timezone")))
+
+    def why_unlistable(self, name: str) -> str | None:
+        """Why the stored values that are read as one value cannot be listed. It knows more once the table is open."""
         column = self._columns[name]
-        is_edited = any(column.options[option] for option in ("map", "trim", "null_if", "timezone", "minor_units"))
-        is_parsed = self.stored(name).kind in _TEXTS and column.options["type"]["family"] != "text"
-        return not (is_edited or is_parsed or column.compared["trim"] or column.compared["ignore_case"])
+        options, type_ = column.options, column.options["type"]
+        causes = {
+            "it is computed by sql": options["sql"],
+            "it is trimmed": options["trim"] or column.compared["trim"],
+            "its letter case is ignored": column.compared["ignore_case"],
+            "it is in minor units": options["minor_units"],
+            f"it is stored as text and read as {type_['name']}, which can be spelt in many ways": (
+                column.stored and column.stored.kind in _TEXTS and type_["family"] != "text"
+            ),
+        }
+        return next((cause for cause, holds in causes.items() if holds), None)
+
+    def spellings(self, name: str, row: Values) -> list[str | None]:
+        """Every stored value that may be read as `row[name]`."""
+        column, text = self._columns[name], row[name]
+        codes = column.codes.get(_meaning(text, column.options["type"]["family"]), [])
+        blanks = [None, "", *map(str, column.options["null_if"])] if text is None else []
+        # A value that the map does not know stays as it is.
+        return list(dict.fromkeys([self.encode(name, row), *codes, *blanks, *[text] * bool(codes), *[""] * (None in codes)]))
 
     def encode(self, name: str, row: Values) -> str | None:
         """What to store, for normalize to read `row[name]`."""

@@ -9,7 +9,7 @@ from typing import Any
 from tieout.databases import quoted
 from tieout.errors import TieoutError
 from tieout.repair.actions import Action
-from tieout.repair.target import Spec
+from tieout.repair.target import Spec, changed_since
 from tieout.warehouse import Node, Warehouse
 
 FORMAT_VERSION = 1
@@ -64,39 +64,48 @@ def read_plan(warehouse: Warehouse, name: str) -> Plan:
     spec = macros["_spec_of"](compared_relation, compared)
     if not (statuses and spec and macros["_exists"](relation)):
         raise TieoutError(f"{node['name']} is not built. Run `dbt build`.")
-    status, key = statuses[0], [column["name"] for column in spec["key"]]
-    rows = warehouse.rows(
-        f"select action, values_before, values_after, reason, run_id, {_key_texts(warehouse, node, key)} "
-        f"from {relation} as p order by action, {', '.join(f'p.{quoted(column)}' for column in key)}"
-    )
-    actions = [
-        Action(action, dict(zip(key, texts, strict=True)), before and json.loads(before), after and json.loads(after), reason)
-        for action, before, after, reason, _, *texts in rows
-    ]
+    status = statuses[0]
     unusable = warehouse.staleness(node)
     withheld = [] if unusable else list(macros["_withheld_notes"](node))
     if not unusable and status["verdict"] in _UNSOUND:
         unusable = f"{node['name']} cannot be used: {_UNSOUND[status['verdict']]}. Mend that, and run `dbt build` again."
-    elif not unusable and any(row[4] != status["run_id"] for row in rows):
+    elif not unusable and warehouse.rows(f"select 1 from {relation} where run_id <> ? limit 1", [status["run_id"]]):
         unusable = f"{node['name']} is stale: the latest run did not make it. Run `dbt build` again."
-    side = "left" if macros["_meta_of"](node)["options"].get("truth") == "right" else "right"
-    unusable = unusable or _changed_since(warehouse, spec[side]["id"], macros["_name_of"](compared), status["run_id"])
-    return Plan(macros["_name_of"](compared), node, spec, side, status, actions, withheld, unusable)
+    side = side_to_repair(warehouse, node)
+    if not unusable and (place := changed_since(warehouse, spec[side]["id"], macros["_name_of"](compared), status["run_id"])):
+        unusable = f"the plan is stale: the options of {place} have changed since it was made. Run `dbt build` again."
+    return Plan(macros["_name_of"](compared), node, spec, side, status, actions_in(warehouse, node, spec), withheld, unusable)
 
 
-def _key_texts(warehouse: Warehouse, node: Node, key: list[str]) -> str:
+def side_to_repair(warehouse: Warehouse, node: Node) -> str:
+    return "left" if warehouse.macros["_meta_of"](node)["options"].get("truth") == "right" else "right"
+
+
+def actions_in(warehouse: Warehouse, node: Node, spec: Spec) -> list[Action]:
+    key = [column["name"] for column in spec["key"]]
+    rows = warehouse.rows(
+        f"select action, values_before, values_after, reason, {key_texts(warehouse, node, spec)} "
+        f"from {warehouse.relation(node)} as p order by action, {', '.join(f'p.{quoted(column)}' for column in key)}"
+    )
+    return [
+        Action(action, dict(zip(key, texts, strict=True)), before and json.loads(before), after and json.loads(after), reason)
+        for action, before, after, reason, *texts in rows
+    ]
+
+
+def key_texts(warehouse: Warehouse, node: Node, spec: Spec) -> str:
     """SQL for the key of a model named p, as text."""
-    macros = warehouse.macros
+    macros, key = warehouse.macros, [column["name"] for column in spec["key"]]
     types = {column["name"].lower(): column["type"] for column in macros["_columns_of"](warehouse.relation(node))}
     return ", ".join(macros["_as_text"](f"p.{quoted(name)}", types[name.lower()]) for name in key)
 
 
-def unmasked(warehouse: Warehouse, plan: Plan) -> list[Action]:
+def unmasked(warehouse: Warehouse, node: Node, spec: Spec, side: str, writes: list[Action]) -> list[Action]:
     """The writes, with the sensitive values that the run saw: a row in which only those have changed is stale too."""
-    macros, spec, side = warehouse.macros, plan.spec, plan.side
+    macros = warehouse.macros
     fields, key = [field for field in spec["fields"] if field["sensitive"]], [column["name"] for column in spec["key"]]
     if not fields:
-        return plan.writes
+        return writes
 
     def value(column: Spec, form: str) -> str:
         return str(macros[form](column, side, macros["_value"](column, side, "t")))
@@ -108,30 +117,14 @@ def unmasked(warehouse: Warehouse, plan: Plan) -> list[Action]:
     texts = ", ".join(macros["_as_text"](value(field, "_aligned"), field[side]["aligned_type"]) for field in fields)
     target = warehouse.relation((warehouse.nodes | warehouse.sources)[spec[side]["id"]])
     rows = warehouse.rows(
-        f"select {_key_texts(warehouse, plan.node, key)}, {texts} "
-        f"from {warehouse.relation(plan.node)} as p inner join {target} as t on {joined}"
+        f"select {key_texts(warehouse, node, spec)}, {texts} "
+        f"from {warehouse.relation(node)} as p inner join {target} as t on {joined}"
     )
     seen = {row[: len(key)]: dict(zip((field["name"] for field in fields), row[len(key) :], strict=True)) for row in rows}
     return [
         replace(action, before=action.before | seen.get(tuple(action.key.values()), {})) if action.before else action
-        for action in plan.writes
+        for action in writes
     ]
-
-
-def _changed_since(warehouse: Warehouse, side: str, name: str, run_id: str) -> str | None:
-    """Values must go back by the mapping that they came by, to the table that they came from."""
-    macros, node = warehouse.macros, warehouse.nodes.get(side)
-    runs = warehouse.history("tieout_runs", "run_id = ? and name = ?", [run_id, name])
-    if not (node and runs and warehouse.kind(node) == "normalize"):
-        return None
-    options = {node["name"]: macros["_meta_of"](node)}
-    for source in filter(None, map(warehouse.sources.get, node["depends_on"]["nodes"])):
-        options[f"{source['source_name']}.{source['name']}"] = macros["_export_options"](source) | {"path": None}
-    logged = json.loads(runs[0]["code"] or "{}")
-    for place, now in options.items():
-        if logged.get(place, {}).get("options") != macros["_md5_of"](now):
-            return f"the plan is stale: the options of {place} have changed since it was made. Run `dbt build` again."
-    return None
 
 
 def _plan_node(warehouse: Warehouse, name: str) -> Node:

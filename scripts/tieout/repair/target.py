@@ -1,5 +1,6 @@
 """The table behind one side of a reconciliation, and how that side reads it."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ Spec = dict[str, Any]
 
 
 class NotATableError(TieoutError):
-    """The side is read from something that repair cannot write to."""
+    """The side is read from something in which a row cannot be found by its key."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,22 @@ def target_of(warehouse: Warehouse, spec: Spec, side: str, warehouse_path: Path)
             raise NotATableError(f"{node['name']} is read from something other than a table of the warehouse")
         options = Options(path=str(warehouse_path), format="duckdb", table=".".join(name))
     return Target(options, warehouse.project, spec, side, mapping["columns"], mapping["drop"], name)
+
+
+def changed_since(warehouse: Warehouse, side: str, name: str, run_id: str) -> str | None:
+    """The model or source whose options are not the run's. Values must go back by the mapping that they came by."""
+    macros, node = warehouse.macros, warehouse.nodes.get(side)
+    runs = warehouse.history("tieout_runs", "run_id = ? and name = ?", [run_id, name])
+    if not (node and runs and warehouse.kind(node) == "normalize"):
+        return None
+    options = {node["name"]: macros["_meta_of"](node)}
+    for source in filter(None, map(warehouse.sources.get, node["depends_on"]["nodes"])):
+        options[f"{source['source_name']}.{source['name']}"] = macros["_export_options"](source) | {"path": None}
+    logged = json.loads(runs[0]["code"] or "{}")
+    for place, now in options.items():
+        if logged.get(place, {}).get("options") != macros["_md5_of"](now):
+            return str(place)
+    return None
 
 
 def _restored(value: Any) -> Any:

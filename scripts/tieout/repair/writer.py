@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from tieout.databases.writing import Cells, Table, open_table
+from tieout.databases.by_key import Cells, Table, open_table
 from tieout.errors import TieoutError
 from tieout.landing.export import Part
 from tieout.landing.manifest import Manifest

@@ -24,6 +24,7 @@ OUTCOMES = (
     *("matched", "different", "failed_check", "left_only", "right_only", "open"),
     *("duplicate_key", "held", "null_key", "rejected", "not_checked", "dropped"),
 )
+WATCH_TERMS = ("checked", "repeats", "set_aside", "pending")
 
 
 @dataclass
@@ -70,6 +71,8 @@ class Check:
 
     @property
     def headline(self) -> str:
+        if self.kind == "watch" and self.counts:
+            return f"{self.record['discrepancies']:,} of {self.counts['checked']:,} keys checked still disagree"
         if self.verdict not in ("balanced", "differed"):
             return "nothing can be concluded"
         count, among = self.record["discrepancies"], self.record["rows_checked"]
@@ -92,6 +95,13 @@ class Check:
         elif "records_in" in counts:
             sums = [
                 _equation("received", {name: counts[name] for name in ("committed", "quarantined", "dropped", "unaccounted")})
+            ]
+        elif "received" in counts:
+            sums = [_equation("received", {term: counts[term] for term in WATCH_TERMS})]
+            sums += [
+                _equation(label, counts[name])
+                for label, name in (("checked", "outcomes"), ("findings", "findings"))
+                if counts[name]
             ]
         else:
             sums = []

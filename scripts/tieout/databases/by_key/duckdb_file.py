@@ -1,4 +1,4 @@
-"""A DuckDB file, which no other process can open meanwhile. Rows are bound as an Arrow table."""
+"""A DuckDB file, which no other process can write to meanwhile. Rows are bound as an Arrow table."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ import duckdb
 import pyarrow as pa
 
 from tieout.databases import duckdb_file, quoted
-from tieout.databases.writing import Cells, Match, Stored, Table
+from tieout.databases.by_key import Cells, Match, Stored, Table, UnfitKeyError
 from tieout.landing.manifest import Manifest
 
 _KINDS = {
@@ -21,11 +21,11 @@ _KINDS = {
 }
 
 
-class Writer(Table):
-    errors = (duckdb.Error,)
+class KeyedTable(Table):
+    errors = (duckdb.Error, OSError)
 
-    def __init__(self, location: str) -> None:
-        self.connection = duckdb_file.connect(location, "read_write")
+    def _connect(self, location: str) -> duckdb.DuckDBPyConnection:
+        return duckdb_file.connect(location, "read_only" if self.read_only else "read_write")
 
     def begin(self, name: Sequence[str]) -> None:
         self._name = ".".join(map(quoted, name))
@@ -40,6 +40,12 @@ class Writer(Table):
 
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
         self._bind(keys)
+        if self.read_only:
+            counts = ", ".join(f"count({_value(column, at)})" for at, column in enumerate(match.given))
+            try:
+                self.connection.execute(f"select {counts} from _tieout_bound as s").fetchall()
+            except duckdb.DataError:
+                raise UnfitKeyError from None
         rows = f"(select t.* from {self._name} as t, _tieout_bound as s where {_matching(match)})"
         return duckdb_file.land(self.connection, rows, target)
 

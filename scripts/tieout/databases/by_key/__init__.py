@@ -1,4 +1,4 @@
-"""A table that is open for one transaction. Each module has a subclass of `Table`, named `Writer`.
+"""A table that is open for one transaction, to read or write rows by key. Each module has a subclass named `KeyedTable`.
 
 Values are text in the form that the readers give, and are always bound. Whether a write is safe is not decided here.
 """
@@ -12,13 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from tieout import databases
-from tieout.errors import TieoutError
+from tieout.errors import TieoutError, UnavailableError
 from tieout.landing.manifest import Manifest
 from tieout.landing.options import Options
 
 LOCK_SECONDS = 30
 
 Cells = tuple[str | None, ...]
+
+
+class UnfitKeyError(Exception):
+    """The key's columns cannot hold one of the keys that were asked for."""
 
 
 class Number(str):
@@ -53,8 +57,12 @@ class Table(ABC):
     connection: Any
     columns: list[Stored]
 
+    def __init__(self, location: str, *, read_only: bool) -> None:
+        self.read_only = read_only
+        self.connection = self._connect(location)
+
     @abstractmethod
-    def __init__(self, location: str) -> None: ...
+    def _connect(self, location: str) -> Any: ...
 
     @abstractmethod
     def begin(self, name: Sequence[str]) -> None:
@@ -66,7 +74,10 @@ class Table(ABC):
 
     @abstractmethod
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
-        """Locks and lands the rows that have exactly these keys, whatever the collation."""
+        """Lands the rows that have exactly these keys, whatever the collation.
+
+        A table that is open for writing locks them. One that is read-only may raise `UnfitKeyError`.
+        """
 
     @abstractmethod
     def delete(self, match: Match, keys: list[Cells]) -> int: ...
@@ -96,19 +107,21 @@ class Table(ABC):
 
 
 @contextmanager
-def open_table(options: Options, project: Path, name: Sequence[str] = ()) -> Iterator[Table]:
+def open_table(options: Options, project: Path, name: Sequence[str] = (), *, read_only: bool = False) -> Iterator[Table]:
     """What is not committed by the end is rolled back. `name` is the table's, in parts, if they may hold dots."""
     place = f"{options.table} in {options.path or options.url_env}"
     try:
         module, location = databases.driver(__name__, options, project)
         try:
-            table: Table = module.Writer(location)
+            table: Table = module.KeyedTable(location, read_only=read_only)
             with closing(table.connection):
                 table.begin(name or str(options.table).split("."))
                 yield table
-        except module.Writer.errors as error:
+        except module.KeyedTable.errors as error:
             # Later lines may quote the whole row, with its sensitive fields.
             said = str(error).strip().partition("\n")[0].rstrip(".")
+            if read_only:
+                raise UnavailableError(f"the database says: {said}.") from None
             raise TieoutError(f"the database says: {said}. Mend that, and apply again.") from None
     except TieoutError as error:
-        raise TieoutError(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error}") from None

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import adbc_driver_postgresql.dbapi as adbc
 import pyarrow as pa
 
 from tieout.databases import postgres, quoted
-from tieout.databases.writing import LOCK_SECONDS, Cells, Match, Stored, Table
+from tieout.databases.by_key import LOCK_SECONDS, Cells, Match, Stored, Table, UnfitKeyError
 from tieout.landing.manifest import Manifest
 
 # With no modifier, a cast would take character for character(1).
@@ -19,15 +20,17 @@ _COLUMNS = """
 _KINDS = {**postgres.KINDS, "bytea": "binary"}
 
 
-class Writer(Table):
-    errors = (adbc.Error, pa.ArrowException)
+class KeyedTable(Table):
+    errors = (adbc.Error, pa.ArrowException, OSError)
 
-    def __init__(self, location: str) -> None:
-        self.connection = postgres.connect(location)
+    def _connect(self, location: str) -> Any:
+        return postgres.connect(location)
 
     def begin(self, name: Sequence[str]) -> None:
         self._name = ".".join(map(quoted, name))
         with self.connection.cursor() as cursor:
+            if self.read_only:
+                cursor.execute("set transaction read only")
             for setting in (*postgres.SETTINGS, f"set local lock_timeout = '{LOCK_SECONDS}s'"):
                 cursor.execute(setting)
             cursor.execute(_COLUMNS, [self._name])
@@ -42,8 +45,11 @@ class Writer(Table):
             return postgres.land(cursor, f"{self._name} as q", self._types, target)
 
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
-        rows = f"(select t.* from {self._name} as t, {_bound(len(match.given))} where {_matching(match)} for update of t) as q"
+        bound, lock = _bound(len(match.given)), "" if self.read_only else "for update of t"
+        rows = f"(select t.* from {self._name} as t, {bound} where {_matching(match)} {lock}) as q"
         with self.connection.cursor() as cursor:
+            if self.read_only:
+                _try_keys(cursor, match, keys)
             return postgres.land(cursor, rows, self._types, target, [_json(keys)])
 
     def delete(self, match: Match, keys: list[Cells]) -> int:
@@ -66,6 +72,19 @@ class Writer(Table):
         with self.connection.cursor() as cursor:
             cursor.execute(f"with touched as ({statement} returning 1) select count(*) from touched", [_json(rows)])
             return int(cursor.fetchall()[0][0])
+
+
+def _try_keys(cursor: Any, match: Match, keys: list[Cells]) -> None:
+    """Apart from the table, because a view that fails on a row must not pass for one that lacks it."""
+    counts = " + ".join(f"count({_value(column, at)})" for at, column in enumerate(match.given))
+    try:
+        cursor.execute(f"select {counts} from {_bound(len(match.given))}", [_json(keys)])
+        cursor.fetchall()
+    except adbc.Error as error:
+        # Data exceptions, and a domain's constraints.
+        if str(error.sqlstate).startswith(("22", "23")):
+            raise UnfitKeyError from None
+        raise
 
 
 def _json(rows: list[Cells]) -> str:

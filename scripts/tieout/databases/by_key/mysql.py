@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
+from typing import Any
 
 import pymysql
 from pymysql.constants import CLIENT
 
 from tieout.databases import backticked, mysql
-from tieout.databases.writing import LOCK_SECONDS, Cells, Match, Stored, Table
+from tieout.databases.by_key import LOCK_SECONDS, Cells, Match, Stored, Table, UnfitKeyError
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
 
@@ -16,28 +17,28 @@ _SETTINGS = (
     "set time_zone = '+00:00'",
     f"set innodb_lock_wait_timeout = {LOCK_SECONDS}, lock_wait_timeout = {LOCK_SECONDS}",
     "set sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO')",
-    "start transaction",
 )
 _CAN_ROLL_BACK = """
     select 1 from information_schema.tables join information_schema.engines using (engine)
     where table_schema = coalesce(%s, database()) and table_name = %s and transactions = 'YES'
 """
 _BINARY = ("binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob")
+# A text that the column's character set lacks, and one that is no date.
+_UNFIT_VALUE = (1267, 1525)
 _EXACT = "cast(convert({} using utf8mb4) as binary)"
 
 
-class Writer(Table):
+class KeyedTable(Table):
     errors = (pymysql.Error,)
     keys_at_once = 1_000
 
-    def __init__(self, location: str) -> None:
+    def _connect(self, location: str) -> Any:
         # Otherwise a row that an update finds, but need not change, is not counted.
-        self.connection = mysql.connect(location, client_flag=CLIENT.FOUND_ROWS)
-        self._cursor = self.connection.cursor()
+        return mysql.connect(location, client_flag=CLIENT.FOUND_ROWS)
 
     def begin(self, name: Sequence[str]) -> None:
-        self._name = ".".join(map(backticked, name))
-        for setting in _SETTINGS:
+        self._name, self._cursor = ".".join(map(backticked, name)), self.connection.cursor()
+        for setting in (*_SETTINGS, "start transaction" + " read only" * self.read_only):
             self._cursor.execute(setting)
         self._cursor.execute(f"select * from {self._name} limit 0")
         kinds = {column[0]: mysql.KINDS.get(column[1], "text") for column in self._cursor.description}
@@ -48,7 +49,7 @@ class Writer(Table):
             for column, type_name, takes_null in described
             if column in kinds
         ]
-        if not self._cursor.execute(_CAN_ROLL_BACK, [None, *name][-2:]):
+        if not (self.read_only or self._cursor.execute(_CAN_ROLL_BACK, [None, *name][-2:])):
             raise TieoutError("it is a view, or its engine cannot roll back. Name an InnoDB table, or take the plan with --out.")
 
     def scan(self, target: Path) -> Manifest:
@@ -58,7 +59,12 @@ class Writer(Table):
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
         condition = _matching(match)
         wanted = " or ".join(self._cursor.mogrify(f"({condition})", _key_values(match, key)) for key in keys)
-        return mysql.land(self._cursor, self._name, target, f"where {wanted} for update")
+        try:
+            return mysql.land(self._cursor, self._name, target, f"where {wanted}" + " for update" * (not self.read_only))
+        except pymysql.Error as error:
+            if self.read_only and error.args[0] in _UNFIT_VALUE:
+                raise UnfitKeyError from None
+            raise
 
     def delete(self, match: Match, keys: list[Cells]) -> int:
         statement = f"delete from {_escaped(self._name)} where {_matching(match)}"

@@ -6,23 +6,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tieout.databases import backticked, sqlite
-from tieout.databases.writing import LOCK_SECONDS, Cells, Match, Number, Stored, Table
+from tieout.databases.by_key import LOCK_SECONDS, Cells, Match, Number, Stored, Table
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
 
 _BOUND = "temp._tieout_bound"
 
 
-class Writer(Table):
+class KeyedTable(Table):
     errors = (sqlite3.Error,)
 
-    def __init__(self, location: str) -> None:
-        uri = f"{Path(location).resolve().as_uri()}?mode=rw"
-        self.connection = sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None)
+    def _connect(self, location: str) -> sqlite3.Connection:
+        mode, timeout = ("ro", 1) if self.read_only else ("rw", LOCK_SECONDS)
+        return sqlite3.connect(
+            f"{Path(location).resolve().as_uri()}?mode={mode}", uri=True, timeout=timeout, isolation_level=None
+        )
 
     def begin(self, name: Sequence[str]) -> None:
         self._name = ".".join(map(backticked, name))
-        for setting in ("pragma foreign_keys = on", "begin immediate", f"select * from {self._name} limit 0"):
+        begin = "begin" if self.read_only else "begin immediate"
+        for setting in ("pragma foreign_keys = on", begin, f"select * from {self._name} limit 0"):
             self.connection.execute(setting)
         found = self.connection.execute('select name, upper(type), "notnull" from pragma_table_xinfo(?)', name[-1:])
         self.columns = [Stored(column, type_name, _kind(type_name), bool(required)) for column, type_name, required in found]

@@ -1,0 +1,189 @@
+"""What becomes of each case in a batch."""
+
+import time
+from argparse import Namespace
+from collections import Counter
+from dataclasses import dataclass, field
+
+from tieout import chain
+from tieout.cli.terminal import say
+from tieout.databases.by_key import Cells
+from tieout.errors import TieoutError, UnavailableError
+from tieout.project import Project
+from tieout.watch.checker import Checker, Verdict
+from tieout.watch.log import AGREEMENTS, Line, Log
+from tieout.watch.messages import Message
+from tieout.watch.repairer import Repairer, Result, Window, withheld
+from tieout.watch.rules import Rules, read_rules
+from tieout.watch.schedule import Case, Schedule
+
+# A record that differs in another way each time is reported after this many looks.
+_MOST_LOOKS = 4
+
+
+@dataclass
+class Batch:
+    cases: list[Case]
+    """Those to put back if a source is down. Nothing below counts then."""
+    later: list[tuple[Case, float]] = field(default_factory=list)
+    settled: list[Message] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    findings: list[Line] = field(default_factory=list)
+    """As they are printed and published."""
+    counts: Counter[str] = field(default_factory=Counter)
+    outcomes: Counter[str] = field(default_factory=Counter)
+    unresolved: int = 0
+
+
+class Judge:
+    def __init__(self, options: Namespace, project: Project, rules: Rules, log: Log) -> None:
+        self._options, self._project, self._log = options, project, log
+        self._window, self._has_stopped_repairing = Window(options.max_bad), False
+        self._builds = self._logged_builds()
+        self._follow(rules)
+
+    def close(self) -> None:
+        self._checker.scratch.__exit__()
+
+    def judge(self, batch: Batch, schedule: Schedule) -> None:
+        self._renew_rules()
+        cases = self._one_for_each_key(batch, schedule)
+        verdicts = self._checker.look([case.key for case in cases]) if cases else {}
+        self._window.add([_disagrees(verdicts[case.key]) for case in cases if not case.disagreements])
+        is_too_bad, now, confirmed = self._window.is_too_bad, time.monotonic(), []
+        room = self._options.max_pending // 2 - schedule.deferred
+        for case in cases:
+            verdict = verdicts[case.key]
+            if not verdict.is_final:
+                room -= self._defer(batch, case, now, room)
+            elif verdict.outcome in AGREEMENTS:
+                self._settle(batch, case, verdict.outcome)
+                if self._log.is_open(key := self._named(case.key)):
+                    batch.lines.append({"event": "cleared", "key": key, "outcome": verdict.outcome})
+            elif case.picture == verdict.picture or case.disagreements + 1 >= _MOST_LOOKS:
+                confirmed.append(case)
+            else:
+                case.picture, case.disagreements = verdict.picture, case.disagreements + 1
+                case.is_among_many |= is_too_bad
+                batch.later.append((case, now + self._options.recheck))
+        if confirmed:
+            self._report(batch, confirmed, verdicts)
+
+    def _one_for_each_key(self, batch: Batch, schedule: Schedule) -> list[Case]:
+        unread = [case for case in batch.cases if not case.key and not case.messages[0].problem]
+        for case, key in zip(unread, self._checker.read_keys([case.messages[0].texts for case in unread]), strict=True):
+            if isinstance(key, tuple) and any(part is not None for part in key):
+                case.key = key
+            else:
+                case.messages[0].problem = key if isinstance(key, str) else "no_key"
+        cases: dict[Cells, Case] = {}
+        bad = [case for case in batch.cases if not case.key]
+        for case in sorted(batch.cases, key=lambda case: not case.disagreements):
+            if case.key in cases:
+                cases[case.key].messages += case.messages
+            elif case.key and not schedule.join(case):
+                cases[case.key] = case
+        batch.cases = [*bad, *cases.values()]
+        for case in bad:
+            self._set_aside(batch, case, str(case.messages[0].problem))
+        return list(cases.values())
+
+    def _defer(self, batch: Batch, case: Case, now: float, room: int) -> int:
+        """Returns the room that it took. Each wait is as long as all before it."""
+        end = case.since + self._options.final_within
+        if now >= end or len(case.messages) > room:
+            self._set_aside(batch, case, "not_final")
+            return 0
+        case.is_deferred, case.picture, case.disagreements = True, None, 0
+        batch.later.append((case, min(now + max(now - case.since, self._options.delay, 1), end)))
+        return len(case.messages)
+
+    def _set_aside(self, batch: Batch, case: Case, reason: str) -> None:
+        has_secrets = any(column["sensitive"] for column in self._checker.spec["columns"])
+        for message in case.messages:
+            content: Line = (
+                {"key": self._named(message.texts)} if message.key else {"message": None if has_secrets else message.text}
+            )
+            batch.lines.append({"event": "set_aside", "place": message.place, "reason": reason, **content})
+        batch.counts["set_aside"] += len(case.messages)
+        batch.settled += case.messages
+
+    def _settle(self, batch: Batch, case: Case, outcome: str) -> None:
+        batch.counts.update(checked=1, repeats=len(case.messages) - 1)
+        batch.outcomes[outcome] += 1
+        batch.settled += case.messages
+
+    def _report(self, batch: Batch, cases: list[Case], verdicts: dict[Cells, Verdict]) -> None:
+        is_any_different = any(verdicts[case.key].outcome == "different" for case in cases)
+        differences, accepted = self._checker.differences() if is_any_different else {}, self._checker.accepted()
+        findings: dict[Case, Line] = {}
+        for case in cases:
+            verdict = verdicts[case.key]
+            details = {"reason": verdict.reason, "fields": differences.get(case.key), "accepted": case.key in accepted}
+            findings[case] = {"outcome": verdict.outcome, **{name: value for name, value in details.items() if value}}
+        # On disk before any repair, which would leave nothing to find after a kill.
+        self._log.append([{"event": "finding", "key": self._named(case.key), **findings[case]} for case in cases])
+        repairs = self._repair(self._repairer, cases, verdicts) if self._repairer else {}
+        for case, finding in findings.items():
+            self._settle(batch, case, finding["outcome"])
+            if repair := repairs.get(case.key):
+                finding["repair"] = repair
+                batch.lines.append({"event": "repair", "key": self._named(case.key), **repair})
+            batch.unresolved += case.key not in accepted and (repair or {}).get("outcome") not in AGREEMENTS
+            batch.findings.append({"key": dict(zip(self._checker.rules.key, case.messages[0].key, strict=True)), **finding})
+
+    def _repair(self, repairer: Repairer, cases: list[Case], verdicts: dict[Cells, Verdict]) -> dict[Cells, Result]:
+        if not self._has_stopped_repairing and (self._window.is_too_bad or any(case.is_among_many for case in cases)):
+            self._has_stopped_repairing = True
+            reason = f"more than {self._options.max_bad:g}% of the latest keys disagree, so a source may be broken."
+            self._log.append([{"event": "repair_stopped", "reason": reason}])
+            say(f"tieout: repairs have stopped: {reason} Check both, then start watch again.")
+        if self._has_stopped_repairing:
+            return {case.key: withheld("too_many_bad") for case in cases}
+        steady = [case.key for case in cases if case.picture == verdicts[case.key].picture]
+        results = {case.key: withheld("still_changing") for case in cases} | repairer.repair(steady)
+        if tried := [key for key, result in results.items() if result["decision"] != "withheld"]:
+            for key, verdict in self._checker.look(tried).items():
+                results[key]["outcome"] = verdict.outcome
+        return results
+
+    def _named(self, key: Cells) -> dict[str, str | None]:
+        return dict(zip(self._checker.rules.key, key, strict=True))
+
+    def _follow(self, rules: Rules) -> None:
+        options = self._options
+        checker = Checker(rules, options.final, options.max_queries)
+        path, watch_id = self._project.warehouse_path, self._log.watch_id
+        self._repairer = Repairer(checker, path, watch_id, allow_deletes=options.allow_deletes) if options.repair else None
+        self._checker = checker
+
+    def _renew_rules(self) -> None:
+        """After each build, which may have changed a rule or a decision."""
+        if (builds := self._logged_builds()) == self._builds:
+            return
+        old = self._checker
+        try:
+            with self._project.open(wait=False) as warehouse:
+                rules = read_rules(warehouse, old.rules.name, self._project.warehouse_path)
+        except UnavailableError:
+            return
+        except TieoutError as error:
+            say(f"tieout: warning: the earlier rules stay in force. {error}")
+        else:
+            if _key_of(rules) != _key_of(old.rules):
+                raise TieoutError(f"{rules.name} was built with another key. Start watch again.")
+            self._follow(rules)
+            old.scratch.__exit__()
+        self._builds = builds
+
+    def _logged_builds(self) -> int:
+        path = chain.path_beside(self._project.warehouse_path)
+        return path.stat().st_size if path.exists() else 0
+
+
+def _disagrees(verdict: Verdict) -> bool:
+    return verdict.is_final and verdict.outcome not in AGREEMENTS
+
+
+def _key_of(rules: Rules) -> list[tuple[str, str]]:
+    return [(column["name"], column["type"]["name"]) for column in rules.spec["key"]]

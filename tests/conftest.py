@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from support import servers
+import servers
 from tieout.cli.main import main
 from tieout.scratch import Scratch
 

@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
+from servers import PASSWORD
 from support.project import Project, call, query_file, ref, run_dbt
-from support.servers import PASSWORD
 from test_repair_writer import TEXT, Database, open_database
 
 TRUTH = [

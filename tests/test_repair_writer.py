@@ -12,7 +12,7 @@ from contextlib import closing
 import duckdb
 import pytest
 
-from support.servers import PASSWORD
+from servers import PASSWORD
 from tieout.errors import TieoutError
 from tieout.landing.options import Options
 from tieout.repair import record, writer

@@ -4,8 +4,8 @@ import importlib
 
 import pytest
 
+from servers import PASSWORD
 from support.project import Project, call
-from support.servers import PASSWORD
 
 pytestmark = pytest.mark.servers
 

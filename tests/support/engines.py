@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from servers import PASSWORD
 from support.project import Project, results_in
-from support.servers import PASSWORD
 
 ENGINES = ["duckdb", *(pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark"))]
 

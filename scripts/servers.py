@@ -1,0 +1,119 @@
+"""Real servers for the tests and the benchmark, each in a folder of its own, on a free loopback port."""
+
+import glob
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+PASSWORD = "s3cr@t/pw%9"
+
+Command = Sequence[str | Path]
+
+
+class Server:
+    def __init__(self, scheme: str, folder: Path) -> None:
+        self.scheme, self.folder = scheme, folder
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port: int = probe.getsockname()[1]
+        # The databases do not run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def url(self, password: str = PASSWORD) -> str:
+        return f"{self.scheme}://tieout:{quote(password, safe='')}@127.0.0.1:{self.port}" + "/tieout" * (self.scheme != "nats")
+
+    def run(self, *command: str | Path, check: bool = True) -> bool:
+        return not subprocess.run(command, check=check, capture_output=True, user=self._user, cwd=self.folder).returncode
+
+    def launch(self, command: Command, is_ready: Callable[[], bool]) -> None:
+        self._command, self._is_ready = command, is_ready
+        self.start()
+
+    def start(self) -> None:
+        log = self.folder / "server.log"
+        with log.open("a") as output:
+            self._process = subprocess.Popen(self._command, stdout=output, stderr=output, user=self._user, cwd=self.folder)
+        deadline = time.monotonic() + 120
+        while not self._is_ready():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(log.read_text())
+            time.sleep(0.2)
+
+    def crash(self) -> None:
+        # Killed outright, PostgreSQL would leave its workers running.
+        self.stop(signal.SIGQUIT if self.scheme == "postgresql" else signal.SIGKILL)
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
+        if self._process:
+            self._process.send_signal(how)
+            self._process.wait(120)
+
+
+def _program(name: str) -> str:
+    folders = [os.environ["PATH"], "/usr/sbin", *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)]
+    if found := shutil.which(name, path=os.pathsep.join(folders)):
+        return found
+    raise RuntimeError(f"{name} is not installed. On Debian: apt-get install postgresql mariadb-server nats-server")
+
+
+@contextmanager
+def _server(scheme: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory(prefix="tieout-server-") as folder:
+        server = Server(scheme, Path(folder))
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+@contextmanager
+def postgres() -> Iterator[Server]:
+    with _server("postgresql") as server:
+        setup = [_program("initdb"), "-D", "data", "-U", "tieout", "-E", "UTF8", "--locale=C", "--no-sync"]
+        server.run(*setup, "--auth-local=trust", "--auth-host=scram-sha-256")
+        # A zone far from UTC shows any SQL that depends on the session's.
+        settings = ["--listen_addresses=127.0.0.1", "--fsync=off", "--timezone=Pacific/Chatham"]
+        psql = [_program("psql"), "-h", str(server.folder), "-p", str(server.port), "-U", "tieout", "postgres", "-c"]
+        command: Command = [_program("postgres"), "-D", "data", "-p", str(server.port), "-k", server.folder, *settings]
+        server.launch(command, lambda: server.run(*psql, "select 1", check=False))
+        server.run(*psql, f"alter role tieout password '{PASSWORD}'")
+        server.run(*psql, "create database tieout")
+        yield server
+
+
+@contextmanager
+def mariadb() -> Iterator[Server]:
+    with _server("mysql") as server:
+        common, local = ["--no-defaults", f"--datadir={server.folder}/data"], f"--socket={server.folder}/socket"
+        server.run(_program("mariadb-install-db"), *common, "--auth-root-authentication-method=normal", "--skip-test-db")
+        network = [local, f"--port={server.port}", "--bind-address=127.0.0.1", "--skip-name-resolve"]
+        client = [_program("mariadb"), "--no-defaults", local, "-u", "root", "-e"]
+        command = [_program("mariadbd"), *common, *network, "--default-time-zone=+09:00"]
+        server.launch(command, lambda: server.run(*client, "select 1", check=False))
+        grant = f"grant all on tieout.* to tieout@'127.0.0.1' identified by '{PASSWORD}'"
+        server.run(*client, f"create database tieout character set utf8mb4; {grant}")
+        yield server
+
+
+@contextmanager
+def nats() -> Iterator[Server]:
+    with _server("nats") as server:
+
+        def listens() -> bool:
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", server.port)) == 0
+
+        network = ["--addr", "127.0.0.1", "--port", str(server.port), "--user", "tieout", "--pass", PASSWORD]
+        server.launch([_program("nats-server"), "--jetstream", "--store_dir", server.folder, *network], listens)
+        yield server

@@ -103,6 +103,9 @@ def built(tmp_path_factory):
         """)
     typed = [call("normalize", project.source(name, {"path": "typed.duckdb", "table": name}), columns=TYPED) for name in "ab"]
     project.reconcile("typed", *typed, [], key=["n", "day", "region"])
+    execute(project.folder, "left", "create table numbers as select cast(7 as integer) as n")
+    numbers = [project.source("numbers", {"path": "left.sqlite", "table": "numbers"}), "source('a', 'export')"]
+    project.reconcile("spelt", *(call("normalize", each, columns={"id": {"from": "n"}}) for each in numbers), [], key="id")
     add_refused(project, left, right)
     results = project.dbt("build")
     assert {result["status"] for result in results.values()} == {"success"}, project.process.stdout
@@ -224,6 +227,12 @@ def test_typed_and_composite_keys(watch, folder):
     assert outcome.findings == [{"key": {"n": 70000, "day": "2026-03-01", "region": "south"}, "outcome": "left_only"}]
     assert (outcome.counts["outcomes"], outcome.counts["repeats"]) == ({"matched": 2, "left_only": 1}, 1)
     assert [line["reason"] for line in lines_of(folder, "typed", "set_aside")] == ["too_precise", "not_a_date"]
+
+
+@pytest.mark.parametrize("unfit", [[], [10**20]])
+def test_a_row_that_two_texts_find_is_one_row(watch, unfit):
+    outcome = watch("spelt", ["7", *unfit, "007", "7.0"])
+    assert outcome.counts["outcomes"] == {"matched": 1, "absent": 2 + len(unfit)}
 
 
 def test_a_bad_message_is_set_aside_with_its_reason(watch, folder):

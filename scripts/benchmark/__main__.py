@@ -74,6 +74,17 @@ class Benchmark:
         with self._generated(Pair("spark", self.rows // 10)) as pair:
             self._show("tieout on two executors", spark.build(self.project, pair, self.folder))
 
+    def watch(self) -> None:
+        from benchmark import watching
+
+        rows, rate = self.rows // 10, 2500
+        print(f"watch: {rows:,} rows a side, 1% of them wrong", flush=True)
+        with watching.watched(self.project, self.folder, rows) as broker:
+            for keys in (rows // 10, rows):
+                print(f"  a backlog of {keys:,}: {watching.backlog(self.project, broker, keys)}", flush=True)
+            print(f"  {rate:,} a second: {watching.steady(self.project, broker, rows // 5, rate)}", flush=True)
+        shutil.rmtree(self.project)
+
     @contextmanager
     def _generated(self, pair: Pair) -> Iterator[Pair]:
         print(f"{pair.name}: {pair.rows:,} rows by {len(pair.columns)} columns", flush=True)
@@ -112,13 +123,16 @@ class Benchmark:
 
 
 PARTS: dict[str, Callable[[Benchmark], None]] = {
-    name: getattr(Benchmark, name) for name in ("parquet", "csv", "scale", "shapes", "startup", "match", "spark")
+    name: getattr(Benchmark, name) for name in ("parquet", "csv", "scale", "shapes", "startup", "match", "spark", "watch")
 }
+_NEED_SERVERS = ("spark", "watch")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmark", description=__doc__)
-    parser.add_argument("--part", action="append", choices=PARTS, help="run only this part; repeats (default: all but spark)")
+    parser.add_argument(
+        "--part", action="append", choices=PARTS, help="run only this part; repeats (default: all but spark and watch)"
+    )
     parser.add_argument("--folder", type=Path, required=True, help="where to put the generated files; needs 60 GB")
     parser.add_argument("--rows", type=int, default=10_000_000, help="the main pair's rows, a multiple of 100,000")
     parser.add_argument("--rounds", type=int, default=3, help="of how many runs the Parquet figures are the median")
@@ -127,7 +141,7 @@ def main() -> None:
         parser.error("--rows must be a multiple of 100,000")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     benchmark = Benchmark(arguments.folder.resolve(), arguments.rows, arguments.rounds)
-    for name in arguments.part or [name for name in PARTS if name != "spark"]:
+    for name in arguments.part or [name for name in PARTS if name not in _NEED_SERVERS]:
         PARTS[name](benchmark)
 
 

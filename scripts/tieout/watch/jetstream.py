@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import nats
 from nats.aio.client import Client
@@ -113,14 +114,9 @@ class JetStream:
     async def _subscribe(self) -> None:
         self._client, settings = Client(), self._settings
         try:
-            credentials = os.environ.get("NATS_CREDS") or None
+            # `_receive` connects again, as the consumer may have to be made again too.
             await self._client.connect(
-                self._url,
-                allow_reconnect=False,
-                max_reconnect_attempts=1,
-                reconnect_time_wait=0,
-                error_cb=_ignore,
-                user_credentials=credentials,
+                **_address(self._url), allow_reconnect=False, max_reconnect_attempts=1, reconnect_time_wait=0, error_cb=_ignore
             )
         except (nats.errors.Error, ValueError) as error:
             # Its words may quote the URL.
@@ -164,6 +160,17 @@ class JetStream:
             with contextlib.suppress(nats.errors.Error, OSError):
                 await self._client.close()
         self._consumer, self._retry_at = None, time.monotonic() + _RETRY_SECONDS
+
+
+def _address(url: str) -> dict[str, Any]:
+    """The client does not decode a password in a URL. A user with no password is a token."""
+    parts = urlsplit(url if "://" in url else f"nats://{url}")
+    user, password = (part and unquote(part) for part in (parts.username, parts.password))
+    return {
+        "servers": parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl(),
+        "user_credentials": os.environ.get("NATS_CREDS") or None,
+        **({"token": user} if password is None else {"user": user, "password": password}),
+    }
 
 
 def _payload(finding: dict[str, Any], most_bytes: int) -> bytes:

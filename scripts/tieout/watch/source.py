@@ -1,5 +1,6 @@
 """Fetches the rows with some keys from one side's table."""
 
+import glob
 import itertools
 import re
 import time
@@ -10,6 +11,7 @@ from tieout.databases import quoted
 from tieout.databases.by_key import Cells, Stored, UnfitKeyError, open_table
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
+from tieout.landing.names import tidy
 from tieout.repair.mapping import Mapping
 from tieout.scratch import Scratch
 from tieout.watch.rules import Side, check_key
@@ -57,9 +59,14 @@ class Source:
             for half in (keys[: len(keys) // 2], keys[len(keys) // 2 :]) if len(keys) > 1 else ():
                 self._add(half)
             return
+        # An earlier lookup may have found the same row by another text, such as 007 for 7.
+        stored = {tidy(self._mapping.stored(name).name) for name in self._names}
+        key = [column.stored for column in self._needed if tidy(column.name) in stored]
+        is_known = " and ".join(f"known.{part} is not distinct from found.{part}" for part in key)
         for path, manifest in landed:
             rows = f"select {self._columns(manifest)} from read_parquet(?, hive_partitioning = false)"
-            self._scratch.rows(f"insert into {self._table} by name {rows}", [str(path)])
+            new = f"select found.* from ({rows}) as found anti join {self._table} as known on {is_known}"
+            self._scratch.rows(f"insert into {self._table} by name {new}", [glob.escape(str(path))])
             path.unlink()
 
     def _land(self, keys: list[Cells]) -> list[tuple[Path, Manifest]]:

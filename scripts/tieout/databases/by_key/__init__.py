@@ -74,7 +74,7 @@ class Table(ABC):
 
     @abstractmethod
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
-        """Lands the rows that have exactly these keys, whatever the collation.
+        """Lands the rows that have exactly these keys, whatever the collation. One that 7 and 007 both find comes once.
 
         A table that is open for writing locks them. One that is read-only may raise `UnfitKeyError`.
         """

@@ -46,7 +46,7 @@ class KeyedTable(Table):
                 self.connection.execute(f"select {counts} from _tieout_bound as s").fetchall()
             except duckdb.DataError:
                 raise UnfitKeyError from None
-        rows = f"(select t.* from {self._name} as t, _tieout_bound as s where {_matching(match)})"
+        rows = f"(select t.* from {self._name} as t semi join _tieout_bound as s on {_matching(match)})"
         return duckdb_file.land(self.connection, rows, target)
 
     def delete(self, match: Match, keys: list[Cells]) -> int:

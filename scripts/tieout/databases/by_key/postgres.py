@@ -46,7 +46,7 @@ class KeyedTable(Table):
 
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
         bound, lock = _bound(len(match.given)), "" if self.read_only else "for update of t"
-        rows = f"(select t.* from {self._name} as t, {bound} where {_matching(match)} {lock}) as q"
+        rows = f"(select t.* from {self._name} as t where exists (select 1 from {bound} where {_matching(match)}) {lock}) as q"
         with self.connection.cursor() as cursor:
             if self.read_only:
                 _try_keys(cursor, match, keys)

@@ -35,6 +35,8 @@ class KeyedTable(Table):
 
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
         self._bind(match, (), keys)
+        parts = ", ".join(f"c{at}" for at in range(len(match.given)))
+        self.connection.execute(f"delete from {_BOUND} where rowid not in (select min(rowid) from {_BOUND} group by {parts})")
         return sqlite.land(self.connection.execute(f"select t.* from {self._joined(match)}"), target)
 
     def delete(self, match: Match, keys: list[Cells]) -> int:

@@ -14,11 +14,11 @@ test: .venv/dev.installed
 	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
 
 # Needs what .ci/run installs. The tests start and stop the servers themselves, on loopback.
-test-all: test test-servers
+test-all: test test-rest
 
-.PHONY: test-servers
-test-servers: .venv/dev.installed .venv/engines.installed
-	$(BIN)/pytest -m servers -n 2 --dist loadscope $(ARGS)
+.PHONY: test-rest
+test-rest: .venv/dev.installed .venv/engines.installed
+	$(BIN)/pytest -m 'servers or slow' -n 2 --dist loadscope $(ARGS)
 
 # The macros write their SQL from the columns of built models, so sqlfluff comes after a build.
 lint: .venv/dev.installed
@@ -26,7 +26,7 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/dbt build --quiet --exclude-resource-type test
-	$(BIN)/sqlfluff lint models
+	$(BIN)/sqlfluff lint --processes 2 models
 
 bench: .venv/bench.installed
 	cd scripts && ../$(BIN)/python -m benchmark --folder ../bench $(ARGS)

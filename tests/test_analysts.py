@@ -16,6 +16,8 @@ from tieout.cli.main import main
 from tieout.errors import TieoutError
 from tieout.project import Project
 
+pytestmark = pytest.mark.slow
+
 QUERIES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/analysts.md").read_text(), re.S)
 ANSWERS = [
     "circulation__dispositions balanced True; orders differed True; search_index differed True; "

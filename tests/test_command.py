@@ -141,6 +141,13 @@ def test_help_imports_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
+def test_init_adds_to_a_gitignore_that_is_there(tieout, write, tmp_path):
+    write(".gitignore", "mine\nlogs/")
+    assert tieout("init", ".").status == 0
+    lines = (tmp_path / ".gitignore").read_text().splitlines()
+    assert (lines[:2], lines.count("logs/"), "*.duckdb.*" in lines) == (["mine", "logs/"], 1, True)
+
+
 def test_init_and_new_make_a_project_that_builds(tieout, write, monkeypatch, tmp_path):
     write(
         "{{ in }}/a.csv",

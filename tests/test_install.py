@@ -41,7 +41,7 @@ def environment(folder):
     return folder / "bin"
 
 
-@pytest.mark.parametrize("way", ["wheel", "git", "vendored"])
+@pytest.mark.parametrize("way", ["wheel", *(pytest.param(way, marks=pytest.mark.slow) for way in ("git", "vendored"))])
 def test_init_then_build(repository, tmp_path, way):
     bin_folder = environment(tmp_path / "venv")
     pip, offline = [bin_folder / "python", "-m", "pip"], ["--no-deps", "--no-build-isolation", "--no-index"]

@@ -118,6 +118,7 @@ def test_a_file_that_changes_while_it_is_read(write, land, monkeypatch):
         land()
 
 
+@pytest.mark.slow
 def test_under_dbt_only_a_build_changes_what_the_views_read(tmp_path):
     project = Project(tmp_path)
     source = project.source("shop", {"path": "in/*.csv"})

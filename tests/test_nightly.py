@@ -12,6 +12,8 @@ import yaml
 from support.project import BIN, ROOT, query_file
 from tieout.cli.main import main
 
+pytestmark = pytest.mark.slow
+
 WORKFLOW = ".github/workflows/tieout.yml"
 _GH = """#!/bin/sh
 case "$1" in

@@ -155,6 +155,7 @@ def test_a_plan_that_the_latest_run_did_not_make_is_refused(tieout, database):
     assert database.rows() == STORED
 
 
+@pytest.mark.slow
 def test_a_refused_batch_is_trouble_and_not_an_empty_plan(tieout, database):
     (database.folder / "truth.csv").write_text("id,note,status,amount\n")
     run_dbt(database.folder, "build", "--select", "+shop__plan", "--vars", "{tieout_as_of: 2026-03-02}")
@@ -165,6 +166,5 @@ def test_a_refused_batch_is_trouble_and_not_an_empty_plan(tieout, database):
 def test_a_plan_is_refused_once_the_mapping_has_changed(tieout, database):
     model = database.folder / "models/shop__b.sql"
     model.write_text(model.read_text().replace("'minor_units': 2", "'minor_units': 3"))
-    (database.folder / "target/manifest.json").unlink()
     tieout("repair", "shop", "--apply").fails_with("options of shop__b have changed")
     assert database.rows() == STORED

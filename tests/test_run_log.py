@@ -217,6 +217,7 @@ def copy(project, tmp_path):
     return shutil.copytree(project.folder, tmp_path / "copy")
 
 
+@pytest.mark.slow
 def test_verify_names_what_changed(copy, tieout):
     (copy / "right.csv").write_text(RIGHT + "9,g,9.00\n")
     (copy / "models/same__b.sql").write_text("select 2 as id")

@@ -163,6 +163,7 @@ def variations(tmp_path_factory):
     return dict(zip(variants, build_in_turn(project, builds, skip=SKIP), strict=True))
 
 
+@pytest.mark.slow
 def test_a_resent_file_and_aprils_files_change_nothing(variations):
     tables = variations["resent_and_april"][1]
     assert statement(tables) == STATEMENT
@@ -170,6 +171,7 @@ def test_a_resent_file_and_aprils_files_change_nothing(variations):
     assert len(digests) == 2 and len(set(digests)) == 1
 
 
+@pytest.mark.slow
 def test_a_missing_batch_is_a_gap_and_leaves_its_credit_open(variations):
     results, tables = variations["no_43"]
     assert results["settlement__no_gaps"]["status"] == "fail"
@@ -177,6 +179,7 @@ def test_a_missing_batch_is_a_gap_and_leaves_its_credit_open(variations):
     assert statement(tables)["cash_overdue"] == "118.34"
 
 
+@pytest.mark.slow
 def test_a_batch_that_does_not_add_up_stops_the_month(variations):
     results, _ = variations["no_m05"]
     assert all(figure in results["settlement__processor"]["message"] for figure in ("batch_41.csv", "490.30", "431.50"))

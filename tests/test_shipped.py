@@ -73,6 +73,7 @@ def test_the_default_night_is_green_and_the_command_writes_the_same_sql(checkout
             assert placeless(ours) == placeless(theirs)
 
 
+@pytest.mark.slow
 def test_three_nights_of_the_search_index(checkout):
     env, warehouse = {"TIEOUT_WAREHOUSE": "nights.duckdb"}, checkout / "nights.duckdb"
     failed, plans = [], []

@@ -9,6 +9,8 @@ import pytest
 from support.project import BIN, ROOT, query_file
 from test_analysts import undescribed
 
+pytestmark = pytest.mark.slow
+
 GIT = {f"GIT_{who}_{what}": text for who in ("AUTHOR", "COMMITTER") for what, text in (("NAME", "a"), ("EMAIL", "a@example.com"))}
 
 

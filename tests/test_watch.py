@@ -213,7 +213,6 @@ def test_mistaken_flags(watch, name, flags, words):
 def test_options_that_were_edited_since_the_build_are_refused(watch, folder):
     model = folder / "models/shop__b.sql"
     model.write_text(model.read_text().replace("'minor_units': 2", "'minor_units': 3"))
-    (folder / "target/manifest.json").unlink()
     watch("shop", []).fails_with("options of shop__b have changed")
 
 
@@ -355,6 +354,7 @@ def test_a_burst_of_bad_records_stops_repair_though_good_ones_follow(watch, fold
     assert set(repairs(outcome).values()) == {"withheld too_many_bad"}
 
 
+@pytest.mark.slow
 def test_a_late_write_is_not_reported_and_the_warehouse_stays_free(folder):
     with watching(folder, "shop", "--stdin", "--delay", 2) as watcher:
         with closing(sqlite3.connect(folder / "left.sqlite")) as lock:

@@ -13,7 +13,7 @@
     {% for column in spec.key %}
         {% set values = [] %}
         {% for side in sides %}
-            {% do values.append(tieout._kept_value(column, side, (alias ~ '.' if alias else '') ~ tieout._stored(column, side))) %}
+            {% do values.append(tieout._kept_value(column, side, tieout._stored(column, side, alias))) %}
         {% endfor %}
         {% do keys.append('coalesce(' ~ values | join(', ') ~ ')' if values[1:] else values[0]) %}
     {% endfor %}

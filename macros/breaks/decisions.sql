@@ -61,7 +61,7 @@
 {% macro _accepted_keys(spec, acceptances) %}
     {%- if acceptances -%}
         {%- set ids, texts = tieout._numbered_names('_id_', spec.key), acceptances.texts -%}
-        {%- set keys = tieout._numbered_names('e._key_', spec.key) -%}
+        {%- set exception_ids = tieout._acceptance_ids(spec, tieout._kept_texts(spec, tieout._numbered_names('e._key_', spec.key))) -%}
         {%- set seed_keys, ends = [], ['max(case when d._field is null and d._outcome = e._finding then d._until end) as _row_until'] -%}
         {%- for column in spec.key -%}
             {%- do seed_keys.append(texts[column.name]) -%}
@@ -70,7 +70,7 @@
             {%- set conditions = ['d._field = ' ~ tieout._literal(field.name | lower)] -%}
             {%- for side in ('left', 'right') -%}
                 {%- do conditions.append('(' ~ tieout._as_typed_by_hand(field, 'd._' ~ side) ~ ' is not distinct from '
-                    ~ tieout._as_typed_by_hand(field, 'nullif(' ~ tieout._stored_text(field, side) ~ ", '')") ~ ')') -%}
+                    ~ tieout._as_typed_by_hand(field, 'nullif(' ~ tieout._stored_text(field, side, 'e') ~ ", '')") ~ ')') -%}
             {%- endfor -%}
             {%- do ends.append('max(' ~ tieout._when(conditions | join(' and '), 'd._until') ~ ') as _until_' ~ loop.index) -%}
         {%- endfor -%}
@@ -91,10 +91,17 @@ accepted_keys as (
     select
         {{ tieout._list(tieout._each('d.@', ids) + ends) }}
     from exceptions as e
-    inner join decisions as d on {{ tieout._all_join(tieout._acceptance_ids(spec, tieout._kept_texts(spec, keys)),
-        tieout._each('d.@', ids)) | join(' and ') }}
+    inner join decisions as d on {{ tieout._all_join(exception_ids, tieout._each('d.@', ids)) | join(' and ') }}
     where d._until >= {{ tieout._typed_literal(spec.batch.as_of[:10], 'date') }}
     group by {{ tieout._each('d.@', ids) | join(', ') }}
+),
+
+covered_exceptions as (
+    select
+        e.*,
+        {{ tieout._list(tieout._each('a.@', ['_row_until'] + tieout._numbered_names('_until_', acceptances.fields))) }}
+    from exceptions as e
+    left join accepted_keys as a on {{ tieout._all_join(exception_ids, tieout._each('a.@', ids)) | join(' and ') }}
 ),
 
 {% endif -%}
@@ -104,7 +111,7 @@ accepted_keys as (
 {# The column of accepted_keys for a field; none if nobody accepted anything in it. #}
 {% macro _accepted_until(acceptances, field) %}
     {% set names = acceptances.fields | map(attribute='name') | list if acceptances else [] %}
-    {{ return('a._until_' ~ (names.index(field.name) + 1) if field.name in names else none) }}
+    {{ return('_until_' ~ (names.index(field.name) + 1) if field.name in names else none) }}
 {% endmacro %}
 
 
@@ -119,7 +126,7 @@ accepted_keys as (
         {% do ends.append(tieout._when(flag.differs, flag.until)) %}
     {% endfor %}
     {{ return(tieout._case([
-        ("e._finding <> 'different'", 'a._row_until'),
+        ("_finding <> 'different'", '_row_until'),
         (tieout._open_fields(flags) ~ " not like '%1%'", 'least(' ~ ends | join(', ') ~ ')'),
     ])) }}
 {% endmacro %}

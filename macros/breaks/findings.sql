@@ -17,20 +17,16 @@ exceptions as (
 
 {{ tieout._accepted_keys(spec, acceptances) }}described as (
     select
-        {{ tieout._list(tieout._each('e.@', keys)) }},
-        {{ tieout._list(tieout._named(tieout._key_ids(spec, tieout._each('e.@', keys)), ids)) }},
-        e._finding as outcome,
+        {{ tieout._list(keys) }},
+        {{ tieout._list(tieout._named(tieout._key_ids(spec, keys), ids)) }},
+        _finding as outcome,
         {{ tieout._case([(rules.is_waiting, '1')], '0') if rules.is_waiting != 'false' else 0 }} as _waits,
-        {{ tieout._case([("e._finding = 'left_only'", tieout._content_hash(spec, 'left')),
-            ("e._finding = 'right_only'", tieout._content_hash(spec, 'right'))] if spec.fields else []) }} as _content,
+        {{ tieout._case([("_finding = 'left_only'", tieout._content_hash(spec, 'left')),
+            ("_finding = 'right_only'", tieout._content_hash(spec, 'right'))] if spec.fields else []) }} as _content,
         {{ tieout._open_fields(flags) }} as _open_fields,
         {{ tieout._acceptance_end(acceptances, flags) }} as accepted_until
-    from exceptions as e
-    {%- if acceptances %}
-    left join accepted_keys as a on {{ tieout._all_join(tieout._acceptance_ids(spec, tieout._kept_texts(spec, tieout._each('e.@', keys))),
-        tieout._each('a.@', ids)) | join(' and ') }}
-    {%- endif %}
-    where {{ tieout._each('e.@ is not null', keys) | join(' or ') }}
+    from {{ 'covered_exceptions' if acceptances else 'exceptions' }}
+    where {{ tieout._each('@ is not null', keys) | join(' or ') }}
 ),
 
 findings as (

@@ -123,11 +123,11 @@ select
 
 
 {# A column's name in the compared table, such as "left__amount". #}
-{% macro _stored(column, role) %}
-    {{ return(tieout._identifier(role ~ '__' ~ column.name)) }}
+{% macro _stored(column, role, alias=none) %}
+    {{ return((alias ~ '.' if alias else '') ~ tieout._identifier(role ~ '__' ~ column.name)) }}
 {% endmacro %}
 
 
-{% macro _stored_text(column, side) %}
-    {{ return(tieout._as_text(tieout._aligned(column, side, tieout._stored(column, side)), column[side].aligned_type)) }}
+{% macro _stored_text(column, side, alias=none) %}
+    {{ return(tieout._as_text(tieout._aligned(column, side, tieout._stored(column, side, alias)), column[side].aligned_type)) }}
 {% endmacro %}

@@ -198,7 +198,7 @@ twins as (
 {% macro _named(expressions, names) %}
     {% set items = [] %}
     {% for expression in expressions %}
-        {% do items.append(expression ~ ' as ' ~ names[loop.index0]) %}
+        {% do items.append(expression if expression == names[loop.index0] else expression ~ ' as ' ~ names[loop.index0]) %}
     {% endfor %}
     {{ return(items) }}
 {% endmacro %}

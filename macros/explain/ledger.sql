@@ -15,7 +15,7 @@ order by all
         {%- do texts.append(tieout._as_text(old[loop.index0], column.type)) -%}
         {%- do typed.append(tieout._try_cast(new[loop.index0], column.type)) -%}
     {%- endfor -%}
-    {%- set is_secret = 'lower(_field) in (' ~ (tieout._literals(tieout._sensitive_in(spec)) or 'null') ~ ')' -%}
+    {%- set is_secret = 'lower(_field) in (' ~ (tieout._literals(tieout._sensitive_names()) or 'null') ~ ')' -%}
 with {{ tieout._events(dict(spec, stages=spec.stages[stage.position - 1:stage.position + 1])) }}
 
 select
@@ -33,20 +33,6 @@ from events
 where {{ tieout._is_key(columns, old, keys) }} or (_action = 'changed' and {{ tieout._is_key(columns, typed, new_keys) }})
 order by all
 {%- endmacro %}
-
-
-{# A ledger has no `sensitive` of its own. It keeps the secrets of the comparisons that read its stages. #}
-{% macro _sensitive_in(spec) %}
-    {% set names, stages = [], spec.stages | map(attribute='record.id') | list %}
-    {% for node in graph.nodes.values() if tieout._meta_of(node).get('kind') == 'compare'
-        and node.depends_on.nodes | select('in', stages) | list %}
-        {% for name, options in (tieout._meta_of(node).options.get('fields') or {}).items()
-            if options is mapping and options.get('sensitive') %}
-            {% do names.append(name | lower) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(names) }}
-{% endmacro %}
 
 
 {% macro _ledger_drift(spec, ledger) %}

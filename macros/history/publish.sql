@@ -25,7 +25,8 @@
     {% endfor %}
     {% for node in tieout._tieout_models() if node.config.meta.tieout.kind not in ('normalize', 'payouts', 'compare', 'match')
         and (node.name in followed or tieout._status(ran, node) == 'success') %}
-        {% do tables.append([node.database, node.schema, node.alias, private.get(node.config.meta.tieout.kind, [])]) %}
+        {% do tables.append([node.database, node.schema, node.alias,
+            private.get(node.config.meta.tieout.kind, []) + tieout._secret_columns(node)]) %}
     {% endfor %}
     {{ return(tables) }}
 {% endmacro %}

@@ -1,10 +1,18 @@
-{# One row for each result table. It is current if the last run that set out to check built the check's own
+{# One row for each result table. It is current if the last run that broke or set out to check built the check's own
    table, and this one was built then or since. A run that was killed has a start and no record. #}
 {% macro _status_sql() %}
     {%- set now = tieout._seconds('current_timestamp', tieout._type('timestamptz')) -%}
+    {%- set check_kinds = tieout._literals(tieout._check_kinds()) -%}
 with builds as (
     select * from {{ tieout._beside(tieout._history('tieout_builds')) }}
-    where kind <> 'normalize'
+),
+
+broken_runs as (
+    select distinct
+        name,
+        run_id
+    from {{ tieout._beside(tieout._history('tieout_runs')) }}
+    where verdict = 'broke'
 ),
 
 models as (
@@ -15,21 +23,23 @@ models as (
         max(case when state = 'built' then run_at end) as built_at,
         max(case when state = 'empty' then run_number else 0 end) as emptied_in
     from builds
+    where kind <> 'normalize'
     group by name, model
 ),
 
 attempts as (
     select
-        name,
-        run_number,
-        run_id,
-        run_at,
-        max(case when state = 'built' then 1 else 0 end) as is_built,
-        max(case when state = 'empty' then state else 'unfinished' end) as ending,
-        row_number() over (partition by name order by run_number desc, run_at desc) as recency
-    from builds
-    where kind in ({{ tieout._literals(tieout._check_kinds()) }})
-    group by name, run_number, run_id, run_at
+        b.name,
+        b.run_number,
+        b.run_id,
+        b.run_at,
+        max(case when b.state = 'built' and b.kind in ({{ check_kinds }}) then 1 else 0 end) as is_built,
+        max(case when b.state = 'empty' then b.state else 'unfinished' end) as ending,
+        row_number() over (partition by b.name order by b.run_number desc, b.run_at desc) as recency
+    from builds as b
+    left join broken_runs as r on b.name = r.name and b.run_id = r.run_id
+    where b.kind in ({{ check_kinds }}) or r.run_id is not null
+    group by b.name, b.run_number, b.run_id, b.run_at
 ),
 
 verdicts as (

@@ -1,5 +1,5 @@
 {% macro stage_ledger(stages=none, key=none, total=none) %}
-    {%- do config(materialized='table', meta={'tieout': {'kind': 'stage_ledger'}}) -%}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'stage_ledger', 'total': total}}) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}

@@ -26,7 +26,7 @@
     where {{ day }} is not null and ({{ tieout._any_is_there(rule.on) if rule.on else 'true' }})
 ),
 
-{#- A line that is not searched may want any item in its window, so no other line may take those. #}
+{# A line that is not searched may want any item in its window, so no other line may take those. -#}
 {{ step }}_items as (
     select
         *,

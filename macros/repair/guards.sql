@@ -77,15 +77,23 @@ candidates as (
     where b.status = 'confirmed'
 ),
 
+deletes as (
+    select count(*) as _rows from candidates
+    where _action = 'delete' and _obstacle is null
+),
+{% for side in ('left', 'right') %}
+unread_{{ side }} as (
+    {{ tieout._unread_keys(plan, side) }}
+),
+{% endfor %}
 decided as (
     select
         *,
         case
             when _obstacle is not null then _obstacle
-            when _action = 'delete' and ({{ tieout._unread_keys(plan, truth) }}) > 0 then 'unread_key_in_truth'
-            when _action = 'insert' and ({{ tieout._unread_keys(plan, target) }}) > 0 then 'unread_key_in_target'
-            when _action = 'delete' and (select count(*) from candidates as c where c._action = 'delete' and c._obstacle is null) > {{
-                plan.most_deletes }} then 'too_many_deletes'
+            when _action = 'delete' and (select u._rows from unread_{{ truth }} as u) > 0 then 'unread_key_in_truth'
+            when _action = 'insert' and (select u._rows from unread_{{ target }} as u) > 0 then 'unread_key_in_target'
+            when _action = 'delete' and (select d._rows from deletes as d) > {{ plan.most_deletes }} then 'too_many_deletes'
         end as _withheld
     from candidates
 )
@@ -127,8 +135,8 @@ unsafe_keys as (
     {% for column in plan.spec.key %}
         {% do missing.append('c.' ~ tieout._stored(column, side) ~ ' is null') %}
     {% endfor %}
-    {{ return('select count(*) from ' ~ plan.compared ~ ' as c where c._' ~ side ~ "_outcome in ('rejected', 'null_key') and ("
-        ~ missing | join(' or ') ~ ')') }}
+    {{ return('select count(*) as _rows from ' ~ plan.compared ~ ' as c\n    where c._' ~ side
+        ~ "_outcome in ('rejected', 'null_key') and (" ~ missing | join(' or ') ~ ')') }}
 {% endmacro %}
 
 

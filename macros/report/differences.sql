@@ -3,23 +3,45 @@
     {% set extras = [] %}
     {% for field in (spec.fields if spec.key else []) or [none] %}
         {% set amount = field if field in spec.totals else (spec.totals or [none])[0] %}
-        {% set values = [] %}
-        {% for side in ('left', 'right') if amount %}
-            {% do values.append('coalesce(' ~ tieout._addable(tieout._stored(amount, side), amount[side].type) ~ ', 0)') %}
-        {% endfor %}
-        {% set stake = 'null' if not amount else 'abs(' ~ (values | join(' - ') if field == amount else values[0]) ~ ')' %}
-        {% set groups = [] %}
-        {% for column in tieout._stake_groups(spec) %}
-            {% do groups.append('coalesce(' ~ tieout._stored_text(column, 'left') ~ ", 'NULL')") %}
-        {% endfor %}
-        {% do extras.append({
-            '_stake': stake,
-            '_stake_of': tieout._typed_literal(amount and amount.name, 'text'),
-            '_group': groups | join(" || ', ' || ") or tieout._null_text(),
-            '_kind': tieout._typed_literal(field.type.family if field and not field.sensitive else none, 'text'),
-        }) %}
+        {% set stake = tieout._stake(spec, amount, 'left') %}
+        {% if amount and field == amount %}
+            {# Amounts in two currencies have no difference. #}
+            {% set currency = tieout._find_column(spec.fields, 'currency') %}
+            {% set is_mixed = tieout._is_difference(currency) if currency else 'false' %}
+            {% do stake.update({'_stake': tieout._case([(is_mixed, stake['_stake'])],
+                stake['_stake'] ~ ' - ' ~ tieout._stake(spec, amount, 'right')['_stake'])}) %}
+        {% endif %}
+        {% do extras.append(dict(stake, _stake='abs(' ~ stake['_stake'] ~ ')',
+            _kind=tieout._typed_literal(field.type.family if field and not field.sensitive else none, 'text'))) %}
     {% endfor %}
     {{ return(tieout._field_differences(spec, compared, extras)) }}
+{% endmacro %}
+
+
+{# Those differences, and the one-sided rows, whose whole amount is at stake. #}
+{% macro _causes(spec, compared, differences) %}
+select field, pattern, _stake, _stake_of, _group from {{ differences }}
+    {%- for side in ('left', 'right') %}
+        {%- set stake = tieout._stake(spec, (spec.totals or [none])[0], side) %}
+union all
+select '(whole row)', '{{ side }}_only', abs({{ stake['_stake'] }}), {{ stake['_stake_of'] }}, {{ stake['_group'] }}
+from {{ compared }}
+where _{{ side }}_outcome = '{{ side }}_only'
+    {%- endfor %}
+{% endmacro %}
+
+
+{% macro _stake(spec, amount, side) %}
+    {% set groups = [] %}
+    {% for column in tieout._stake_groups(spec) %}
+        {% do groups.append('coalesce(' ~ tieout._stored_text(column, side) ~ ", 'NULL')") %}
+    {% endfor %}
+    {{ return({
+        '_stake': 'coalesce(' ~ tieout._addable(tieout._stored(amount, side), amount[side].type) ~ ', 0)' if amount
+            else tieout._cast('null', 'integer'),
+        '_stake_of': tieout._typed_literal(amount and amount.name, 'text'),
+        '_group': '(' ~ (groups | join(" || ', ' || ") or tieout._null_text()) ~ ')',
+    }) }}
 {% endmacro %}
 
 

@@ -13,7 +13,7 @@ payout_batches as (
         min(account) as account,
         min(batch) as batch
     from {{ payouts.left_relation }}
-    group by 1
+    group by {{ tieout._input_id(payouts, 'left') }}
 ),
 
 payout_rows as (
@@ -86,7 +86,7 @@ unbooked_cash as (
     where p._side = 'right'{{ ' and r._n is null' if receipts }}
 ),
 
-{#- One credit for several accounts went to the first of them, and the others take their share from it. #}
+{# One credit for several accounts went to the first of them, and the others take their share from it. -#}
 shared_credits as (
     select * from payout_members
     where _side = 'left' and account <> _account and _match in (select u._match from unbooked_cash as u)

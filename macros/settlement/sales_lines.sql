@@ -12,7 +12,7 @@ sales_rows as (
 ),
 
 booked_fees as (
-    select distinct {{ tieout._input_id(sales, 'left') }} as _fee_id
+    select distinct {{ tieout._cast(tieout._input_id(sales, 'left'), 'text') }} as _fee_id
     from {{ sales.left_relation }}
     where {{ tieout._bracketed(booked_fees) ~ ' is true' if booked_fees else 'false' }}
 ),

@@ -1,5 +1,6 @@
 """A user's dbt project, as the commands that read its warehouse find it."""
 
+import datetime
 import json
 import os
 import subprocess
@@ -91,11 +92,11 @@ class Project:
             waits += 1
 
     def _manifest(self, warehouse: Warehouse) -> Any:
-        """That of the latest run if it is still there, which spares dbt's start-up."""
+        """That of the latest run if it is still there and nothing was edited since, which spares dbt's start-up."""
         latest = warehouse.macros["_latest_run"]()
         path = self.folder / os.environ.get("DBT_TARGET_PATH", self.settings.get("target-path", "target")) / "manifest.json"
         manifest = json.loads(path.read_bytes()) if latest and path.is_file() else None
-        if manifest and manifest["metadata"]["invocation_id"] == latest["run_id"]:
+        if manifest and manifest["metadata"]["invocation_id"] == latest["run_id"] and not self._is_edited_since(manifest):
             return manifest
         with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
             variables = json.dumps(self.variables | json.loads(latest.get("vars", "{}")), default=str)
@@ -103,6 +104,14 @@ class Project:
             if parsing.returncode:
                 raise TieoutError(f"dbt cannot parse the project:\n{parsing.stdout.strip() or parsing.stderr.strip()}")
             return json.loads(Path(folder, "manifest.json").read_bytes())
+
+    def _is_edited_since(self, manifest: Any) -> bool:
+        started = datetime.datetime.fromisoformat(manifest["metadata"]["invocation_started_at"])
+        own = [node for node in manifest["nodes"].values() if node["package_name"] == manifest["metadata"]["project_name"]]
+        folders = {"models", "macros", *self.settings.get("model-paths", []), *self.settings.get("macro-paths", [])}
+        paths = [self.folder / "dbt_project.yml", *(self.folder / node["original_file_path"] for node in own)]
+        paths += [path for folder in folders for path in (self.folder / folder).rglob("*") if path.suffix in (".sql", ".yml")]
+        return any(not path.exists() or path.stat().st_mtime > started.replace(tzinfo=datetime.UTC).timestamp() for path in paths)
 
 
 def _variables(text: str) -> dict[str, Any]:

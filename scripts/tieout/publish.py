@@ -67,7 +67,7 @@ def _write(cursor: DuckDBPyConnection, draft: Path, contents: dict[str, Any]) ->
             if names is None:
                 continue
             database, schema, table = map(quoted, place)
-            public = ", ".join(quoted(name) for name in names if name not in private)
+            public = ", ".join(quoted(name) for name in names if name.lower() not in private)
             cursor.execute(f"create schema if not exists {_DRAFT}.{schema}")
             cursor.execute(f"create table {_DRAFT}.{schema}.{table} as select {public} from {database}.{schema}.{table}")
         # They stay views, so that age_hours goes on counting when no build comes.

@@ -14,6 +14,7 @@ from tieout.report import text
 from tieout.report.check import Check
 from tieout.report.files import write_files
 from tieout.report.tables import Tables
+from tieout.report.verdicts import not_compared
 from tieout.scratch import Scratch
 from tieout.warehouse import Relation
 
@@ -95,8 +96,7 @@ def _as_check(scratch: Scratch, plan: Plan, arguments: Namespace, agrees: bool) 
     record["inputs"] = scratch.macros["_input_files"](scratch.nodes)
     verdict = "balanced" if agrees else "differed" if record["rows_checked"] else "refused"
     check = Check(" against ".join(side.label for side in plan.sides.values()), "compare", verdict, record)
-    if ignored := plan.compare_options().get("ignore"):
-        check.notes.append(f"Not compared: {', '.join(ignored)}.")
+    check.notes += not_compared(plan.compare_options())
     if arguments.html or arguments.xlsx:
         check.tables = Tables(scratch, node, counts_only=arguments.counts_only, rest="tieout diff ... --out DIR").gather()
     return check

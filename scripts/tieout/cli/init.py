@@ -34,12 +34,11 @@ def run(arguments: Namespace) -> int:
         else "reconciliations"
     )
     files = {project / path.relative_to(_STARTER): path for path in _STARTER.rglob("*") if path.is_file()}
-    files[project / ".gitignore"] = files.pop(project / "gitignore")
+    ignored = files.pop(project / "gitignore")
     files[project / ".github/workflows/tieout.yml"] = files.pop(project / "nightly.yml")
-    # A new repository often has these two already.
-    files = {
-        target: source for target, source in files.items() if not (target.name in ("README.md", ".gitignore") and target.exists())
-    }
+    # A new repository often has one already.
+    if (project / "README.md").exists():
+        del files[project / "README.md"]
     for target in [*files, project / "models/example", project / "vendor/tieout", project / "dbt_packages/tieout"]:
         if target.exists():
             raise TieoutError(
@@ -48,10 +47,18 @@ def run(arguments: Namespace) -> int:
     for target, source in files.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text(source.read_text(encoding="utf-8").replace("PROJECT_NAME", name), encoding="utf-8")
+    _ignore(project / ".gitignore", ignored.read_bytes().splitlines())
     _copy_package(project)
     write_reconciliation(project, parser().parse_args(["new", *_EXAMPLE]), project)
     show(f"Made {arguments.folder}, with one example. In that folder:\n\n  dbt build\n  tieout new NAME LEFT RIGHT --key COLUMN")
     return 0
+
+
+def _ignore(path: Path, patterns: list[bytes]) -> None:
+    """Adds those that the file lacks. Without them, the warehouse and the exports landed beside it would be committed."""
+    known = path.read_bytes() if path.exists() else b""
+    missing = [pattern + b"\n" for pattern in patterns if pattern not in known.splitlines()]
+    path.write_bytes(known + b"\n" * (not known.endswith(b"\n") and bool(known)) + b"".join(missing))
 
 
 def _copy_package(project: Path) -> None:

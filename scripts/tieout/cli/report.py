@@ -21,13 +21,13 @@ def run(arguments: Namespace) -> int:
     with warehouse:
         asked = [warehouse.check(name) for name in arguments.names]
         groups: list[list[Check]] = []
+        detailed = []
         for name, node in warehouse.checks().items():
             if asked and node not in asked:
                 continue
             groups.append(list(checks_of(warehouse, name, node, arguments.max_age)))
             if with_tables and groups[-1][0].counts:
-                with progress(f"Reading {name}"):
-                    groups[-1][0].tables = Tables(warehouse, node, counts_only=arguments.counts_only).gather()
+                detailed.append((groups[-1][0], node))
             log = path_beside(project.warehouse_path, name)
             if watched := watch_check(warehouse, name, log, with_tables=with_tables, counts_only=arguments.counts_only):
                 groups.append([watched])
@@ -35,6 +35,10 @@ def run(arguments: Namespace) -> int:
             raise TieoutError("the project has no reconciliation or ledger. Add one with `tieout new`.")
         groups.sort(key=lambda group: -max(LOOKS[check.verdict].status for check in group))
         checks = [check for group in groups for check in group]
+        # First, so that a file which cannot be written costs no verdict.
+        print((text.as_json if arguments.json else text.as_markdown if arguments.markdown else text.as_terminal)(checks))
+        for check, node in detailed:
+            with progress(f"Reading {check.name}"):
+                check.tables = Tables(warehouse, node, counts_only=arguments.counts_only).gather()
         write_files(arguments, warehouse, checks)
-    print((text.as_json if arguments.json else text.as_markdown if arguments.markdown else text.as_terminal)(checks))
     return exit_status(checks)

@@ -24,12 +24,13 @@ OUTCOMES = (
     *("matched", "different", "failed_check", "left_only", "right_only", "open"),
     *("duplicate_key", "held", "null_key", "rejected", "not_checked", "dropped"),
 )
+KIND = "_tieout_kind"
 WATCH_TERMS = ("checked", "repeats", "set_aside", "pending")
 
 
 @dataclass
 class Table:
-    """A query whose rows each form fetches as far as it can hold them. It shows no column that starts with two underscores."""
+    """A query whose rows each form fetches as far as it can hold them. The column KIND types the values beside it."""
 
     title: str
     sql: str

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from tieout import __version__
 from tieout.report import cells
-from tieout.report.check import LOOKS, Check, Table
+from tieout.report.check import KIND, LOOKS, Check, Table
 from tieout.report.text import overall
 from tieout.warehouse import Warehouse
 
@@ -61,7 +61,7 @@ def _listing(warehouse: Warehouse, table: Table, share: int) -> dict[str, Any]:
     names = [
         name
         for name in records[0]
-        if not name.startswith("__") and (name in _SIDES or not is_whole or any(record[name] is not None for record in records))
+        if name != KIND and (name in _SIDES or not is_whole or any(record[name] is not None for record in records))
     ]
     rows = []
     for record in records:

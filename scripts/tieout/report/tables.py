@@ -3,7 +3,7 @@
 from typing import Any
 
 from tieout.databases import quoted
-from tieout.report.check import Table
+from tieout.report.check import KIND, Table
 from tieout.report.verdicts import current_result
 from tieout.warehouse import Node, Warehouse
 
@@ -31,16 +31,16 @@ class Tables:
             groups += ", _group, _stake_of"
         self._add(
             "Differences by cause",
-            f"select {causes} from {differences} group by {groups} "
+            f"select {causes} from ({self._macros['_causes'](spec, self._relation, differences)}) group by {groups} "
             f"order by sum(count(*)) over (partition by field, pattern) desc, {'sum(_stake) desc, ' * is_staked}{groups}",
-            note="For a total's own field, the stake is the difference. For any other, it is the rows' total on the left."
+            note="For a total's own field, the stake is the difference. Otherwise it is the rows' total, a pair's on the left."
             * is_staked,
         )
         self._totals(spec)
         self._breaks()
         self._values(
             "Differing values",
-            f"select {keys}field, left_value, right_value, delta, pattern, _kind as __kind from {differences} "
+            f"select {keys}field, left_value, right_value, delta, pattern, _kind as {KIND} from {differences} "
             f"order by row_number() over (partition by field, pattern order by _stake desc, {keys}1), field, pattern",
             "field_diffs",
             style="differences",
@@ -65,7 +65,11 @@ class Tables:
         ]
         items = ", ".join(groups + sums)
         order = "outcome in ('matched', 'dropped', 'not_checked'), sum(row_count) desc, " + ", ".join(groups)
-        self._values("Totals", f"select {items} from ({self._result('summary')}) group by {', '.join(groups)} order by {order}")
+        totals = f"select {items} from ({self._result('summary')}) group by {', '.join(groups)} order by {order}"
+        is_mixed = len(self._macros["_stake_groups"](spec)) > len(spec["by"])
+        self._values(
+            "Totals", totals, note="These add all currencies together. To keep them apart, add currency to by." * is_mixed
+        )
 
     def _breaks(self) -> None:
         if node := None if self._rest else current_result(self._warehouse, self._node, "breaks"):
@@ -82,7 +86,9 @@ class Tables:
             self._values("Breaks", f"select * exclude ({hidden}) from {breaks} order by age_days desc, columns(*)", "breaks")
 
     def _stage_ledger(self) -> None:
-        money = "" if self._counts_only else "total, unexplained_total, "
+        money = (
+            "" if self._counts_only or "total" in self._macros["_secret_columns"](self._node) else "total, unexplained_total, "
+        )
         figures = f"stage, row_count, by_rule, unexplained, unexplained_changed, {money}balanced"
         self._add("Stages", f"select {figures} from {self._relation} order by position", style="waterfall")
         if trail := current_result(self._warehouse, self._node, "audit_trail"):
@@ -129,26 +135,18 @@ class Tables:
         return name
 
     def _masked(self, sql: str) -> str:
-        """What any comparison calls sensitive is hidden here too."""
-        secrets = {
-            str(name).lower()
-            for node in self._warehouse.checks().values()
-            for name, options in (self._macros["_meta_of"](node).get("options", {}).get("fields") or {}).items()
-            if options.get("sensitive")
-        }
+        secrets = self._macros["_secret_columns"](self._node)
         names = [name for name, *_ in self._warehouse.rows(f"describe {sql}") if name.lower() in secrets]
         masks = ", ".join(f"'***' as {quoted(name)}" for name in names)
         return f"select * replace ({masks}) from ({sql})" if names else sql
 
-    def _values(self, title: str, sql: str, kind: str | None = None, style: str = "plain") -> None:
+    def _values(self, title: str, sql: str, kind: str | None = None, style: str = "plain", note: str = "") -> None:
         """A table that shows keys or values. `kind` is the result model that has all its rows."""
         if self._counts_only:
             return
         node = None if self._rest or not kind else current_result(self._warehouse, self._node, kind)
         to_add = f"{{{{ tieout.{kind or 'summary'}(ref('{self._node['name']}')) }}}} -- as a new model"
-        self._add(
-            title, sql, rest=self._rest or (f"select * from {self._warehouse.relation(node)}" if node else to_add), style=style
-        )
+        self._add(title, sql, self._rest or (f"select * from {self._warehouse.relation(node)}" if node else to_add), note, style)
 
     def _add(self, title: str, sql: str, rest: str | None = None, note: str | None = None, style: str = "plain") -> None:
         if total := self._warehouse.rows(f"select count(*) from ({sql})")[0][0]:

@@ -51,7 +51,7 @@ def as_json(checks: list[Check]) -> str:
             "name": check.name,
             "kind": check.kind,
             "verdict": check.verdict,
-            **{name: check.record.get(name) for name in ("batch", "batch_id", "run_id", "run_at")},
+            **{name: check.record.get(name) for name in ("batch", "batch_id", "run_id", "run_at", "standing")},
             **{name: check.record.get(name) if check.counts else None for name in ("rows_checked", "discrepancies", "reasons")},
             "counts": check.counts,
             "breaks": check.breaks,

@@ -1,6 +1,7 @@
 """Each check's verdict, from the run log."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from tieout import chain
 from tieout.chain import Record
@@ -38,6 +39,8 @@ def checks_of(warehouse: Warehouse, name: str, node: Node, max_age: float) -> It
         elif breaks := check.counts and current_result(warehouse, node, "breaks"):
             counts = f"select status, count(*) from {warehouse.relation(breaks)} where status <> 'cleared' group by 1 order by 1"
             check.breaks = dict(warehouse.rows(counts))
+        if check.counts and kind == "compare":
+            check.notes += not_compared(warehouse.macros["_meta_of"](node)["options"])
         if kind == "stage_ledger" and check.verdict == "differed":
             first = warehouse.rows(f"select arg_min(stage, position) from {warehouse.relation(node)} where not balanced")[0][0]
             check.notes.insert(0, f"The first unexplained stage is {first}.")
@@ -55,6 +58,11 @@ def current_result(warehouse: Warehouse, check: Node, kind: str) -> Node | None:
             found: Node = node
             return found
     return None
+
+
+def not_compared(options: dict[str, Any]) -> list[str]:
+    ignored = options.get("ignore")
+    return [f"Not compared: {', '.join(map(str, ignored)) if isinstance(ignored, list | tuple) else ignored}."] if ignored else []
 
 
 def notes_on(record: Record) -> list[str]:

@@ -15,7 +15,7 @@ from openpyxl.utils import get_column_letter
 
 from tieout.cli.terminal import say
 from tieout.report.cells import is_number
-from tieout.report.check import Check, Table
+from tieout.report.check import KIND, Check, Table
 from tieout.warehouse import Warehouse
 
 MOST_ROWS = 1_048_575
@@ -55,7 +55,7 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
             say(f"tieout: warning: {check.name}, {table.title.lower()}: {note}")
         cursor = warehouse.connection.execute(f"select * from ({table.sql}) limit {MOST_ROWS}")
         columns = [column[0] for column in cursor.description]
-        _fill(book.create_sheet(name), [name for name in columns if not name.startswith("__")], _rows(cursor, columns), 18)
+        _fill(book.create_sheet(name), [name for name in columns if name != KIND], _rows(cursor, columns), 18)
     book.save(path)
 
 
@@ -69,14 +69,15 @@ def _rows(cursor: Any, columns: list[str]) -> Iterator[list[Any]]:
     while rows := cursor.fetchmany(10_000):
         for row in rows:
             record = dict(zip(columns, row, strict=True))
-            if read := _READERS.get(record.pop("__kind", "")):
+            if read := _READERS.get(record.pop(KIND, "")):
                 record |= {name: _typed(read, record[name]) for name in ("left_value", "right_value")}
             yield list(record.values())
 
 
 def _typed(read: Any, text: str | None) -> Any:
     try:
-        return text and read(text)
+        # Python would cut nanoseconds.
+        return text if re.search(r":\d\d\.\d{7}", text or "") else text and read(text)
     except (ValueError, ArithmeticError):
         return text
 
@@ -96,12 +97,12 @@ def _fill(sheet: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], widt
 def _cell(sheet: Any, value: Any) -> Any:
     if isinstance(value, datetime.datetime) and value.tzinfo:
         value = value.astimezone(datetime.UTC).replace(tzinfo=None)
-    if value is None or isinstance(value, bool) or (isinstance(value, datetime.date) and value.year >= 1900):
+    if value is None or isinstance(value, bool) or (isinstance(value, datetime.date) and 1900 <= value.year < 9999):
         return value
     if not is_number(value) or not math.isfinite(value):
         return _text(sheet, value.hex() if isinstance(value, bytes) else str(value))
     if isinstance(value, float):
-        return value
+        return value if float(f"{value:.{_EXACT_DIGITS}g}") == value else _text(sheet, repr(value))
     digits = f"{abs(Decimal(value)):f}"
     whole, _, places = digits.partition(".")
     if len((whole + places.rstrip("0")).lstrip("0")) > (_EXACT_DIGITS if places else _PLAIN_DIGITS):

@@ -6,9 +6,10 @@
     {% set last = tieout._last_counted(name, earlier) %}
     {% set slice = tieout._slice(spec, name, as_of, earlier) %}
     {% set same_shard = '(shards = ' ~ slice.get('shards', 0) ~ ' and shard = ' ~ slice.get('shard', 0) ~ ')' %}
-    {% set alike = tieout._last_counted(name, earlier ~ ' and ' ~ (same_shard if slice.get('shard') else 'window_start is not null'))
-        if slice else none %}
-    {% set covering = tieout._last_counted(name, earlier ~ ' and (shard is null or ' ~ same_shard ~ ')') if slice.get('shard') else last %}
+    {% set alike = tieout._last_counted(name, earlier ~ ' and '
+        ~ (same_shard if slice.get('shard') else 'window_start is not null')) if slice else none %}
+    {% set covering = tieout._last_counted(name, earlier ~ ' and (shard is null or ' ~ same_shard ~ ')') if slice.get('shard')
+        else last %}
     {% set batch = {
         'name': name,
         'as_of': as_of,
@@ -74,8 +75,8 @@
 {# The reason for which this batch counts whatever its size; none if nobody gave one. #}
 {% macro _override(spec, name, as_of) %}
     {% set by_name = var('tieout_override', {}) %}
-    {% do tieout._expect(by_name is mapping and not by_name.values() | reject('mapping') | list, 'the var tieout_override', by_name,
-        "reasons by reconciliation and batch, such as {orders: {2026-03-31: 'the archive was purged'}}") %}
+    {% do tieout._expect(by_name is mapping and not by_name.values() | reject('mapping') | list, 'the var tieout_override',
+        by_name, "reasons by reconciliation and batch, such as {orders: {2026-03-31: 'the archive was purged'}}") %}
     {% for known in by_name if known not in tieout._checks() %}
         {% do exceptions.warn("tieout_override names '" ~ known ~ "', which is no reconciliation."
             ~ tieout._hint(known, tieout._checks() | list)) %}
@@ -95,6 +96,6 @@
 {# Whether the earlier command that built this batch found that its results do not add up. #}
 {% macro _is_unsound(batch) %}
     {% set runs = tieout._history('tieout_runs') %}
-    {{ return(tieout._exists(runs) and tieout._value_of('select count(*) from ' ~ runs ~ ' where name = ' ~ tieout._literal(batch.name)
-        ~ ' and run_id = ' ~ tieout._literal(batch.run_id) ~ ' and standing is null') > 0) }}
+    {{ return(tieout._exists(runs) and tieout._value_of('select count(*) from ' ~ runs ~ ' where name = '
+        ~ tieout._literal(batch.name) ~ ' and run_id = ' ~ tieout._literal(batch.run_id) ~ ' and standing is null') > 0) }}
 {% endmacro %}

@@ -42,8 +42,8 @@
     {% set part = none if batch.slice.get('start') and parts.left and parts.right else parts[side] %}
     {% if not found and (whole or part) %}
         {% set now, before, since = whole or part %}
-        {% do found.append(('shrank', now, before, 'shrank ' ~ ('' if whole else "in tonight's slice ") ~ 'from ' ~ before ~ ' rows on '
-            ~ since ~ ' to ' ~ now ~ ', by ' ~ (100 * (before - now) / before) | round(1) ~ '%, and max_shrink is '
+        {% do found.append(('shrank', now, before, 'shrank ' ~ ('' if whole else "in tonight's slice ") ~ 'from ' ~ before
+            ~ ' rows on ' ~ since ~ ' to ' ~ now ~ ', by ' ~ (100 * (before - now) / before) | round(1) ~ '%, and max_shrink is '
             ~ limits.max_shrink.shown)) %}
     {% endif %}
     {% if counts.get('rejected', 0) > tieout._rows_allowed(limits.max_rejected, checked) %}

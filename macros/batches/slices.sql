@@ -31,8 +31,8 @@
     {% do tieout._expect(name is string, place, name, 'the name of a column') %}
     {% set column = tieout._columns_named(spec, place, [name])[0] %}
     {% for side in ('left', 'right') if column[side] %}
-        {% do tieout._expect(column[side].type.family in ('date', 'timestamp', 'timestamptz') and not column.sensitive, place, name,
-            'a date or timestamp column that is not sensitive') %}
+        {% do tieout._expect(column[side].type.family in ('date', 'timestamp', 'timestamptz') and not column.sensitive,
+            place, name, 'a date or timestamp column that is not sensitive') %}
     {% endfor %}
     {{ return(column) }}
 {% endmacro %}
@@ -61,7 +61,8 @@
 {% endif -%}
     {%- for side in ('left', 'right') -%}
         {%- set is_outside = 'k._is_inside is null' if slice.get('column')
-            else tieout._shard_of(tieout._kept_texts(spec, tieout._input_ids(spec, side, 'r')), slice.shards) ~ ' <> ' ~ slice.shard -%}
+            else tieout._shard_of(tieout._kept_texts(spec, tieout._input_ids(spec, side, 'r')), slice.shards) ~ ' <> '
+            ~ slice.shard -%}
         {%- set has_whole_key = tieout._each('r.@ is not null', tieout._side_names(spec.key, side)) | join(' and ') -%}
 {{ side }}_placed {{ tieout._inlined() }} (
     select

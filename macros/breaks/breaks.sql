@@ -3,7 +3,8 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {%- do tieout._check_options('breaks', kwargs, ['accepted', 'migrations', 'confirm_after', 'changed_at', 'cutoff', 'keep_days']) -%}
+    {%- do tieout._check_options('breaks', kwargs, ['accepted', 'migrations', 'confirm_after', 'changed_at', 'cutoff',
+        'keep_days']) -%}
     {%- set rules = tieout._break_rules(spec, tieout._judged_batch(compared), kwargs, migrations) -%}
     {%- set keys = tieout._numbered_names('_key_', spec.key) -%}
     {%- set key_as_json = tieout._json_object(spec.key | map(attribute='name') | list, tieout._kept_texts(spec, keys)) -%}
@@ -59,9 +60,11 @@ where status <> 'waiting'
         {% do tieout._fail('history needs a key, of at most ' ~ tieout._most_key_columns() ~ " columns. Set compare's key.") %}
     {% endif %}
     {% for column in spec.key if column.name | lower in tieout._break_names() %}
-        {% do tieout._fail("key names '" ~ column.name ~ "', a name reserved for a column of breaks or the repair plan. Rename it.") %}
+        {% do tieout._fail("key names '" ~ column.name
+            ~ "', a name reserved for a column of breaks or the repair plan. Rename it.") %}
     {% endfor %}
-    {% set rules = {'batch': batch, 'confirm_after': options.get('confirm_after', 2), 'keep_days': options.get('keep_days', 30)} %}
+    {% set rules = {'batch': batch, 'confirm_after': options.get('confirm_after', 2),
+        'keep_days': options.get('keep_days', 30)} %}
     {% for name, least in [('confirm_after', 1), ('keep_days', 0)] %}
         {% do tieout._expect(rules[name] is integer and least <= rules[name] <= 36500, name, rules[name],
             'a whole number from ' ~ least ~ ' up') %}

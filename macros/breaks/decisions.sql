@@ -61,7 +61,8 @@
 {% macro _accepted_keys(spec, acceptances) %}
     {%- if acceptances -%}
         {%- set ids, texts = tieout._numbered_names('_id_', spec.key), acceptances.texts -%}
-        {%- set exception_ids = tieout._acceptance_ids(spec, tieout._kept_texts(spec, tieout._numbered_names('e._key_', spec.key))) -%}
+        {%- set exception_ids = tieout._acceptance_ids(spec,
+            tieout._kept_texts(spec, tieout._numbered_names('e._key_', spec.key))) -%}
         {%- set seed_keys, ends = [], ['max(case when d._field is null and d._outcome = e._finding then d._until end) as _row_until'] -%}
         {%- for column in spec.key -%}
             {%- do seed_keys.append(texts[column.name]) -%}

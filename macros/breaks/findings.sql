@@ -78,8 +78,8 @@ findings as (
 {% macro _open_fields(flags) %}
     {% set digits = ["''"] %}
     {% for flag in flags %}
-        {% do digits.append(tieout._case([(flag.differs ~ (' and ' ~ flag.until ~ ' is null' if flag.until else ''), "'1'")], "'0'",
-            none)) %}
+        {% do digits.append(tieout._case([(flag.differs ~ (' and ' ~ flag.until ~ ' is null' if flag.until else ''),
+            "'1'")], "'0'", none)) %}
     {% endfor %}
     {{ return(tieout._in_runs(digits, ' || ')) }}
 {% endmacro %}

@@ -97,7 +97,8 @@ standing as (
         {{ tieout._list(keys) }},
         outcome,
         'waiting' as status,
-        {{ tieout._list(tieout._each('null as @', ['first_seen', 'last_seen', 'sightings', 'confirmed_at', 'cleared_at', 'accepted_until'])) }},
+        {{ tieout._list(tieout._each('null as @', ['first_seen', 'last_seen', 'sightings', 'confirmed_at', 'cleared_at',
+            'accepted_until'])) }},
         _content,
         _open_fields
     from findings

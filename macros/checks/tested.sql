@@ -10,7 +10,8 @@
     {% endif %}
     {% set compared = tieout._made_from(node, 'compare') %}
     {% if compared is none %}
-        {% do tieout._expect(test == 'no_differences', 'the test on the summary of a match', test, 'conservation or no_differences') %}
+        {% do tieout._expect(test == 'no_differences', 'the test on the summary of a match', test,
+            'conservation or no_differences') %}
         {{ return({'is_match': true}) }}
     {% endif %}
     {% set relation = tieout._relation_of(compared) %}

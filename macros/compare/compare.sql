@@ -115,7 +115,8 @@ pairs as (
         {% do items.extend(tieout._named(["'not_checked'", '_skipped', 'null'] if side == own else ['null'] * 3,
             tieout._each('_' ~ side ~ '_early_@', ['outcome', 'reason', 'detail']))) %}
         {% for column in tieout._row_columns(spec, side) %}
-            {% do items.append((tieout._value(column, side) if side == own else 'null') ~ ' as ' ~ tieout._stored(column, side)) %}
+            {% do items.append((tieout._value(column, side) if side == own else 'null') ~ ' as '
+                ~ tieout._stored(column, side)) %}
         {% endfor %}
     {% endfor %}
     {{ return(items + ['null as _failed_check']) }}

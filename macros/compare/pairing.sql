@@ -184,23 +184,9 @@ twins as (
 {% endmacro %}
 
 
-{% macro _numbered_names(prefix, items) %}
-    {{ return(tieout._each(prefix ~ '@', range(1, items | length + 1) | map('string'))) }}
-{% endmacro %}
-
-
 {% macro _carried(spec, side) %}
     {% set names = tieout._row_columns(spec, side) | map(attribute=side) | map(attribute='name') %}
     {{ return(tieout._each('r.@', tieout._identifiers(names) + ['_reason', '_detail'])) }}
-{% endmacro %}
-
-
-{% macro _named(expressions, names) %}
-    {% set items = [] %}
-    {% for expression in expressions %}
-        {% do items.append(expression if expression == names[loop.index0] else expression ~ ' as ' ~ names[loop.index0]) %}
-    {% endfor %}
-    {{ return(items) }}
 {% endmacro %}
 
 
@@ -216,14 +202,4 @@ twins as (
 {% macro _on_key(spec, side, keys) %}
     {{ return(tieout._all_join(tieout._comparables(spec.key, side, 'r'), tieout._each('k.@', keys), keys | length > 1)
         | join(' and ')) }}
-{% endmacro %}
-
-
-{# A key of one column is never NULL where it joins, and plain equality is faster. #}
-{% macro _all_join(ones, others, may_be_null=true) %}
-    {% set conditions = [] %}
-    {% for one in ones %}
-        {% do conditions.append(tieout._joins(one, others[loop.index0]) if may_be_null else one ~ ' = ' ~ others[loop.index0]) %}
-    {% endfor %}
-    {{ return(conditions) }}
 {% endmacro %}

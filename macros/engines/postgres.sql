@@ -89,6 +89,7 @@
 
 {% macro postgres___stepwise() %}{{ return('as materialized') }}{% endmacro %}
 
-{% macro postgres___from_hex(text) %}{{ return("cast(cast('x' || lpad(" ~ text ~ ", 15, '0') as bit(60)) as bigint)") }}{% endmacro %}
+{% macro postgres___from_hex(text) %}{{ return("cast(cast('x' || lpad(" ~ text
+    ~ ", 15, '0') as bit(60)) as bigint)") }}{% endmacro %}
 
 {% macro postgres___sha256(text) %}{{ return('encode(sha256(convert_to(' ~ text ~ ", 'UTF8')), 'hex')") }}{% endmacro %}

@@ -78,5 +78,6 @@
 {% macro default___days_between(start, end) %}{{ return('(' ~ end ~ ' - ' ~ start ~ ')') }}{% endmacro %}
 
 {% macro default___word_run(text, start, count) %}
-    {{ return('array_to_string((string_to_array(' ~ text ~ ", ' '))[(" ~ start ~ '):(' ~ start ~ ' + ' ~ count ~ " - 1)], ' ')") }}
+    {{ return('array_to_string((string_to_array(' ~ text ~ ", ' '))[(" ~ start ~ '):(' ~ start ~ ' + ' ~ count
+        ~ " - 1)], ' ')") }}
 {% endmacro %}

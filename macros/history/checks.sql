@@ -64,7 +64,8 @@
 
 {% macro _plans_of(check) %}
     {% set plans = [] %}
-    {% for node in tieout._tieout_models() if node.config.meta.tieout.kind == 'repair_plan' and tieout._owner(node) == check.unique_id %}
+    {% for node in tieout._tieout_models() if node.config.meta.tieout.kind == 'repair_plan'
+        and tieout._owner(node) == check.unique_id %}
         {% do plans.append(node) %}
     {% endfor %}
     {{ return(plans) }}
@@ -79,7 +80,8 @@
         {% do owned.setdefault(tieout._owner(node), []).append(node) %}
     {% endfor %}
     {% for name, node in (tieout._checks() if selected else {}).items() %}
-        {% do checks.append({'name': name, 'node': node, 'above': tieout._ancestors(node), 'models': owned.get(node.unique_id, [])}) %}
+        {% do checks.append({'name': name, 'node': node, 'above': tieout._ancestors(node),
+            'models': owned.get(node.unique_id, [])}) %}
         {% do claimed.update(checks[-1].above if checks[-1].models else {}) %}
     {% endfor %}
     {# An input that two checks share does not draw in the one that was not asked for. #}

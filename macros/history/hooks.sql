@@ -63,7 +63,8 @@
 {# Keeps tonight's breaks unless its results do not add up, and empties a plan that is not tonight's or rests on such results. #}
 {% macro _settle_results(check, ran, run, result) %}
     {% set is_sound = result.get('standing', 'unknown') is not none %}
-    {% for node in check.models if node.config.meta.tieout.kind == 'breaks' and tieout._status(ran, node) == 'success' and is_sound %}
+    {% for node in check.models if node.config.meta.tieout.kind == 'breaks' and tieout._status(ran, node) == 'success'
+        and is_sound %}
         {% do tieout._keep_snapshot(run, node, check) %}
     {% endfor %}
     {% for plan in tieout._plans_of(check.node) if (check.node in check.models or plan in check.models)
@@ -87,7 +88,8 @@
 
 {% macro _run_columns(number, check) %}
     {{ return({'format_version': tieout._format_version(), 'run_number': number, 'run_id': invocation_id,
-        'run_at': run_started_at.strftime('%Y-%m-%d %H:%M:%S'), 'name': check.name, 'kind': check.node.config.meta.tieout.kind}) }}
+        'run_at': run_started_at.strftime('%Y-%m-%d %H:%M:%S'), 'name': check.name,
+        'kind': check.node.config.meta.tieout.kind}) }}
 {% endmacro %}
 
 

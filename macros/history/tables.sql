@@ -61,7 +61,8 @@
         {% set cells = [] %}
         {% for name, type in columns.items() %}
             {% set value = record.get(name) %}
-            {% do cells.append(tieout._typed_literal(tojson(value) if value is iterable and value is not string else value, type)) %}
+            {% do cells.append(tieout._typed_literal(tojson(value) if value is iterable and value is not string else value,
+                type)) %}
         {% endfor %}
         {% do rows.append('(' ~ cells | join(', ') ~ ')') %}
     {% endfor %}

@@ -110,7 +110,8 @@
         {% for reason, rows in fromjson(row[2]).items() %}
             {% do tieout._count(reasons, tieout._code(reason, reasons), rows) %}
         {% endfor %}
-        {% do results.append({'batch_id': row[0], 'verdict': 'balanced' if row[1] else 'differed', 'rows_checked': counts.records_in,
+        {% do results.append({'batch_id': row[0], 'verdict': 'balanced' if row[1] else 'differed',
+            'rows_checked': counts.records_in,
             'discrepancies': [counts.problems, counts.unaccounted | abs] | max, 'counts': counts, 'reasons': reasons}) %}
     {% endfor %}
     {{ return(results or [{'verdict': 'refused', 'rows_checked': 0, 'discrepancies': 0, 'counts': {}, 'reasons': {}}]) }}
@@ -124,6 +125,7 @@
 
 {# A reason that comes from the data is kept only if it has the look of a code. Free text may quote a value. #}
 {% macro _code(reason, known) %}
-    {% set is_code = modules.re.fullmatch('[a-z]{1,20}(?:[ -][a-z]{1,20}){0,2}|[a-z]+(?:_[a-z]+){1,5}|[A-Z]+(?:_[A-Z]+){0,5}', reason) %}
+    {% set is_code = modules.re.fullmatch('[a-z]{1,20}(?:[ -][a-z]{1,20}){0,2}|[a-z]+(?:_[a-z]+){1,5}|[A-Z]+(?:_[A-Z]+){0,5}',
+        reason) %}
     {{ return(reason if is_code and (reason in known or known | length < 50) else 'other') }}
 {% endmacro %}

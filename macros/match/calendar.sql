@@ -19,8 +19,8 @@
     {% do tieout._expect(dates | length == 1, 'holidays', seed.identifier, 'a seed with one column of dates') if columns
         else tieout._not_built(seed) %}
     {% set days = [] %}
-    {% for row in (run_query('select distinct ' ~ tieout._day_of(tieout._identifier(dates[0].name)) ~ ' from ' ~ seed.render()).rows
-        if dates else []) if row[0] is not none and row[0] | int % 7 < 5 %}
+    {% for row in (run_query('select distinct ' ~ tieout._day_of(tieout._identifier(dates[0].name)) ~ ' from '
+        ~ seed.render()).rows if dates else []) if row[0] is not none and row[0] | int % 7 < 5 %}
         {% do days.append(row[0] | int) %}
     {% endfor %}
     {{ return(days | sort) }}

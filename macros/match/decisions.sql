@@ -112,7 +112,8 @@ found_rows as (
         end as _fault
     from dated_rows as d
     left join {{ items }} as i
-        on d._side = i._side and d._named_id = {{ tieout._exact(tieout._as_text('i._id', spec.id_type), tieout._type('text')) }} and {{ is_usable }}
+        on d._side = i._side and d._named_id = {{ tieout._exact(tieout._as_text('i._id', spec.id_type),
+            tieout._type('text')) }} and {{ is_usable }}
     where d._completed_on <= {{ tieout._typed_literal(spec.as_of, 'date') }}
 ),
 

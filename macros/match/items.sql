@@ -60,7 +60,8 @@ items as (
         '_amount': tieout._money(spec, spec.amount, side),
         '_base_amount': tieout._money(spec, spec.base_amount or spec.amount, side),
         '_date': date,
-        '_known_on': 'greatest(' ~ date ~ ', ' ~ tieout._as_date(spec.known_on[side]) ~ ')' if spec.known_on and spec.known_on[side]
+        '_known_on': 'greatest(' ~ date ~ ', ' ~ tieout._as_date(spec.known_on[side]) ~ ')' if spec.known_on
+        and spec.known_on[side]
             else date,
         '_is_wanted': '(' ~ tieout._bracketed(spec.where[side]) ~ ' is true)' if side in spec.where else 'true',
         '_marked': '_outcome' if own else blank,

@@ -56,8 +56,10 @@ open_0 as (
 {% macro _match_outcomes(spec, steps) %}
     {%- set has_reference = tieout._any_is_there(spec.reference) -%}
     {%- set twins = ['_side', '_amount', '_day'] + spec.block + spec.columns | map(attribute='alias') | list -%}
-    {%- set same_reference = 'over (partition by ' ~ (spec.block + spec.reference + ['sign(_amount)', '_is_twin']) | join(', ') ~ ')' -%}
-    {%- set stored = ['_side', '_id', '_n', '_amount', '_date', '_known_on', '_decided_on', '_base_amount', '_file', '_row'] + spec.block -%}
+    {%- set same_reference = 'over (partition by ' ~ (spec.block + spec.reference + ['sign(_amount)', '_is_twin']) | join(', ')
+        ~ ')' -%}
+    {%- set stored = ['_side', '_id', '_n', '_amount', '_date', '_known_on', '_decided_on', '_base_amount', '_file', '_row']
+        + spec.block -%}
     {%- set judged = ['_outcome', '_reason', '_match', '_doubt', '_proposal', '_unsearched', '_is_twin', '_is_due', '_partner_id',
         '_partner_amount', '_fingerprint', '_decision_status'] -%}
 verdicts as (
@@ -115,7 +117,8 @@ partnered as (
             and min(_amount) {{ same_reference }} <> max(_amount) {{ same_reference }}
         ) as _has_partner,
         {%- for side in ('left', 'right') %}
-        max(case when _side = '{{ side }}' then {{ tieout._as_text('_id', spec.id_type) }} end) {{ same_reference }} as _{{ side }}_id,
+        max(case when _side = '{{ side }}' then {{ tieout._as_text('_id',
+            spec.id_type) }} end) {{ same_reference }} as _{{ side }}_id,
         {%- endfor %}
         sum(_amount) {{ same_reference }} - _amount as _other_amount
     from twinned

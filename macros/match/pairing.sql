@@ -10,14 +10,16 @@
     {%- do conditions.extend(tieout._each('@ is not null', ([day] if day else []) + ([rule.find.alias] if rule.find else []))) -%}
     {%- set is_eligible = conditions | join(' and ') or 'true' -%}
     {%- set group = 'over (partition by ' ~ (block + ['_side', '(' ~ is_eligible ~ ')']) | join(', ') ~ ')' -%}
-    {%- set measures = {'_unit': ('_n', 'min'), '_sum': ('_amount', 'sum'), '_last': (day or '0', 'max'), '_first': (day or '0', 'min')} -%}
+    {%- set measures = {'_unit': ('_n', 'min'), '_sum': ('_amount', 'sum'), '_last': (day or '0', 'max'),
+        '_first': (day or '0', 'min')} -%}
     {%- set items = [] -%}
     {%- for name, (value, aggregate) in measures.items() -%}
         {%- set grouped = aggregate ~ '(' ~ value ~ ') ' ~ group -%}
         {%- do items.append((value if not rule.group or value == '0' else grouped if rule.group == 'both'
             else tieout._case([("_side = '" ~ rule.group ~ "'", grouped)], value, none)) ~ ' as ' ~ name) -%}
     {%- endfor -%}
-    {%- set is_doubtful = '_match is null and _lowest is not null' ~ (' and not _is_alone' if rule.group and rule.within else '') -%}
+    {%- set is_doubtful = '_match is null and _lowest is not null'
+        ~ (' and not _is_alone' if rule.group and rule.within else '') -%}
     {%- set alike = block + ([] if rule.tolerance else ['_sum']) + (['_found'] if rule.find else []) -%}
 {{ step }}_units as (
     select
@@ -61,7 +63,8 @@
             {%- set column = name ~ '_' ~ other -%}
             {%- do equal.append(among_peers ~ ' as ' ~ column) -%}
             {%- do near.append(aggregate ~ '(' ~ tieout._when('_peer = 1', column) ~ ') ' ~ frame ~ ' as ' ~ column ~ '_near') -%}
-            {%- do branches.append(("_side = '" ~ side ~ "'", 'min(' ~ column ~ '_near) ' ~ peers ~ ')' if order else among_peers)) -%}
+            {%- do branches.append(("_side = '" ~ side ~ "'", 'min(' ~ column ~ '_near) ' ~ peers ~ ')' if order
+                else among_peers)) -%}
         {%- endfor -%}
         {%- do met.append(tieout._case(branches) ~ ' as ' ~ name ~ ('_here' if is_copied else '')) -%}
     {%- endfor -%}
@@ -121,7 +124,8 @@
     {%- set copies = tieout._case([('not _is_eligible', '1')] + ([(is_text, count ~ ' * ' ~ most * days)] if rule.find else []),
         days | string, none) -%}
     {%- set phrase = tieout._cast('floor((_copy - 1) / ' ~ days ~ '.0)', 'integer') -%}
-    {%- set start, length = tieout._cast('floor(' ~ phrase ~ ' / ' ~ most ~ '.0)', 'integer') ~ ' + 1', phrase ~ ' % ' ~ most ~ ' + 1' -%}
+    {%- set start, length = tieout._cast('floor(' ~ phrase ~ ' / ' ~ most ~ '.0)', 'integer') ~ ' + 1', phrase ~ ' % ' ~ most
+        ~ ' + 1' -%}
 {{ step }}_copies as (
     select
         *,

@@ -82,14 +82,16 @@
         {{ tieout._count_up_to(tieout._case([('c._crowd > ' ~ most, '1')], rule.up_to + 1, none)) }} as _seat
     from {{ step }}_choices as c
     inner join {{ step }}_subsets as s on s._slot_1 <= case when c._crowd <= {{ most }} then c._count else 1 end
-    where c._crowd > {{ most }} or abs({{ tieout._each('coalesce(@, 0)', picked.amount) | join(' + ') }} - c._amount) <= {{ rule.tolerance or 0 }}
+    where c._crowd > {{ most }} or abs({{ tieout._each('coalesce(@, 0)', picked.amount)
+        | join(' + ') }} - c._amount) <= {{ rule.tolerance or 0 }}
 ),
 
 {{ step }}_members as (
     select
         _line,
         _is_crowded,
-        case _seat when 1 then _line {% for slot in slots %}when {{ loop.index + 1 }} then _member_{{ slot }} {% endfor %}end as _n
+        case _seat when 1 then _line {% for slot in slots %}when {{ loop.index
+            + 1 }} then _member_{{ slot }} {% endfor %}end as _n
     from {{ step }}_ways
 ),
 

@@ -1,7 +1,7 @@
 {# match's options, checked and resolved against both inputs. A `role` is one column on each side. None if not built. #}
 {% macro _match_spec(left, right, options) %}
-    {% do tieout._check_options('match', options, ['id', 'amount', 'currency', 'date', 'rules', 'by', 'base_amount', 'base_currency',
-        'known_on', 'where', 'negate', 'reference', 'due', 'holidays', 'decisions', 'as_of']) %}
+    {% do tieout._check_options('match', options, ['id', 'amount', 'currency', 'date', 'rules', 'by', 'base_amount',
+        'base_currency', 'known_on', 'where', 'negate', 'reference', 'due', 'holidays', 'decisions', 'as_of']) %}
     {% set spec = {'left': tieout._input('left', left), 'right': tieout._input('right', right), 'columns': [],
         'as_of': (tieout._as_of() if options.get('as_of') is none else tieout._moment('as_of', options.as_of))[:10],
         'where': options.get('where') or {}, 'negate': options.get('negate')} %}
@@ -13,8 +13,8 @@
     {% do tieout._expect(spec.negate in (none, 'left', 'right'), 'negate', spec.negate, "'left' or 'right'") %}
     {% for name in ('id', 'amount', 'currency', 'date', 'base_amount', 'base_currency', 'known_on') %}
         {% set given = options.get(name) %}
-        {% do spec.update({name: tieout._role(spec, name, given, name == 'known_on') if given is not none or name in ('id', 'amount')
-            else none}) %}
+        {% do spec.update({name: tieout._role(spec, name, given, name == 'known_on') if given is not none
+            or name in ('id', 'amount') else none}) %}
     {% endfor %}
     {% do tieout._check_money(spec) %}
     {% set by = [] %}
@@ -22,7 +22,8 @@
         {% do by.append(tieout._role(spec, 'by', given)) %}
     {% endfor %}
     {% for role in [spec.id] + by if role.name | lower in tieout._match_names() %}
-        {% do tieout._fail("id or by names '" ~ role.name ~ "', a name reserved for a column of tieout's own results. Rename it.") %}
+        {% do tieout._fail("id or by names '" ~ role.name
+            ~ "', a name reserved for a column of tieout's own results. Rename it.") %}
     {% endfor %}
     {% do spec.update({'by': by, 'block': ['_currency', '_base_currency'] + tieout._numbered_names('_by_', by),
         'id_type': tieout._common_type(spec.id.left.type, spec.id.right.type) or tieout._type('text'),
@@ -89,8 +90,8 @@
             {% do types.append(type if type.scale is not none else tieout._decimal(34, 10)) %}
         {% endfor %}
         {% for name in ('date', 'known_on') if spec[name] and spec[name][side] %}
-            {% do tieout._expect(spec[name][side].type.family in ('date', 'timestamp', 'timestamptz'), name, spec[name][side].name,
-                'a date or timestamp column of ' ~ spec[side].name) %}
+            {% do tieout._expect(spec[name][side].type.family in ('date', 'timestamp', 'timestamptz'), name,
+                spec[name][side].name, 'a date or timestamp column of ' ~ spec[side].name) %}
         {% endfor %}
     {% endfor %}
     {% set scale = types | map(attribute='scale') | max %}
@@ -103,8 +104,8 @@
     {% do tieout._check_options('rule ' ~ number, given,
         ['name', 'on', 'find', 'tolerance', 'within', 'group', 'pick', 'combine', 'up_to']) %}
     {% set taken = spec.rules | map(attribute='name') | list + ['manual_match', 'write_off'] %}
-    {% do tieout._expect(given.get('name') is string and given.name | trim and given.name not in taken, 'the name of rule ' ~ number,
-        given.get('name'), 'a name of its own') %}
+    {% do tieout._expect(given.get('name') is string and given.name | trim and given.name not in taken, 'the name of rule '
+        ~ number, given.get('name'), 'a name of its own') %}
     {% set place = "the rule '" ~ given.name ~ "': " %}
     {% set rule = dict({'find': none, 'group': none, 'pick': none, 'combine': none, 'up_to': 3}, **given) %}
     {% set tolerance = tieout._bound(place ~ 'tolerance', 'tolerance', given.get('tolerance') or 0, spec.amount_type) %}
@@ -144,7 +145,8 @@
 {% macro _shared_role(spec, role) %}
     {% set type = tieout._common_type(role.left.type, role.right.type) %}
     {# dbt loads a seed's empty column as integer. #}
-    {% for side in ('left', 'right') if type is none and not tieout._value_of('select count(' ~ tieout._identifier(role[side].name)
+    {% for side in ('left', 'right') if type is none
+        and not tieout._value_of('select count(' ~ tieout._identifier(role[side].name)
         ~ ') from ' ~ tieout._recorded_relation(spec[side].record, this)) %}
         {{ return(dict(role, type=tieout._type('text'))) }}
     {% endfor %}

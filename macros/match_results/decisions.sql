@@ -16,7 +16,8 @@ from judged_decisions
     {%- else -%}
         {%- set blanks = [] -%}
         {%- for column in columns -%}
-            {%- do blanks.append(tieout._cast('null', {'_amount': record.amount_type, '_decided_on': 'date'}.get(column, 'text'))) -%}
+            {%- do blanks.append(tieout._cast('null', {'_amount': record.amount_type, '_decided_on': 'date'}.get(column,
+                'text'))) -%}
         {%- endfor -%}
 select
     {{ tieout._list(tieout._named(blanks, names), 1) }}

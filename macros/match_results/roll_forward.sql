@@ -4,7 +4,8 @@
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._check_options('roll_forward', kwargs, ['since']) -%}
-    {%- set start = tieout._typed_literal(record.as_of[:8] ~ '01' if since is none else tieout._moment('since', since)[:10], 'date') -%}
+    {%- set start = tieout._typed_literal(record.as_of[:8] ~ '01' if since is none else tieout._moment('since', since)[:10],
+        'date') -%}
     {%- set groups = ['_side', '_currency'] + record.by_aliases -%}
     {%- set items = [] -%}
     {%- for name, condition in [

@@ -27,7 +27,8 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
     {% for side in ('left', 'right') %}
         {% set input = dict(record[side], relation=tieout._recorded_relation(record[side], matched)) %}
         {% set own = "side = '" ~ side ~ "'" %}
-        {% set currency = 'upper(' ~ tieout._shared_value(record.currency[side], tieout._type('text')) ~ ')' if record.currency else none %}
+        {% set currency = 'upper(' ~ tieout._shared_value(record.currency[side], tieout._type('text')) ~ ')' if record.currency
+            else none %}
         {% set parts = [('input ' ~ input.name, input.relation.render(), 'true', currency, 'count(*)',
             tieout._money(record, record.amount, side), 'true')] %}
         {% for output in published if output.kind != 'write_offs' %}
@@ -35,7 +36,8 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
                 'matches': ('count(*)', 'amount', "outcome = 'matched'"),
                 'open_items': ('count(*)', 'amount', "outcome not in ('matched', 'dropped', 'not_checked')"),
                 'roll_forward': ('sum(opening_rows + new_rows - cleared_rows)',
-                    tieout._less(record, tieout._less(record, 'opening_amount', '-new_amount'), 'cleared_amount'), "outcome = 'open'"),
+                    tieout._less(record, tieout._less(record, 'opening_amount', '-new_amount'), 'cleared_amount'),
+                    "outcome = 'open'"),
             }[output.kind] %}
             {% do parts.append(('output ' ~ output.name, output.relation, own, 'currency', rows, amount, outcomes)) %}
         {% endfor %}
@@ -51,8 +53,8 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
     {% endfor %}
     {% set signed = "case when side = 'left' then -" ~ total ~ ' else ' ~ total ~ ' end' %}
     {% for output in published if output.kind == 'write_offs' %}
-        {% do figures.extend(tieout._money_figures(record, 'output ' ~ output.name, (output.relation, 'true', 'currency', 'amount'),
-            (summary, "outcome = 'matched'", 'currency', signed))) %}
+        {% do figures.extend(tieout._money_figures(record, 'output ' ~ output.name,
+            (output.relation, 'true', 'currency', 'amount'), (summary, "outcome = 'matched'", 'currency', signed))) %}
     {% endfor %}
     {{ return(figures) }}
 {% endmacro %}
@@ -67,9 +69,12 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
     {% endfor %}
     {% set figures = [] %}
     {% for kind in ('found', 'expected') %}
-        {% set total = tieout._cast('coalesce(sum(' ~ tieout._when('part = ' ~ loop.index, 'amount') ~ '), 0)', record.total_type) %}
-        {% do figures.append('select ' ~ tieout._literal(label ~ ': total in ') ~ " || currency as figure, '" ~ kind ~ "' as kind, "
-            ~ tieout._cast(total, 'text') ~ ' as amount from (' ~ rows | join(' union all ') ~ ') as amounts group by currency') %}
+        {% set total = tieout._cast('coalesce(sum(' ~ tieout._when('part = ' ~ loop.index, 'amount') ~ '), 0)',
+            record.total_type) %}
+        {% do figures.append('select ' ~ tieout._literal(label ~ ': total in ') ~ " || currency as figure, '" ~ kind
+            ~ "' as kind, "
+            ~ tieout._cast(total, 'text') ~ ' as amount from (' ~ rows | join(' union all ')
+            ~ ') as amounts group by currency') %}
     {% endfor %}
     {{ return(figures) }}
 {% endmacro %}
@@ -82,7 +87,8 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
         ~ ' where _side is not null group by 1, 2, 3 order by 1, 2, 3').rows %}
         {% do tieout._count(counts[side], outcome, rows) %}
         {% if reason is not none %}
-            {% do tieout._count(reasons[side], tieout._code(reason, reasons[side]) if outcome in ('dropped', 'rejected') else reason, rows) %}
+            {% do tieout._count(reasons[side], tieout._code(reason, reasons[side]) if outcome in ('dropped', 'rejected')
+                else reason, rows) %}
         {% endif %}
         {% if outcome not in ('dropped', 'not_checked') %}
             {% do tieout._count(tally, 'checked', rows) %}
@@ -90,6 +96,6 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
         {% endif %}
     {% endfor %}
     {% do tieout._say_unapplied(matched, node) %}
-    {{ return([{'verdict': 'refused' if not tally.checked else 'differed' if tally.open else 'balanced', 'rows_checked': tally.checked,
-        'discrepancies': tally.open, 'counts': counts, 'reasons': reasons}]) }}
+    {{ return([{'verdict': 'refused' if not tally.checked else 'differed' if tally.open else 'balanced',
+        'rows_checked': tally.checked, 'discrepancies': tally.open, 'counts': counts, 'reasons': reasons}]) }}
 {% endmacro %}

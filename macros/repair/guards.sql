@@ -72,7 +72,8 @@ candidates as (
     left join unsafe_keys as u on {{ tieout._all_join(break_ids, tieout._each('u.@', ids)) | join(' and ') }}
     left join exceptions as e
         on
-            {{ (tieout._all_join(break_ids, tieout._each('e.@', ids)) + ['b.outcome = coalesce(e._left_outcome, e._right_outcome)',
+            {{ (tieout._all_join(break_ids, tieout._each('e.@', ids))
+                + ['b.outcome = coalesce(e._left_outcome, e._right_outcome)',
                 "(u._why is distinct from 'duplicate_key')"]) | join('\n            and ') }}
     where b.status = 'confirmed'
 ),

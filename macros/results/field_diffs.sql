@@ -21,7 +21,8 @@ differences as (
     {%- for field in (spec.fields if spec.key else []) or [none] %}
         {%- set extra = extras[loop.index0] if extras else {} %}
     select
-        {{ tieout._list(tieout._shown_keys(spec) + tieout._difference(field, scale) + tieout._named(extra.values(), extra | list)) }}
+        {{ tieout._list(tieout._shown_keys(spec) + tieout._difference(field, scale) + tieout._named(extra.values(),
+            extra | list)) }}
     from compared
     where {{ tieout._is_difference(field) if field else 'false' }}
     {%- if not loop.last %}

@@ -70,7 +70,8 @@ receipt_rows as (
         (p._n is not null) as _is_payout
     from {{ receipts.relation }} as m
     left join ledger_accounts as a on m._side = 'left' and {{ tieout._id_text('m._id', receipts.id_type) }} = a._id_text
-    left join payout_members as p on m._side = 'right' and p._side = 'right' and {{ tieout._id_text('m._id', receipts.id_type) }} = p._id_text
+    left join payout_members as p on m._side = 'right' and p._side = 'right' and {{ tieout._id_text('m._id',
+        receipts.id_type) }} = p._id_text
     where {{ tieout._is_known('m') }}
 ),
 
@@ -105,7 +106,8 @@ uncovered_rows as (
 
 {# A bank line has the account of the rows that it matched. #}
 {% macro _account_of_match(legs, account) %}
-    {{ return(tieout._cast('min(' ~ account ~ ') over (partition by coalesce(m._match, m._n))' if legs.sales.by else 'null', 'text')) }}
+    {{ return(tieout._cast('min(' ~ account ~ ') over (partition by coalesce(m._match, m._n))' if legs.sales.by else 'null',
+        'text')) }}
 {% endmacro %}
 
 
@@ -129,8 +131,10 @@ uncovered_rows as (
         tieout._contribution("'set_aside'", 'payout_rows', "_side = 'left' and " ~ tieout._is_set_aside(), 'null', payouts),
     ] %}
     {{ return(lines + ([
-        tieout._contribution("'cash_not_received'", 'receipt_rows', "_side = 'left' and _outcome = 'open'", '_base_amount', ledger),
-        tieout._contribution("'cash_not_received'", 'receipt_members', "_side = 'right' and not _is_payout", '_base_amount', bank),
+        tieout._contribution("'cash_not_received'", 'receipt_rows', "_side = 'left' and _outcome = 'open'", '_base_amount',
+        ledger),
+        tieout._contribution("'cash_not_received'", 'receipt_members', "_side = 'right' and not _is_payout",
+        '_base_amount', bank),
         tieout._contribution("'write_offs'", 'receipt_members', '_member = 1', '-_base_difference', ledger),
     ] if 'receipts' in legs else [])) }}
 {% endmacro %}

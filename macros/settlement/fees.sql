@@ -51,11 +51,13 @@ group by account, currency, kind, record_type
         {% endfor %}
         {% set condition = 'record_type = ' ~ tieout._literal(rate.record_type)
             ~ (' and currency = ' ~ tieout._literal(rate.currency | upper) if rate.currency else '') %}
-        {% do tieout._expect(condition not in branches, place ~ 'record_type', rate.record_type, 'given once for each currency') %}
+        {% do tieout._expect(condition not in branches, place ~ 'record_type', rate.record_type,
+            'given once for each currency') %}
         {% set fee = 'abs(gross) * ' ~ figures.percent ~ ' * 0.01 + ' ~ figures.fixed %}
         {% set roundings = [] %}
         {% for places, codes in tieout._currencies().items() if places != 2 %}
-            {% do roundings.append((tieout._matches('currency', codes.split() | join('|')), 'round(' ~ fee ~ ', ' ~ places ~ ')')) %}
+            {% do roundings.append((tieout._matches('currency', codes.split() | join('|')), 'round(' ~ fee ~ ', ' ~ places
+                ~ ')')) %}
         {% endfor %}
         {% do branches.update({condition: tieout._case(roundings, 'round(' ~ fee ~ ', 2)', none)}) %}
     {% endfor %}

@@ -129,11 +129,13 @@ having count(*) = 0
     {% for line, rows, balances, clean in run_query('select line, row_count, balances, clean from ' ~ statement ~ ' order by '
         ~ tieout._identifier('position')).rows %}
         {% do tieout._count(reasons, line, rows) if rows %}
-        {% for name, holds in [('statements', true), ('balanced', balances), ('clean', clean)] if line == 'unexplained' and holds %}
+        {% for name, holds in [('statements', true), ('balanced', balances), ('clean', clean)] if line == 'unexplained'
+            and holds %}
             {% do tieout._count(counts, name, 1) %}
         {% endfor %}
     {% endfor %}
-    {{ return([{'verdict': 'refused' if not counts.statements else 'balanced' if counts.balanced == counts.statements else 'differed',
+    {{ return([{'verdict': 'refused' if not counts.statements else 'balanced' if counts.balanced == counts.statements
+        else 'differed',
         'rows_checked': counts.statements, 'discrepancies': counts.statements - counts.balanced, 'counts': counts,
         'reasons': reasons}]) }}
 {% endmacro %}

@@ -18,7 +18,8 @@ contributions as (
 )
 
 select
-    {{ 'account' if legs.sales.by else '(select ' ~ tieout._joined_in_order('a.account', ', ') ~ ' from accounts as a) as account' }},
+    {{ 'account' if legs.sales.by else '(select ' ~ tieout._joined_in_order('a.account', ', ')
+        ~ ' from accounts as a) as account' }},
     currency,
     line,
     input_name,
@@ -46,10 +47,12 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
             'that of the sales, ' ~ legs.sales.as_of ~ ', so build them together') %}
     {% endfor %}
     {% do tieout._has_entries('the right side of sales', legs.sales.right_relation) %}
-    {% do tieout._expect(legs.sales.by | length <= 1, 'the by of sales', legs.sales.by | map(attribute='name') | list, 'the account alone') %}
+    {% do tieout._expect(legs.sales.by | length <= 1, 'the by of sales', legs.sales.by | map(attribute='name') | list,
+        'the account alone') %}
     {% if 'receipts' in legs and (legs.receipts.left.id != legs.sales.left.id or legs.receipts.right.id != legs.payouts.right.id
         or legs.receipts.negate != 'left') %}
-        {% do tieout._fail('receipts must match ' ~ legs.sales.left.name ~ " (with negate='left') to " ~ legs.payouts.right.name ~ '.') %}
+        {% do tieout._fail('receipts must match ' ~ legs.sales.left.name ~ " (with negate='left') to " ~ legs.payouts.right.name
+            ~ '.') %}
     {% endif %}
     {{ return(legs) }}
 {% endmacro %}

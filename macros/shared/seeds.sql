@@ -41,8 +41,8 @@
         {% set type = tieout._find_column(decisions.columns, name).type %}
         {% if type.family != 'text' %}
             {% do tieout._fail(decisions.relation.identifier ~ ' was loaded with ' ~ name ~ ' as ' ~ type.name
-                ~ ", which loses its spelling. Set the seed's column_types to {" ~ name ~ ': ' ~ tieout._type_sql(tieout._type('text'))
-                ~ '}, and load it with --full-refresh.') %}
+                ~ ", which loses its spelling. Set the seed's column_types to {" ~ name ~ ': '
+                ~ tieout._type_sql(tieout._type('text')) ~ '}, and load it with --full-refresh.') %}
         {% endif %}
     {% endfor %}
 {% endmacro %}

@@ -104,3 +104,27 @@
 {% macro _in_runs(terms, operator) %}
     {{ return(tieout._each('(@)', terms | batch(40) | map('join', operator)) | join(operator)) }}
 {% endmacro %}
+
+
+{% macro _numbered_names(prefix, items) %}
+    {{ return(tieout._each(prefix ~ '@', range(1, items | length + 1) | map('string'))) }}
+{% endmacro %}
+
+
+{% macro _named(expressions, names) %}
+    {% set items = [] %}
+    {% for expression in expressions %}
+        {% do items.append(expression if expression == names[loop.index0] else expression ~ ' as ' ~ names[loop.index0]) %}
+    {% endfor %}
+    {{ return(items) }}
+{% endmacro %}
+
+
+{# A key of one column is never NULL where it joins, and plain equality is faster. #}
+{% macro _all_join(ones, others, may_be_null=true) %}
+    {% set conditions = [] %}
+    {% for one in ones %}
+        {% do conditions.append(tieout._joins(one, others[loop.index0]) if may_be_null else one ~ ' = ' ~ others[loop.index0]) %}
+    {% endfor %}
+    {{ return(conditions) }}
+{% endmacro %}

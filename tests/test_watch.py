@@ -18,6 +18,7 @@ from support.project import ROOT, Project, call, ref, run_dbt
 from support.watching import lines_of, watching
 from tieout.project import Project as UserProject
 from tieout.watch.checker import Checker
+from tieout.watch.pipe import Pipe
 from tieout.watch.rules import read_rules
 
 ODD = 'it\'s "odd"; --\\\n'
@@ -50,6 +51,20 @@ TYPED = {"n": {"type": "integer"}, "day": {"type": "date"}, "region": {"map": {"
 def execute(folder, side, statement, *rows):
     with closing(sqlite3.connect(folder / f"{side}.sqlite")) as connection, connection:
         return [connection.execute(statement, row).fetchall() for row in rows or [()]][-1]
+
+
+def add_loose(project):
+    """Tables that are empty at the build, and whose cells may have any type."""
+    columns = {"id": {}, "v": {"type": "decimal(9,3)", "decimal_mark": ","}, "n": {"sql": "cast(pin as integer)"}}
+    sides = []
+    for side, key in (("left", "integer"), ("right", "text")):
+        execute(project.folder, side, f"create table loose (id {key}, v, pin text)")
+        sides.append(project.source(f"loose_{side}", {"path": f"{side}.sqlite", "table": "loose"}))
+    project.reconcile("loose", *(call("normalize", side, columns=columns) for side in sides), [], key="id")
+    zoned = call(
+        "normalize", "source('a', 'export')", columns={"id": {"from": "day", "type": "timestamp", "timezone": "Asia/Tokyo"}}
+    )
+    project.reconcile("zoned", zoned, zoned, [], key="id")
 
 
 def add_refused(project, left, right):
@@ -91,7 +106,7 @@ def built(tmp_path_factory):
     project.model("shop__breaks", call("breaks", ref("shop__compared"), f"accepted={ref('accepted')}"))
     project.model("moving__breaks", call("breaks", ref("moving__compared"), f"migrations={ref('windows')}"))
     project.model("masked__breaks", call("breaks", ref("masked__compared")))
-    project.model("masked__plan", call("repair_plan", ref("masked__breaks"), truth="right"))
+    project.model("masked__plan", call("repair_plan", ref("masked__breaks"), truth="right", max_deletes=1))
 
     with duckdb.connect(project.folder / "typed.duckdb") as connection:
         connection.execute("""
@@ -106,6 +121,7 @@ def built(tmp_path_factory):
     execute(project.folder, "left", "create table numbers as select cast(7 as integer) as n")
     numbers = [project.source("numbers", {"path": "left.sqlite", "table": "numbers"}), "source('a', 'export')"]
     project.reconcile("spelt", *(call("normalize", each, columns={"id": {"from": "n"}}) for each in numbers), [], key="id")
+    add_loose(project)
     add_refused(project, left, right)
     results = project.dbt("build")
     assert {result["status"] for result in results.values()} == {"success"}, project.process.stdout
@@ -220,7 +236,7 @@ def test_typed_and_composite_keys(watch, folder):
     def message(n, region, day="2026-03-01"):
         return {"data": {"ids": [n], "on": day}, "region": region}
 
-    messages = [message(7, "north"), message("007", "north"), message(8, None), message(70000, "south")]
+    messages = [message(7, "north"), message("007", "N"), message(8, None), message(70000, "south")]
     messages += [message(7.5, "north"), message(7, "north", "soon")]
     outcome = watch("typed", messages, "--key-path", "N=data.ids.0", "--key-path", "day=data.on")
     assert outcome.findings == [{"key": {"n": 70000, "day": "2026-03-01", "region": "south"}, "outcome": "left_only"}]
@@ -232,6 +248,48 @@ def test_typed_and_composite_keys(watch, folder):
 def test_a_row_that_two_texts_find_is_one_row(watch, unfit):
     outcome = watch("spelt", ["7", *unfit, "007", "7.0"])
     assert outcome.counts["outcomes"] == {"matched": 1, "absent": 2 + len(unfit)}
+
+
+def test_sqlite_cells_are_found_and_read_in_whatever_type_they_have(watch, folder):
+    for side, cell in (("left", 1.234), ("right", "1234")):
+        rows = [("A-7", 1.5), (b"\xab", 1), (7, cell), ("1e+20" if side == "right" else 1e20, "2,5" if side == "right" else 2.5)]
+        execute(folder, side, "insert into loose values (?, ?, 1)", *rows)
+    outcome = watch("loose", ["A-7", "ab", 7, "1e+20"])
+    assert (list(outcome.by_key), outcome.counts["outcomes"]) == ([7], {"matched": 3, "different": 1})
+
+
+def test_a_row_that_makes_a_query_fail_holds_up_no_other(watch, folder):
+    execute(folder, "left", "insert into loose values (1, 1, 'pin-1'), (2, 1, cast(x'70696e2dff' as text)), (3, 1, 1)")
+    outcome = watch("loose", [1, 2, 3])
+    assert (list(outcome.by_key), outcome.counts["pending"], "pin-" in outcome.err) == ([3], 0, False)
+    assert [(line["key"]["id"], line["reason"]) for line in lines_of(folder, "loose", "set_aside")] == [
+        (key, "unreadable_row") for key in "12"
+    ]
+    assert watch("zoned", ["9999-12-31 23:59:59"]).counts["set_aside"] == 1
+
+
+def test_a_record_that_changes_again_gets_a_whole_delay_again(watch, folder, monkeypatch):
+    receive, look, now, looks = Pipe.receive, Checker.look, time.monotonic, []
+
+    def with_an_old_message(self, *arguments):
+        messages = receive(self, *arguments)
+        for message in messages[:1]:
+            message.age = 60
+        return messages
+
+    def catching_up_after_ten_seconds(self, keys):
+        looks.append(time.monotonic())
+        if looks[-1] > looks[0] + 10:
+            execute(folder, "right", "update items set cents = 100 where id = 'different'")
+        return look(self, keys)
+
+    waits = []
+    monkeypatch.setattr(time, "monotonic", lambda: now() + sum(waits))
+    monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setattr(Pipe, "receive", with_an_old_message)
+    monkeypatch.setattr(Checker, "look", catching_up_after_ten_seconds)
+    outcome = watch("shop", ["different", "different"], "--delay", 15)
+    assert (outcome.status, outcome.findings, outcome.counts["pending"]) == (0, [], 0)
 
 
 def test_a_bad_message_is_set_aside_with_its_reason(watch, folder):
@@ -346,6 +404,19 @@ def test_repair_stops_when_too_many_are_bad(watch, folder, good, bad, written):
         [(good + written,)],
     )
     assert ("repairs have stopped" in outcome.err) == (not written)
+
+
+def test_the_window_counts_each_judged_key_once(watch, folder):
+    outcome = watch("shop", [*["duplicate_key"] * 12, "left_only"], "--repair", "--batch-size", 1, "--max-bad", 2)
+    assert repairs(outcome)["left_only"] == "insert write matched"
+    add_orders(folder, "left", [f"k{at}" for at in range(500)])
+    outcome = watch("shop", [f"k{at}" for at in range(999)], "--repair", "--final", "id like 'k1_' or id = 'k1'")
+    assert set(repairs(outcome).values()) == {"withheld too_many_bad"}
+
+
+def test_deletes_stay_within_the_plans_limit(watch):
+    outcome = watch("masked", ["left_only", "pending"], "--repair", "--allow-deletes", "--batch-size", 1)
+    assert repairs(outcome) == {"left_only": "delete write absent", "pending": "withheld too_many_deletes"}
 
 
 def test_a_burst_of_bad_records_stops_repair_though_good_ones_follow(watch, folder):

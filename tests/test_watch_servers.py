@@ -91,6 +91,10 @@ def unacknowledged(world):
     return consumer.num_pending + consumer.num_ack_pending
 
 
+def published(world):
+    return json.loads(on_broker(world, lambda client: client.jetstream().get_last_msg("ORDERS", "orders.findings")).data)
+
+
 def insert(database, *rows):
     database.sql("insert into items values (?, ?, ?, ?)", *rows)
 
@@ -100,9 +104,6 @@ def logged(world):
 
 
 def test_a_lost_write_is_reported_and_published_and_a_late_one_is_not(world):
-    async def published(client):
-        return json.loads((await client.jetstream().get_last_msg("ORDERS", "orders.findings")).data)
-
     flags = ("--subject", "orders.paid", "--delay", 10, "--recheck", 0, "--publish", "orders.findings")
     with watching(world.folder, "orders", *flags) as watcher:
         insert(world.left, order(1), order(2))
@@ -111,7 +112,7 @@ def test_a_lost_write_is_reported_and_published_and_a_late_one_is_not(world):
         insert(world.right, order(2))
         assert unacknowledged(world) >= 2
         watcher.wait_for(lambda: not unacknowledged(world), checked=2)
-        assert watcher.findings == [on_broker(world, published)] == [{"key": {"id": 1}, "outcome": "left_only"}]
+        assert watcher.findings == [published(world)] == [{"key": {"id": 1}, "outcome": "left_only"}]
         assert watcher.stop() == 1
     assert "s3cr" not in watcher.said + (world.folder / "tieout.duckdb.watch/orders.jsonl").read_text()
 
@@ -161,6 +162,34 @@ def test_a_kill_loses_no_message_and_the_nightly_build_agrees(world, victim):
     run_dbt(world.folder, "build")
     nightly = dict(query_file(world.folder / "tieout.duckdb", "select id, outcome from orders__breaks"))
     assert (logged(world), len(nightly)) == (nightly, ROWS // 10)
+
+
+def test_a_view_that_fails_on_a_row_is_not_a_missing_row(world):
+    world.left.sql("alter table items rename to stored")
+    world.left.sql("create view items as select id, amount, paid_at, note::integer::text as note from stored")
+    try:
+        world.left.sql("insert into stored values (?, ?, ?, ?)", order(1, "hush"), order(2, "2"))
+        announce(world, 1, 2)
+        with watching(world.folder, "orders", *FAST) as watcher:
+            watcher.wait_for(checked=1, set_aside=1)
+    finally:
+        world.left.sql("drop view items; alter table stored rename to items")
+    assert logged(world) == {"2": "left_only"}
+    assert "hush" not in watcher.said + (world.folder / "tieout.duckdb.watch/orders.jsonl").read_text()
+
+
+def test_what_is_repaired_while_the_broker_is_down_is_published_later(world):
+    insert(world.left, order(1))
+    with watching(world.folder, "orders", *FAST, "--delay", 8, "--repair", "--publish", "orders.findings") as watcher:
+        announce(world, 1, b"oops")
+        watcher.wait_for(set_aside=1, pending=1)
+        world.broker.crash()
+        try:
+            watcher.wait_for(checked=1)
+        finally:
+            world.broker.start()
+        watcher.wait_for(lambda: not unacknowledged(world), state="running")
+    assert published(world)["repair"]["outcome"] == "matched"
 
 
 def test_after_sigterm_the_pending_messages_come_again(world):

@@ -10,7 +10,7 @@
         {{ return(none) }}
     {% endif %}
     {% set batch, target = tieout._judged_batch(compared), 'right' if options.truth == 'left' else 'left' %}
-    {% set limit = tieout._limit('max_deletes', options.max_deletes, '5%') %}
+    {% set limit = tieout._delete_limit(options) %}
     {% set rows = tieout._rows_but(batch.counts[target], ['dropped', 'not_checked']) %}
     {% if flags.WHICH in ('run', 'build', 'retry')
         and tieout._value_of('select max(_run_id) from ' ~ relation) not in (none, batch.run_id) %}
@@ -21,6 +21,11 @@
     {% endif %}
     {{ return({'spec': spec, 'batch': batch, 'compared': compared, 'breaks': relation, 'truth': options.truth, 'target': target,
         'limit': limit, 'target_rows': rows, 'most_deletes': tieout._rows_allowed(limit, rows)}) }}
+{% endmacro %}
+
+
+{% macro _delete_limit(options) %}
+    {{ return(tieout._limit('max_deletes', options.max_deletes, '5%')) }}
 {% endmacro %}
 
 

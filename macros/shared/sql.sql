@@ -114,7 +114,9 @@
 {% macro _named(expressions, names) %}
     {% set items = [] %}
     {% for expression in expressions %}
-        {% do items.append(expression if expression == names[loop.index0] else expression ~ ' as ' ~ names[loop.index0]) %}
+        {% set name = names[loop.index0] %}
+        {% set has_name = modules.re.fullmatch('(\\w+\\.)?' ~ modules.re.escape(name), expression | string) %}
+        {% do items.append(expression if has_name else expression ~ ' as ' ~ name) %}
     {% endfor %}
     {{ return(items) }}
 {% endmacro %}

@@ -102,7 +102,7 @@ class Sink:
                 for position, (name, kind) in enumerate(zip(self._names, declared, strict=True), 1)
             ]
         return [
-            Column(name, f"c{position}", kind=_one_kind(kinds), is_number=f"n{position}" if "number" in kinds else None)
+            Column(name, f"c{position}", kind=_one_kind(kinds), is_number=f"n{position}" if self._mixed else None)
             for position, (name, kinds) in enumerate(zip(self._names, self._kinds, strict=True), 1)
         ]
 

@@ -13,7 +13,7 @@ import numpy as np
 import pytz
 
 from tieout.databases.by_key import Number, Stored
-from tieout.errors import TieoutError
+from tieout.errors import TieoutError, UnreadableError
 from tieout.landing.names import Names, squeeze
 from tieout.repair.actions import Action, Values
 from tieout.repair.target import Spec, Target
@@ -132,7 +132,10 @@ class Mapping:
         if family == "boolean" and stored.kind in ("number", "any"):
             return Number(int(text == "true"))
         if family in ("date", "timestamp", "timestamptz"):
-            return _time(text, options, stored)
+            try:
+                return _time(text, options, stored)
+            except OverflowError:
+                raise UnreadableError(f"{name} is too near the year 1 or 9999 to be put in its zone. Mend that row.") from None
         return text
 
     def _obstacle(self, name: str) -> str | None:

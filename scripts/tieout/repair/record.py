@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tieout import journal
+from tieout.databases.by_key import LOCK_SECONDS
 from tieout.errors import TieoutError
 from tieout.repair import writer
 from tieout.repair.actions import MASK, Action, Decision
@@ -22,7 +23,9 @@ def path_beside(warehouse: Path) -> Path:
     return warehouse.with_name(f"{warehouse.name}.repairs.jsonl")
 
 
-def apply_on_record(path: Path, about: dict[str, str], target: Target, actions: Sequence[Action]) -> list[Decision]:
+def apply_on_record(
+    path: Path, about: dict[str, str], target: Target, actions: Sequence[Action], lock_seconds: int = LOCK_SECONDS
+) -> list[Decision]:
     """`about` goes on every line: the reconciliation's name, run and batch."""
     common = {"format_version": FORMAT_VERSION, "repair_id": str(uuid.uuid4()), **about, "target": target.place}
     masks = {field["name"]: MASK for field in target.fields if field["sensitive"]}
@@ -34,7 +37,7 @@ def apply_on_record(path: Path, about: dict[str, str], target: Target, actions: 
         )
         journal.append(path, common | {"event": "decided"}, lines)
 
-    decisions = writer.apply(target, actions, note)
+    decisions = writer.apply(target, actions, note, lock_seconds)
     try:
         if decisions:
             journal.append(path, common | {"event": "committed"}, [{"decisions": Counter(decisions)}])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from tieout.databases.by_key import Cells, Table, open_table
+from tieout.databases.by_key import LOCK_SECONDS, Cells, Table, open_table
 from tieout.errors import TieoutError
 from tieout.landing.export import Part
 from tieout.landing.manifest import Manifest
@@ -27,7 +27,10 @@ def refusals(target: Target, actions: Iterable[Action]) -> list[str]:
 
 
 def apply(
-    target: Target, actions: Sequence[Action], before_commit: Callable[[list[Decision]], None] = lambda _: None
+    target: Target,
+    actions: Sequence[Action],
+    before_commit: Callable[[list[Decision]], None] = lambda _: None,
+    lock_seconds: int = LOCK_SECONDS,
 ) -> list[Decision]:
     """Writes each action whose row is still as it says. An error before the commit, also in `before_commit`, undoes all."""
     if unknown := {action.action for action in actions} - {"insert", "update", "delete"}:
@@ -39,7 +42,7 @@ def apply(
         if refused := mapping.refusals(actions):
             cure = "Nothing was written. Change the column's options or ignore it, or take the plan with --out."
             raise TieoutError(".\n".join([*refused, cure]))
-        with open_table(target.options, target.project, target.name) as table:
+        with open_table(target.options, target.project, target.name, lock_seconds=lock_seconds) as table:
             decisions = _Transaction(scratch, target, mapping, table, actions).run()
             before_commit(decisions)
             table.commit()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tieout.chain import Record
+from tieout.cli.terminal import counted
 
 
 class Look(NamedTuple):
@@ -73,7 +74,9 @@ class Check:
     @property
     def headline(self) -> str:
         if self.kind == "watch" and self.counts:
-            return f"{self.record['discrepancies']:,} of {self.counts['checked']:,} keys checked still disagree"
+            return (
+                f"{counted(self.record['discrepancies'], 'finding')} still open, after {counted(self.counts['checked'], 'check')}"
+            )
         if self.verdict not in ("balanced", "differed"):
             return "nothing can be concluded"
         count, among = self.record["discrepancies"], self.record["rows_checked"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tieout import chain
 from tieout.cli.terminal import say
 from tieout.databases.by_key import Cells
-from tieout.errors import TieoutError, UnavailableError
+from tieout.errors import TieoutError, UnavailableError, UnreadableError
 from tieout.project import Project
 from tieout.watch.checker import Checker, Verdict
 from tieout.watch.log import AGREEMENTS, Line, Log
@@ -48,8 +48,16 @@ class Judge:
     def judge(self, batch: Batch, schedule: Schedule) -> None:
         self._renew_rules()
         cases = self._one_for_each_key(batch, schedule)
-        verdicts = self._checker.look([case.key for case in cases]) if cases else {}
-        self._window.add([_disagrees(verdicts[case.key]) for case in cases if not case.disagreements])
+        verdicts = self._look(batch, cases)
+        cases = [case for case in cases if case.key in verdicts]
+        first_looks = {case.key: verdicts[case.key] for case in cases if not case.disagreements}
+        self._window.add(
+            {
+                key: each.outcome not in AGREEMENTS
+                for key, each in first_looks.items()
+                if each.is_final and each.outcome != "absent"
+            }
+        )
         is_too_bad, now, confirmed = self._window.is_too_bad, time.monotonic(), []
         room = self._options.max_pending // 2 - schedule.deferred
         for case in cases:
@@ -60,14 +68,35 @@ class Judge:
                 self._settle(batch, case, verdict.outcome)
                 if self._log.is_open(key := self._named(case.key)):
                     batch.lines.append({"event": "cleared", "key": key, "outcome": verdict.outcome})
-            elif case.picture == verdict.picture or case.disagreements + 1 >= _MOST_LOOKS:
+            elif (due := self._next_look(case, verdict, now, has_newer=schedule.has_newer(case))) is None:
                 confirmed.append(case)
             else:
-                case.picture, case.disagreements = verdict.picture, case.disagreements + 1
                 case.is_among_many |= is_too_bad
-                batch.later.append((case, now + self._options.recheck))
+                batch.later.append((case, due))
         if confirmed:
             self._report(batch, confirmed, verdicts)
+
+    def _look(self, batch: Batch, cases: list[Case]) -> dict[Cells, Verdict]:
+        """A row on which a query fails must not hold up the others."""
+        keys = [case.key for case in cases]
+        try:
+            return self._checker.look(keys) if keys else {}
+        except UnreadableError:
+            unreadable = set(self._checker.unreadable(keys))
+        for case in cases:
+            if case.key in unreadable:
+                self._set_aside(batch, case, "unreadable_row")
+        return self._look(batch, [case for case in cases if case.key not in unreadable])
+
+    def _next_look(self, case: Case, verdict: Verdict, now: float, *, has_newer: bool) -> float | None:
+        """When to check a disagreement again; None if it stands. A record that was changed again gets a whole delay again."""
+        if case.picture != verdict.picture:
+            if case.disagreements + 1 >= _MOST_LOOKS:
+                return None
+            case.picture, case.pictured_at, case.disagreements = verdict.picture, now, case.disagreements + 1
+            return now + float(max(self._options.recheck, self._options.delay * has_newer))
+        settled_at: float = case.pictured_at + self._options.delay
+        return settled_at if has_newer and now < settled_at else None
 
     def _one_for_each_key(self, batch: Batch, schedule: Schedule) -> list[Case]:
         unread = [case for case in batch.cases if not case.key and not case.messages[0].problem]
@@ -179,10 +208,6 @@ class Judge:
     def _logged_builds(self) -> int:
         path = chain.path_beside(self._project.warehouse_path)
         return path.stat().st_size if path.exists() else 0
-
-
-def _disagrees(verdict: Verdict) -> bool:
-    return verdict.is_final and verdict.outcome not in AGREEMENTS
 
 
 def _key_of(rules: Rules) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tieout.databases import quoted
 from tieout.databases.by_key import Cells
-from tieout.errors import TieoutError, UnavailableError
+from tieout.errors import TieoutError, UnavailableError, UnreadableError
 from tieout.repair.plan import key_texts
 from tieout.scratch import Scratch
 from tieout.warehouse import Relation
@@ -63,13 +63,21 @@ class Checker:
             self._normalize()
             self._compare()
             rows = self.scratch.rows(self._verdicts)
-        except duckdb.Error as error:
-            # Its words may quote a sensitive value.
-            raise TieoutError(f"the SQL of {self.rules.name} fails on a row ({type(error).__name__}). Run `dbt build`.") from None
+        except (duckdb.DataError, duckdb.InvalidInputException):
+            raise UnreadableError(f"the SQL of {self.rules.name} fails on a row.") from None
         found = {tuple(row[4:]): Verdict(*row[:4]) for row in rows}
         if any(verdict.outcome is None for verdict in found.values()):
             raise TieoutError(f"{self.rules.name} gave a fetched row no outcome. This is a fault in tieout: please report it.")
         return {key: found.get(key, Verdict("absent")) for key in keys}
+
+    def unreadable(self, keys: Sequence[Cells]) -> list[Cells]:
+        """Those that make a look fail, found by halving."""
+        try:
+            self.look(keys)
+        except UnreadableError:
+            halves = (keys[: len(keys) // 2], keys[len(keys) // 2 :])
+            return list(keys) if len(keys) == 1 else [key for half in halves for key in self.unreadable(half)]
+        return []
 
     def differences(self) -> dict[Cells, dict[str, Any]]:
         """Of the latest look: for each key, what differs in each field."""
@@ -127,8 +135,8 @@ class Checker:
     def _key_query(self) -> str:
         scratch, columns = self.scratch, {}
         for at, column in enumerate(self.spec["key"]):
-            keeps_empty = any(_keeps_empty(side.target.columns, column["name"]) for side in self.rules.sides.values())
-            columns[f"key_{at}"] = {"type": column["type"]["name"], "keep_empty": keeps_empty}
+            sides = [_options_of(side.target.columns, column["name"]) for side in self.rules.sides.values()]
+            columns[f"key_{at}"] = {"type": column["type"]["name"], **_as_either_side_reads(sides)}
         scratch.connection.register("asked", self._as_table([]))
         scratch.connection.execute("create view messages as select * from asked")
         rows = scratch.compile("keys", "normalize", scratch.source("messages"), columns=columns)
@@ -140,5 +148,17 @@ class Checker:
         return pa.table({"_row": pa.array(range(len(keys)), pa.int64()), **parts})
 
 
-def _keeps_empty(columns: dict[str, Any], name: str) -> bool:
-    return any((options or {}).get("keep_empty") for each, options in columns.items() if each.lower() == name.lower())
+def _options_of(columns: dict[str, Any], name: str) -> dict[str, Any]:
+    return next(options or {} for each, options in columns.items() if each.lower() == name.lower())
+
+
+def _as_either_side_reads(sides: list[dict[str, Any]]) -> dict[str, Any]:
+    """A message may have a key as the results spell it, or by a side's own code for it."""
+    codes = {code: meaning for options in sides for code, meaning in (options.get("map") or {}).items()}
+    meanings = {str(meaning) for meaning in codes.values()}
+    blanks = [options.get("null_if") for options in sides]
+    return {
+        "keep_empty": any(options.get("keep_empty") for options in sides),
+        "map": {code: meaning for code, meaning in codes.items() if str(code) not in meanings or code is None},
+        "null_if": [text for given in blanks if given is not None for text in (given if isinstance(given, list) else [given])],
+    }

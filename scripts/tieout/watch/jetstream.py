@@ -6,6 +6,7 @@ import datetime
 import json
 import os
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -49,6 +50,8 @@ class JetStream:
         self._runner, self._client = asyncio.Runner(), Client()
         self._consumer: JetStreamContext.PullSubscription | None = None
         self._replies: dict[str, str] = {}
+        # A message that comes again after a repair has nothing left to find.
+        self._unpublished: deque[dict[str, Any]] = deque(maxlen=subscription.max_pending)
         self._heard_at = self._retry_at = 0.0
         self.trouble: str | None = None
 
@@ -57,7 +60,8 @@ class JetStream:
 
     def acknowledge(self, messages: Sequence[Message], findings: Sequence[dict[str, Any]]) -> None:
         replies = [self._replies.pop(message.place) for message in messages]
-        self._runner.get_loop().run_until_complete(self._acknowledge(replies, findings))
+        self._unpublished.extend(findings if self._settings.publish else ())
+        self._runner.get_loop().run_until_complete(self._acknowledge(replies))
 
     def close(self) -> None:
         self._runner.get_loop().run_until_complete(self._close())
@@ -68,6 +72,7 @@ class JetStream:
         try:
             if self._consumer is None and time.monotonic() >= self._retry_at:
                 await self._subscribe()
+                await self._acknowledge([])
             if self._consumer is None or not most:
                 await asyncio.sleep(seconds)
                 return []
@@ -89,16 +94,17 @@ class JetStream:
             self._replies[place] = each.reply
         return messages
 
-    async def _acknowledge(self, replies: list[str], findings: Sequence[dict[str, Any]]) -> None:
+    async def _acknowledge(self, replies: list[str]) -> None:
         if self._consumer is None:
             return
         try:
             # They share a connection, so no acknowledgement arrives without the findings before it.
-            for finding in findings if self._settings.publish else ():
+            for finding in self._unpublished:
                 await self._client.publish(str(self._settings.publish), _payload(finding, self._client.max_payload))
             for reply in replies:
                 await self._client.publish(reply)
             await self._client.flush()
+            self._unpublished.clear()
         except (nats.errors.Error, OSError) as error:
             await self._disconnect(error)
 

@@ -21,6 +21,8 @@ class Pipe:
     """A pipe cannot deliver again, so what is pending at the end is left in a file beside the log, for the next start."""
 
     def __init__(self, paths: KeyPaths, key: Sequence[str], log: Path) -> None:
+        if sys.stdin is None:
+            raise TieoutError("standard input is closed. Pipe the messages in.")
         self.has_ended = False
         self.trouble: str | None = None
         self._paths, self._key, self._log = paths, key, log

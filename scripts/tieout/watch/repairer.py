@@ -1,6 +1,5 @@
 """Repairs confirmed findings, by the nightly plan's guards and through the same writer."""
 
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from tieout.repair.actions import Action
 from tieout.repair.mapping import Mapping
 from tieout.repair.plan import actions_in, unmasked
 from tieout.watch.checker import Checker
+from tieout.watch.source import LOCK_SECONDS
 
 WINDOW_KEYS = 1000
 # So that one bad record out of one is not taken for a broken source.
@@ -25,22 +25,23 @@ class Window:
 
     def __init__(self, max_percent: float) -> None:
         self._max_percent = max_percent
-        self._latest: deque[bool] = deque()
+        self._latest: dict[Cells, bool] = {}
 
-    def add(self, disagreements: Sequence[bool]) -> None:
-        self._latest = deque([*self._latest, *disagreements], max(WINDOW_KEYS, len(disagreements)))
+    def add(self, disagreements: dict[Cells, bool]) -> None:
+        earlier = [item for item in self._latest.items() if item[0] not in disagreements]
+        self._latest = dict([*earlier, *disagreements.items()][-max(WINDOW_KEYS, len(disagreements)) :])
 
     @property
     def is_too_bad(self) -> bool:
-        return 100 * sum(self._latest) > self._max_percent * max(len(self._latest), _FEWEST_KEYS)
+        return 100 * sum(self._latest.values()) > self._max_percent * max(len(self._latest), _FEWEST_KEYS)
 
 
 class Repairer:
     def __init__(self, checker: Checker, warehouse_path: Path, watch_id: str, *, allow_deletes: bool) -> None:
         rules = checker.rules
-        if len(rules.sides_to_repair) > 1:
+        if len(rules.most_deletes) > 1:
             raise TieoutError(f"the repair plans of {rules.name} disagree on which side is the truth. Watch it without --repair.")
-        (side,) = rules.sides_to_repair
+        ((side, self._deletes_left),) = rules.most_deletes.items()
         self._checker, self._target = checker, rules.sides[side].target
         self._mapping = Mapping(self._target, checker.scratch)
         self._record = record.path_beside(warehouse_path)
@@ -71,11 +72,18 @@ class Repairer:
                     results[key] = withheld(refusals[0])
                 else:
                     writes.append(action)
+        # The plan above sees one batch, and the limit holds for all of them until the next build.
+        deletes = [action for action in writes if action.action == "delete"]
+        if len(deletes) > self._deletes_left:
+            results |= {tuple(action.key.values()): withheld("too_many_deletes") for action in deletes}
+            writes = [action for action in writes if action.action != "delete"]
+        else:
+            self._deletes_left -= len(deletes)
         return results | self._write(unmasked(scratch, node, checker.spec, target.side, writes))
 
     def _write(self, actions: list[Action]) -> dict[Cells, Result]:
         try:
-            decisions = record.apply_on_record(self._record, self._about, self._target, actions)
+            decisions = record.apply_on_record(self._record, self._about, self._target, actions, LOCK_SECONDS)
             results: list[Result] = [{"decision": decision} for decision in decisions]
         except UnavailableError:
             raise

@@ -1,5 +1,6 @@
 """A reconciliation as it was last built. This is all that the watcher takes from the warehouse."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,8 @@ class Rules:
     sides: dict[str, Side]
     decisions: dict[str, pa.Table]
     """By argument of the macro `breaks`."""
-    sides_to_repair: set[str]
+    most_deletes: dict[str, float]
+    """By the side that a repair plan mends, what its max_deletes allows."""
     unread_keys: set[str]
     """The sides on which the build found a row with no readable key."""
 
@@ -60,9 +62,12 @@ def read_rules(warehouse: Warehouse, name: str, warehouse_path: Path) -> Rules:
     if not spec["key"]:
         raise TieoutError(f"{name} has no key, so a message cannot name a record. Set compare's key.")
     sides = {side: _side(warehouse, name, spec, side, warehouse_path) for side in SIDES}
-    plans = {side_to_repair(warehouse, plan) for plan in macros["_plans_of"](node)}
+    counts, plans = macros["_judged_batch"](compared)["counts"], {}
+    for plan in macros["_plans_of"](node):
+        side, limit = side_to_repair(warehouse, plan), macros["_delete_limit"](macros["_meta_of"](plan)["options"])
+        plans[side] = macros["_rows_allowed"](limit, macros["_rows_but"](counts[side], ["dropped"]))
     unread = {side for side in SIDES if warehouse.rows(macros["_unread_keys"]({"spec": spec, "compared": compared}, side))[0][0]}
-    return Rules(name, spec, sides, _decisions(warehouse, node), plans or {"right"}, unread)
+    return Rules(name, spec, sides, _decisions(warehouse, node), plans or {"right": math.inf}, unread)
 
 
 def check_key(target: Target, mapping: Mapping) -> None:

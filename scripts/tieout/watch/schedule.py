@@ -18,7 +18,8 @@ class Case:
     key: Cells = ()
     """As the results spell it, once it has been read."""
     picture: str | None = None
-    """Of the disagreement that the last look found."""
+    """Of the disagreement that the last look found, which has been the same since `pictured_at`."""
+    pictured_at: float = 0
     disagreements: int = 0
     is_among_many: bool = False
     """Too many other keys disagreed when this one first did."""
@@ -30,6 +31,7 @@ class Schedule:
         self._heap: list[tuple[float, int, Case]] = []
         self._order = itertools.count()
         self._by_key: dict[Cells, Case] = {}
+        self._newest: dict[Cells, Case] = {}
         self.deferred = 0
         """How many messages wait for a record to become final."""
 
@@ -45,6 +47,12 @@ class Schedule:
         self.deferred += len(case.messages) * case.is_deferred
         if case.key:
             self._by_key[case.key] = case
+        else:
+            self._newest[case.messages[0].texts] = case
+
+    def has_newer(self, case: Case) -> bool:
+        """Whether a message about the same record is still in its delay."""
+        return case.messages[-1].texts in self._newest
 
     def take(self, now: float, most: int, *, rechecks_only: bool = False) -> list[Case]:
         cases: list[Case] = []
@@ -72,6 +80,8 @@ class Schedule:
 
     def _release(self, case: Case) -> Case:
         self._by_key.pop(case.key, None)
+        if self._newest.get(texts := case.messages[0].texts) is case:
+            del self._newest[texts]
         self.deferred -= len(case.messages) * case.is_deferred
         case.is_deferred = False
         return case

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tieout.databases import quoted
-from tieout.databases.by_key import Cells, Stored, UnfitKeyError, open_table
+from tieout.databases.by_key import Cells, Stored, Table, UnfitKeyError, open_table
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
 from tieout.landing.names import tidy
@@ -16,12 +16,8 @@ from tieout.repair.mapping import Mapping
 from tieout.scratch import Scratch
 from tieout.watch.rules import Side, check_key
 
-# A key of another form is in no row, and need not be asked for.
-_FORMS = {
-    "number": re.compile(r"-?[0-9]+(\.[0-9]+)?"),
-    "binary": re.compile("([0-9a-f]{2})*"),
-    "uuid": re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
-}
+# Other keys wait meanwhile.
+LOCK_SECONDS = 1
 
 
 class Source:
@@ -71,11 +67,11 @@ class Source:
 
     def _land(self, keys: list[Cells]) -> list[tuple[Path, Manifest]]:
         landed = []
-        with open_table(self._target.options, self._target.project, read_only=True) as table:
+        with open_table(self._target.options, self._target.project, read_only=True, lock_seconds=LOCK_SECONDS) as table:
             self._mapping.resolve(table.columns)
             check_key(self._target, self._mapping)
             stored = [self._mapping.stored(name) for name in self._names]
-            for at, (match, group) in enumerate(table.grouped(stored, (key for key in keys if _fits(stored, key)))):
+            for at, (match, group) in enumerate(table.grouped(stored, (key for key in keys if _fits(table, stored, key)))):
                 time.sleep(max(self._next_query - time.monotonic(), 0))
                 self._next_query = time.monotonic() + self._interval
                 path = self._scratch.folder / f"{self._table}_{at}.parquet"
@@ -93,6 +89,6 @@ class Source:
         return ", ".join(items)
 
 
-def _fits(columns: Sequence[Stored], key: Cells) -> bool:
-    parts = [(_FORMS.get(column.kind), part) for column, part in zip(columns, key, strict=True) if part is not None]
-    return bool(parts) and all(form is None or form.fullmatch(part) for form, part in parts)
+def _fits(table: Table, columns: Sequence[Stored], key: Cells) -> bool:
+    parts = [(column, part) for column, part in zip(columns, key, strict=True) if part is not None]
+    return bool(parts) and all(table.can_hold(*part) for part in parts)

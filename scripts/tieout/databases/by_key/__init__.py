@@ -3,6 +3,7 @@
 Values are text in the form that the readers give, and are always bound. Whether a write is safe is not decided here.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,11 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from tieout import databases
-from tieout.errors import TieoutError, UnavailableError
+from tieout.errors import TieoutError, UnavailableError, UnreadableError
 from tieout.landing.manifest import Manifest
 from tieout.landing.options import Options
 
 LOCK_SECONDS = 30
+
+_TIME = re.compile(r"[0-9].*|-?infinity")
+_FORMS = {
+    "number": re.compile(r"-?[0-9]+(\.[0-9]+)?"),
+    "binary": re.compile("([0-9a-f]{2})*"),
+    "uuid": re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+    "boolean": re.compile("true|false"),
+    **dict.fromkeys(["date", "time", "timestamp", "timestamptz"], _TIME),
+}
 
 Cells = tuple[str | None, ...]
 
@@ -57,8 +67,8 @@ class Table(ABC):
     connection: Any
     columns: list[Stored]
 
-    def __init__(self, location: str, *, read_only: bool) -> None:
-        self.read_only = read_only
+    def __init__(self, location: str, *, read_only: bool, lock_seconds: int) -> None:
+        self.read_only, self.lock_seconds = read_only, lock_seconds
         self.connection = self._connect(location)
 
     @abstractmethod
@@ -76,7 +86,7 @@ class Table(ABC):
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
         """Lands the rows that have exactly these keys, whatever the collation. One that 7 and 007 both find comes once.
 
-        A table that is open for writing locks them. One that is read-only may raise `UnfitKeyError`.
+        A table that is open for writing locks them. One that is read-only may land more, or raise `UnfitKeyError`.
         """
 
     @abstractmethod
@@ -88,6 +98,15 @@ class Table(ABC):
 
     @abstractmethod
     def insert(self, columns: Sequence[Stored], rows: list[Cells]) -> int: ...
+
+    @staticmethod
+    @abstractmethod
+    def is_about_a_value(error: Exception) -> bool:
+        """Whether a query failed on what a row holds, and so would fail again."""
+
+    def can_hold(self, column: Stored, text: str) -> bool:
+        """False if no row can have this text there, so that it need not be asked for."""
+        return column.kind not in _FORMS or bool(_FORMS[column.kind].fullmatch(text))
 
     def commit(self) -> None:
         self.connection.commit()
@@ -107,19 +126,23 @@ class Table(ABC):
 
 
 @contextmanager
-def open_table(options: Options, project: Path, name: Sequence[str] = (), *, read_only: bool = False) -> Iterator[Table]:
+def open_table(
+    options: Options, project: Path, name: Sequence[str] = (), *, read_only: bool = False, lock_seconds: int = LOCK_SECONDS
+) -> Iterator[Table]:
     """What is not committed by the end is rolled back. `name` is the table's, in parts, if they may hold dots."""
     place = f"{options.table} in {options.path or options.url_env}"
     try:
         module, location = databases.driver(__name__, options, project)
         try:
-            table: Table = module.KeyedTable(location, read_only=read_only)
+            table: Table = module.KeyedTable(location, read_only=read_only, lock_seconds=lock_seconds)
             with closing(table.connection):
                 table.begin(name or str(options.table).split("."))
                 yield table
         except module.KeyedTable.errors as error:
             # Later lines may quote the whole row, with its sensitive fields.
             said = str(error).strip().partition("\n")[0].rstrip(".")
+            if read_only and module.KeyedTable.is_about_a_value(error):
+                raise UnreadableError("a row cannot be read.") from None
             if read_only:
                 raise UnavailableError(f"the database says: {said}.") from None
             raise TieoutError(f"the database says: {said}. Mend that, and apply again.") from None

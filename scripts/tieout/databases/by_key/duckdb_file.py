@@ -35,6 +35,10 @@ class KeyedTable(Table):
             for column, type_name, takes_null, *_ in self.connection.execute(f"describe {self._name}").fetchall()
         ]
 
+    @staticmethod
+    def is_about_a_value(error: Exception) -> bool:
+        return isinstance(error, duckdb.DataError | duckdb.InvalidInputException)
+
     def scan(self, target: Path) -> Manifest:
         return duckdb_file.land(self.connection, self._name, target)
 

@@ -9,13 +9,12 @@ import pymysql
 from pymysql.constants import CLIENT
 
 from tieout.databases import backticked, mysql
-from tieout.databases.by_key import LOCK_SECONDS, Cells, Match, Stored, Table, UnfitKeyError
+from tieout.databases.by_key import Cells, Match, Stored, Table, UnfitKeyError
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
 
 _SETTINGS = (
     "set time_zone = '+00:00'",
-    f"set innodb_lock_wait_timeout = {LOCK_SECONDS}, lock_wait_timeout = {LOCK_SECONDS}",
     "set sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO')",
 )
 _CAN_ROLL_BACK = """
@@ -25,6 +24,7 @@ _CAN_ROLL_BACK = """
 _BINARY = ("binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob")
 # A text that the column's character set lacks, and one that is no date.
 _UNFIT_VALUE = (1267, 1525)
+_READ_SECONDS = 30
 _EXACT = "cast(convert({} using utf8mb4) as binary)"
 
 
@@ -34,11 +34,12 @@ class KeyedTable(Table):
 
     def _connect(self, location: str) -> Any:
         # Otherwise a row that an update finds, but need not change, is not counted.
-        return mysql.connect(location, client_flag=CLIENT.FOUND_ROWS)
+        return mysql.connect(location, client_flag=CLIENT.FOUND_ROWS, read_timeout=_READ_SECONDS if self.read_only else None)
 
     def begin(self, name: Sequence[str]) -> None:
         self._name, self._cursor = ".".join(map(backticked, name)), self.connection.cursor()
-        for setting in (*_SETTINGS, "start transaction" + " read only" * self.read_only):
+        waits = f"set innodb_lock_wait_timeout = {self.lock_seconds}, lock_wait_timeout = {self.lock_seconds}"
+        for setting in (*_SETTINGS, waits, "start transaction" + " read only" * self.read_only):
             self._cursor.execute(setting)
         self._cursor.execute(f"select * from {self._name} limit 0")
         kinds = {column[0]: mysql.KINDS.get(column[1], "text") for column in self._cursor.description}
@@ -51,6 +52,10 @@ class KeyedTable(Table):
         ]
         if not (self.read_only or self._cursor.execute(_CAN_ROLL_BACK, [None, *name][-2:])):
             raise TieoutError("it is a view, or its engine cannot roll back. Name an InnoDB table, or take the plan with --out.")
+
+    @staticmethod
+    def is_about_a_value(error: Exception) -> bool:
+        return isinstance(error, pymysql.DataError) or str(getattr(error, "sqlstate", "")).startswith(("21", "22"))
 
     def scan(self, target: Path) -> Manifest:
         with self.connection.cursor(pymysql.cursors.SSCursor) as cursor:

@@ -9,7 +9,7 @@ import adbc_driver_postgresql.dbapi as adbc
 import pyarrow as pa
 
 from tieout.databases import postgres, quoted
-from tieout.databases.by_key import LOCK_SECONDS, Cells, Match, Stored, Table, UnfitKeyError
+from tieout.databases.by_key import Cells, Match, Stored, Table, UnfitKeyError
 from tieout.landing.manifest import Manifest
 
 # With no modifier, a cast would take character for character(1).
@@ -24,14 +24,16 @@ class KeyedTable(Table):
     errors = (adbc.Error, pa.ArrowException, OSError)
 
     def _connect(self, location: str) -> Any:
-        return postgres.connect(location)
+        # A server that hangs must not hold its caller for ever.
+        timeout = "" if "connect_timeout=" in location else f"{'&' if '?' in location else '?'}connect_timeout=10"
+        return postgres.connect(location + timeout)
 
     def begin(self, name: Sequence[str]) -> None:
         self._name = ".".join(map(quoted, name))
         with self.connection.cursor() as cursor:
             if self.read_only:
                 cursor.execute("set transaction read only")
-            for setting in (*postgres.SETTINGS, f"set local lock_timeout = '{LOCK_SECONDS}s'"):
+            for setting in (*postgres.SETTINGS, f"set local lock_timeout = '{self.lock_seconds}s'"):
                 cursor.execute(setting)
             cursor.execute(_COLUMNS, [self._name])
             found = cursor.fetchall()
@@ -39,6 +41,11 @@ class KeyedTable(Table):
         self.columns = [
             Stored(column, cast, _KINDS.get(type_name, "text"), required) for column, type_name, cast, required in found
         ]
+
+    @staticmethod
+    def is_about_a_value(error: Exception) -> bool:
+        # Data exceptions, a domain's constraints, and what a function raises.
+        return str(getattr(error, "sqlstate", "")).startswith(("22", "23", "P0"))
 
     def scan(self, target: Path) -> Manifest:
         with self.connection.cursor() as cursor:
@@ -81,8 +88,7 @@ def _try_keys(cursor: Any, match: Match, keys: list[Cells]) -> None:
         cursor.execute(f"select {counts} from {_bound(len(match.given))}", [_json(keys)])
         cursor.fetchall()
     except adbc.Error as error:
-        # Data exceptions, and a domain's constraints.
-        if str(error.sqlstate).startswith(("22", "23")):
+        if KeyedTable.is_about_a_value(error):
             raise UnfitKeyError from None
         raise
 

@@ -1,23 +1,27 @@
 """SQLite. Rows are bound into a temporary table and joined, which is quick with or without an index."""
 
+import contextlib
+import itertools
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tieout.databases import backticked, sqlite
-from tieout.databases.by_key import LOCK_SECONDS, Cells, Match, Number, Stored, Table
+from tieout.databases.by_key import Cells, Match, Number, Stored, Table
 from tieout.errors import TieoutError
 from tieout.landing.manifest import Manifest
+from tieout.landing.sink import typed
 
 _BOUND = "temp._tieout_bound"
+_READERS: tuple[Callable[[str], float | bytes], ...] = (int, float, bytes.fromhex)
 
 
 class KeyedTable(Table):
     errors = (sqlite3.Error,)
 
     def _connect(self, location: str) -> sqlite3.Connection:
-        mode, timeout = ("ro", 1) if self.read_only else ("rw", LOCK_SECONDS)
+        mode, timeout = "ro" if self.read_only else "rw", self.lock_seconds
         return sqlite3.connect(
             f"{Path(location).resolve().as_uri()}?mode={mode}", uri=True, timeout=timeout, isolation_level=None
         )
@@ -30,13 +34,20 @@ class KeyedTable(Table):
         found = self.connection.execute('select name, upper(type), "notnull" from pragma_table_xinfo(?)', name[-1:])
         self.columns = [Stored(column, type_name, _kind(type_name), bool(required)) for column, type_name, required in found]
 
+    @staticmethod
+    def is_about_a_value(error: Exception) -> bool:
+        return bool(re.match("Could not decode|malformed JSON|integer overflow", str(error)))
+
+    def can_hold(self, column: Stored, text: str) -> bool:
+        return True
+
     def scan(self, target: Path) -> Manifest:
         return sqlite.land(self.connection.execute(f"select * from {self._name}"), target)
 
     def fetch(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
+        if self.read_only:
+            return self._fetch_in_any_type(match, keys, target)
         self._bind(match, (), keys)
-        parts = ", ".join(f"c{at}" for at in range(len(match.given)))
-        self.connection.execute(f"delete from {_BOUND} where rowid not in (select min(rowid) from {_BOUND} group by {parts})")
         return sqlite.land(self.connection.execute(f"select t.* from {self._joined(match)}"), target)
 
     def delete(self, match: Match, keys: list[Cells]) -> int:
@@ -59,6 +70,17 @@ class KeyedTable(Table):
         names = ", ".join(backticked(column.name) for column in columns)
         return self._write(f"insert or abort into {self._name} ({names}) select * from {_BOUND}")
 
+    def _fetch_in_any_type(self, match: Match, keys: list[Cells], target: Path) -> Manifest:
+        """Whatever a column is declared to be, a cell may be text, a number or a blob."""
+        parts = [f"c{at}" for at in range(len(match.given))]
+        self.connection.execute(f"drop table if exists {_BOUND}")
+        self.connection.execute(f"create table {_BOUND} ({', '.join(parts)})")
+        rows = (row for key in keys for row in itertools.product(*(_read_as(str(text)) for text in key)))
+        self.connection.executemany(f"insert into {_BOUND} values ({', '.join('?' * len(parts))})", rows)
+        given = f"({', '.join(backticked(column.name) for column in match.given)}) in (select * from {_BOUND})"
+        conditions = " and ".join([given, *(f"{backticked(column.name)} is null" for column in match.null)])
+        return sqlite.land(self.connection.execute(f"select * from {self._name} where {conditions}"), target)
+
     def _joined(self, match: Match) -> str:
         return f"{self._name} as t join {_BOUND} as s on {_matching(match)}"
 
@@ -78,6 +100,17 @@ class KeyedTable(Table):
         if width:
             self.connection.execute(f"create index {_BOUND}_key on _tieout_bound ({', '.join(f'c{at}' for at in range(width))})")
             self.connection.execute(f"analyze {_BOUND}")
+
+
+def _read_as(text: str) -> list[str | bytes | float]:
+    """The cells that the reader would give this text."""
+    cells: list[str | bytes | float] = [text]
+    for read in _READERS:
+        with contextlib.suppress(ValueError):
+            cell = read(text)
+            if typed(cell).text == text and not (isinstance(cell, int) and not -(2**63) <= cell < 2**63):
+                cells.append(cell)
+    return cells
 
 
 def _kind(declared: str) -> str:

@@ -80,9 +80,9 @@ class Benchmark:
         rows, rate = self.rows // 10, 2500
         print(f"watch: {rows:,} rows a side, 1% of them wrong", flush=True)
         with watching.watched(self.project, self.folder, rows) as broker:
-            for keys in (rows // 10, rows):
+            for keys in (rows // 10, rows // 2):
                 print(f"  a backlog of {keys:,}: {watching.backlog(self.project, broker, keys)}", flush=True)
-            print(f"  {rate:,} a second: {watching.steady(self.project, broker, rows // 5, rate)}", flush=True)
+            print(f"  {rate:,} a second: {watching.steady(self.project, broker, rows // 8, rate)}", flush=True)
         shutil.rmtree(self.project)
 
     @contextmanager

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import time
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -64,7 +65,7 @@ def backlog(project: Path, broker: servers.Server, keys: int) -> str:
     time.sleep(DELAY)
     with _watcher(project, f"backlog_{keys}", keys) as lines:
         pass
-    seconds = _moment(next(line for line in lines if line.get("checked") == keys)) - _moment(lines[0])
+    seconds = _moment(next(line for line in lines if _has_checked(line, keys))) - _moment(lines[0])
     return f"{keys / seconds:,.0f} keys a second, {lines[-1]['gigabytes']:.2f} GB"
 
 
@@ -108,20 +109,26 @@ def _watcher(project: Path, subject: str, keys: int) -> Iterator[list[dict[str, 
     command: list[str | Path] = [BIN / "tieout", "watch", "orders", "--subject", subject]
     process = subprocess.Popen(command, cwd=project, stdout=subprocess.DEVNULL)
     try:
-        _wait_for(b'"running"', log, process)
+        _wait_for(0, log, process)
         yield lines
-        _wait_for(b'"checked": %d,' % keys, log, process)
+        _wait_for(keys, log, process)
     finally:
         process.terminate()
         usage = os.wait4(process.pid, 0)[2]
     lines += map(parsed, log.read_bytes().splitlines())
     lines[-1]["gigabytes"] = usage.ru_maxrss * 1024 / 1e9
-    planted = {"left_only": keys // 200, "different": keys // 200, "matched": keys - keys // 100}
-    check("tieout watch", {outcome: lines[-1]["outcomes"].get(outcome, 0) for outcome in planted}, planted)
+    findings = {line["key"]["id"]: line["outcome"] for line in lines if line["event"] == "finding"}
+    planted = {"left_only": keys // 200, "different": keys // 200}
+    check("tieout watch", dict.fromkeys(planted, 0) | Counter(findings.values()), defaultdict(int, planted))
 
 
-def _wait_for(words: bytes, log: Path, process: "subprocess.Popen[bytes]") -> None:
-    while not (log.exists() and words in log.read_bytes()):
+def _has_checked(line: dict[str, Any], keys: int) -> bool:
+    """The broker may deliver a message twice."""
+    return bool(line.get("checked", -1) >= keys and not line["pending"])
+
+
+def _wait_for(keys: int, log: Path, process: "subprocess.Popen[bytes]") -> None:
+    while not (log.exists() and any(_has_checked(parsed(line), keys) for line in log.read_bytes().splitlines()[-1:])):
         if process.poll() is not None:
             raise SystemExit(f"tieout watch ended with status {process.returncode}")
         time.sleep(0.5)

@@ -48,6 +48,7 @@ class Judge:
     def judge(self, batch: Batch, schedule: Schedule) -> None:
         self._renew_rules()
         cases = self._one_for_each_key(batch, schedule)
+        now = time.monotonic()
         verdicts = self._look(batch, cases)
         cases = [case for case in cases if case.key in verdicts]
         first_looks = {case.key: verdicts[case.key] for case in cases if not case.disagreements}
@@ -58,7 +59,7 @@ class Judge:
                 if each.is_final and each.outcome != "absent"
             }
         )
-        is_too_bad, now, confirmed = self._window.is_too_bad, time.monotonic(), []
+        is_too_bad, confirmed = self._window.is_too_bad, []
         room = self._options.max_pending // 2 - schedule.deferred
         for case in cases:
             verdict = verdicts[case.key]

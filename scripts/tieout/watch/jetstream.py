@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 import nats
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 from nats.js import JetStreamContext, api
 from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 
@@ -22,6 +23,8 @@ from tieout.errors import TieoutError
 from tieout.watch.messages import KeyPaths, Message
 
 _SHORTEST_FETCH = 0.02
+_BACKLOG_FETCH = 0.25
+_FEWEST_BEHIND = 100
 _RETRY_SECONDS = 1
 # A consumer that was deleted answers no fetch, which looks like a quiet subject.
 _SILENCE_SECONDS = 10
@@ -68,7 +71,7 @@ class JetStream:
         self._runner.close()
 
     async def _receive(self, most: int, seconds: float) -> list[Message]:
-        delivered = []
+        delivered: list[Msg] = []
         try:
             if self._consumer is None and time.monotonic() >= self._retry_at:
                 await self._subscribe()
@@ -77,7 +80,10 @@ class JetStream:
                 await asyncio.sleep(seconds)
                 return []
             with contextlib.suppress(TimeoutError):
-                delivered = await self._consumer.fetch(most, seconds)
+                delivered += await self._consumer.fetch(most, seconds)
+                # Small batches would not catch up with a backlog.
+                while 0 < len(delivered) < most and delivered[-1].metadata.num_pending > _FEWEST_BEHIND:
+                    delivered += await self._consumer.fetch(most - len(delivered), _BACKLOG_FETCH)
             if not delivered and time.monotonic() > self._heard_at + _SILENCE_SECONDS:
                 await self._consumer.consumer_info()
                 self._heard_at = time.monotonic()

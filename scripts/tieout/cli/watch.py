@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> int:
     if arguments.stdin and (arguments.publish or arguments.consumer):
         raise TieoutError("--publish and --consumer are for NATS. With --stdin, pipe the output of --json to your broker.")
     if arguments.recheck is None:
-        arguments.recheck = min(arguments.delay, 2)
+        arguments.recheck = min(arguments.delay, 1)
     project = Project.from_arguments(arguments)
     with project.open() as warehouse:
         rules = read_rules(warehouse, arguments.name, project.warehouse_path)

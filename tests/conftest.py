@@ -8,6 +8,8 @@ import servers
 from tieout.cli.main import main
 from tieout.scratch import Scratch
 
+pytest_plugins = ["support.watched_shop"]
+
 os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
 
 

@@ -14,6 +14,7 @@ from tieout.watch.batch import Judge
 from tieout.watch.log import Line, Log, path_beside
 from tieout.watch.messages import Inbox, KeyPaths
 from tieout.watch.pipe import Pipe
+from tieout.watch.renewal import InForce
 from tieout.watch.rules import Rules, read_rules
 from tieout.watch.watcher import Watcher
 
@@ -31,7 +32,8 @@ def run(arguments: Namespace) -> int:
     with project.open() as warehouse:
         rules = read_rules(warehouse, arguments.name, project.warehouse_path)
     log = Log(path_beside(project.warehouse_path, rules.name), rules.name)
-    with closing(Judge(arguments, project, rules, log)) as judge:
+    with closing(InForce(arguments, project, rules, log.watch_id)) as in_force:
+        judge = Judge(arguments, in_force, log)
         watcher = Watcher(arguments, _inbox(arguments, rules, log), judge, log, _show_json if arguments.json else _show)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: setattr(watcher, "is_stopping", True))

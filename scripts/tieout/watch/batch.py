@@ -5,16 +5,14 @@ from argparse import Namespace
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tieout import chain
 from tieout.cli.terminal import say
 from tieout.databases.by_key import Cells
-from tieout.errors import TieoutError, UnavailableError, UnreadableError
-from tieout.project import Project
+from tieout.errors import UnreadableError
 from tieout.watch.checker import Checker, Verdict
 from tieout.watch.log import AGREEMENTS, Line, Log
 from tieout.watch.messages import Message
+from tieout.watch.renewal import InForce
 from tieout.watch.repairer import Repairer, Result, Window, withheld
-from tieout.watch.rules import Rules, read_rules
 from tieout.watch.schedule import Case, Schedule
 
 # A record that differs in another way each time is reported after this many looks.
@@ -36,29 +34,23 @@ class Batch:
 
 
 class Judge:
-    def __init__(self, options: Namespace, project: Project, rules: Rules, log: Log) -> None:
-        self._options, self._project, self._log = options, project, log
+    def __init__(self, options: Namespace, in_force: InForce, log: Log) -> None:
+        self._options, self._in_force, self._log = options, in_force, log
         self._window, self._has_stopped_repairing = Window(options.max_bad), False
-        self._builds = self._logged_builds()
-        self._follow(rules)
 
-    def close(self) -> None:
-        self._checker.scratch.__exit__()
+    @property
+    def _checker(self) -> Checker:
+        return self._in_force.checker
 
     def judge(self, batch: Batch, schedule: Schedule) -> None:
-        self._renew_rules()
+        self._in_force.renew()
         cases = self._one_for_each_key(batch, schedule)
         now = time.monotonic()
         verdicts = self._look(batch, cases)
         cases = [case for case in cases if case.key in verdicts]
-        first_looks = {case.key: verdicts[case.key] for case in cases if not case.disagreements}
-        self._window.add(
-            {
-                key: each.outcome not in AGREEMENTS
-                for key, each in first_looks.items()
-                if each.is_final and each.outcome != "absent"
-            }
-        )
+        first_looks = [case.key for case in cases if not case.disagreements]
+        judged = {key: verdicts[key].outcome for key in first_looks if verdicts[key].is_final}
+        self._window.add({key: outcome not in AGREEMENTS for key, outcome in judged.items() if outcome != "absent"})
         is_too_bad, confirmed = self._window.is_too_bad, []
         room = self._options.max_pending // 2 - schedule.deferred
         for case in cases:
@@ -153,7 +145,7 @@ class Judge:
             findings[case] = {"outcome": verdict.outcome, **{name: value for name, value in details.items() if value}}
         # On disk before any repair, which would leave nothing to find after a kill.
         self._log.append([{"event": "finding", "key": self._named(case.key), **findings[case]} for case in cases])
-        repairs = self._repair(self._repairer, cases, verdicts) if self._repairer else {}
+        repairs = self._repair(repairer, cases, verdicts) if (repairer := self._in_force.repairer) else {}
         for case, finding in findings.items():
             self._settle(batch, case, finding["outcome"])
             if repair := repairs.get(case.key):
@@ -179,37 +171,3 @@ class Judge:
 
     def _named(self, key: Cells) -> dict[str, str | None]:
         return dict(zip(self._checker.rules.key, key, strict=True))
-
-    def _follow(self, rules: Rules) -> None:
-        options = self._options
-        checker = Checker(rules, options.final, options.max_queries)
-        path, watch_id = self._project.warehouse_path, self._log.watch_id
-        self._repairer = Repairer(checker, path, watch_id, allow_deletes=options.allow_deletes) if options.repair else None
-        self._checker = checker
-
-    def _renew_rules(self) -> None:
-        """After each build, which may have changed a rule or a decision."""
-        if (builds := self._logged_builds()) == self._builds:
-            return
-        old = self._checker
-        try:
-            with self._project.open(wait=False) as warehouse:
-                rules = read_rules(warehouse, old.rules.name, self._project.warehouse_path)
-        except UnavailableError:
-            return
-        except TieoutError as error:
-            say(f"tieout: warning: the earlier rules stay in force. {error}")
-        else:
-            if _key_of(rules) != _key_of(old.rules):
-                raise TieoutError(f"{rules.name} was built with another key. Start watch again.")
-            self._follow(rules)
-            old.scratch.__exit__()
-        self._builds = builds
-
-    def _logged_builds(self) -> int:
-        path = chain.path_beside(self._project.warehouse_path)
-        return path.stat().st_size if path.exists() else 0
-
-
-def _key_of(rules: Rules) -> list[tuple[str, str]]:
-    return [(column["name"], column["type"]["name"]) for column in rules.spec["key"]]

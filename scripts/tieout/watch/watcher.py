@@ -12,7 +12,7 @@ from tieout.watch.log import Line, Log
 from tieout.watch.messages import Inbox
 from tieout.watch.schedule import Case, Schedule
 
-HEARTBEAT_SECONDS = 60
+_HEARTBEAT_SECONDS = 60
 _GATHER_SECONDS = 0.5
 _LONGEST_SLEEP = 0.25
 _LONGEST_RETRY = 10
@@ -64,7 +64,7 @@ class Watcher:
         if time.monotonic() >= self._next_batch:
             self._check(self._schedule.take(time.monotonic(), options.batch_size))
         is_news = self._logged_trouble != (self._trouble or self._inbox.trouble)
-        if is_news or time.monotonic() > self._logged_at + HEARTBEAT_SECONDS:
+        if is_news or time.monotonic() > self._logged_at + _HEARTBEAT_SECONDS:
             self._log.append([self.tally()])
 
     @property

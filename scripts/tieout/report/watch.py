@@ -110,10 +110,10 @@ def _findings(log: str) -> str:
             end as status,
             key::text as key,
             arg_max(outcome, number) filter (event = 'finding') as outcome,
-            min("at") as first_seen,
-            max("at") filter (event = 'finding') as last_seen,
-            arg_max_null(coalesce(fields::text, reason), number) filter (event = 'finding') as detail,
-            arg_max(concat_ws(': ', decision, reason), number) filter (event = 'repair') as repair
+            date_trunc('second', min("at")) as first_seen,
+            date_trunc('second', max("at") filter (event = 'finding')) as last_seen,
+            arg_max(concat_ws(': ', decision, reason), number) filter (event = 'repair') as repair,
+            arg_max_null(coalesce(fields::text, reason), number) filter (event = 'finding') as detail
         from {log}
         where event in ('finding', 'repair', 'cleared')
         group by key
@@ -127,9 +127,10 @@ def _tables(warehouse: Warehouse, log: str, path: Path, counts_only: bool) -> li
     }
     if not counts_only:
         queries["Findings"] = f"select * from ({_findings(log)}) order by status <> 'open', first_seen, key"
-        queries["Set aside"] = (
-            f"""select "at", place, reason, key::text as key from {log} where event = 'set_aside' order by number"""
-        )
+        queries["Set aside"] = f"""
+            select date_trunc('second', "at") as "at", place, reason, key::text as key
+            from {log} where event = 'set_aside' order by number
+        """
     rest = f"select * from read_json('{path.parent.name}/{path.name}', ignore_errors = true, sample_size = -1)"
     totals = {title: warehouse.rows(f"select count(*) from ({sql})")[0][0] for title, sql in queries.items()}
     return [Table(title, sql, totals[title], rest) for title, sql in queries.items() if totals[title]]

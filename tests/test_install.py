@@ -11,6 +11,8 @@ import yaml
 
 from support.project import BIN, call, copy_checkout, query_file, ref, run_dbt
 
+pytestmark = pytest.mark.slow
+
 
 def run(*command, **options):
     process = subprocess.run(command, capture_output=True, text=True, **options)
@@ -41,7 +43,7 @@ def environment(folder):
     return folder / "bin"
 
 
-@pytest.mark.parametrize("way", ["wheel", *(pytest.param(way, marks=pytest.mark.slow) for way in ("git", "vendored"))])
+@pytest.mark.parametrize("way", ["wheel", "git", "vendored"])
 def test_init_then_build(repository, tmp_path, way):
     bin_folder = environment(tmp_path / "venv")
     pip, offline = [bin_folder / "python", "-m", "pip"], ["--no-deps", "--no-build-isolation", "--no-index"]

@@ -8,6 +8,8 @@ import pytest
 from support.engines import ENGINES, build_in_turn, on_engine
 from support.project import call, ref, table
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {"id": "text", "day": "date", "v": "text", "n": "decimal(9,2)"}
 ODD = 'it\'s a\\b "c"\n'
 SAME = [[f"k{number}", "2026-03-01", f"text {number}", "1"] for number in range(20)]

@@ -17,6 +17,8 @@ from support.project import BIN, ROOT, Project, call, ref, table
 from tieout import __version__, chain
 from tieout.errors import TieoutError
 
+pytestmark = pytest.mark.slow
+
 MARKER = "zq7marker91827"
 LEFT = f"id,group,amount\n{MARKER}-1,{MARKER},1.00\n{MARKER}-2,g,{MARKER}\n{MARKER}-3,g,3.00\n4,g,4.00\nT,g,0\n"
 RIGHT = f"id,group,amount\n{MARKER}-1,{MARKER},1.50\n4,g,4.00\n"
@@ -217,7 +219,6 @@ def copy(project, tmp_path):
     return shutil.copytree(project.folder, tmp_path / "copy")
 
 
-@pytest.mark.slow
 def test_verify_names_what_changed(copy, tieout):
     (copy / "right.csv").write_text(RIGHT + "9,g,9.00\n")
     (copy / "models/same__b.sql").write_text("select 2 as id")

@@ -39,11 +39,10 @@
 {% endmacro %}
 
 
-{# A date or time against a moment in UTC. #}
+{# A date or time against a moment in UTC. The value stands bare, so that an index on it can serve. #}
 {% macro _time_is(value, type, operator, moment) %}
-    {% set clock = tieout._utc_clock(value, type) if type.family == 'timestamptz'
-        else tieout._cast(value, 'timestamp') %}
-    {{ return(clock ~ ' ' ~ operator ~ ' ' ~ tieout._cast(tieout._literal(moment), 'timestamp')) }}
+    {% set clock = tieout._cast(tieout._literal(moment), 'timestamp') %}
+    {{ return(value ~ ' ' ~ operator ~ ' ' ~ (tieout._instant(clock) if type.family == 'timestamptz' else clock)) }}
 {% endmacro %}
 
 

@@ -22,9 +22,13 @@ select {{ tieout._literal(cause) }} as stale_because
     {# conservation's outputs are left out: it holds them against the summary itself. #}
     {% set tested = [graph.nodes[model.attached_node]] if model.test_metadata.name == 'conservation'
         else tieout._parents(model) %}
+    {% set nodes = tieout._stored_nodes(tieout._with_ancestors(tested)) %}
+    {% if not nodes | rejectattr('unique_id', 'in', selected_resources) | list %}
+        {{ return([]) }}
+    {% endif %}
     {# `dbt retry` shows no selection. It builds what was left unfinished. #}
     {% set is_retry = flags.WHICH == 'build' and not selected_resources %}
-    {% set lineage = tieout._lineage(tieout._with_ancestors(tested), none if is_retry else selected_resources) %}
+    {% set lineage = tieout._lineage(nodes, none if is_retry else selected_resources) %}
     {{ return(tieout._outdated(check, lineage, tested) or tieout._logged_as_stale(check, lineage[check.unique_id])) }}
 {% endmacro %}
 

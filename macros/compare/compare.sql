@@ -25,13 +25,14 @@ with {{ tieout._both_sides(spec, {'left': left, 'right': right}) }},
 
 {{ tieout._outcomes(spec) }},
 
-{{ tieout._evidence(spec) }}
+{{ tieout._evidence(spec) }}{{ tieout._skipped_rows(spec) }}
 
 {{ tieout._tally(spec) }}
 {%- endmacro %}
 
 
-{# Ends in the CTEs left_rows and right_rows, which hold the rows of tonight's slice. #}
+{# Ends in the CTEs left_rows and right_rows, which hold the rows of tonight's slice. A window's are few, and are
+   found once. #}
 {% macro _both_sides(spec, relations) %}
     {%- for side, relation in relations.items() -%}
 {{ tieout._side_rows(spec, side, relation, side ~ ('_whole' if spec.batch.slice else '_rows')) }}{{ ',\n\n'
@@ -42,7 +43,7 @@ with {{ tieout._both_sides(spec, {'left': left, 'right': right}) }},
 {{ tieout._placed_rows(spec, spec.batch.slice) }}
         {%- for side in relations %},
 
-{{ side }}_rows {{ tieout._inlined() }} (
+{{ side }}_rows {{ tieout._materialized() if spec.batch.slice.get('column') else tieout._inlined() }} (
     select * from {{ side }}_placed
     where _skipped is null
 )
@@ -74,7 +75,7 @@ with {{ tieout._both_sides(spec, {'left': left, 'right': right}) }},
 
 
 {# The one join. `_pair` is never NULL on a row that exists, and equal only on rows meant to meet. #}
-{% macro _pairs(spec) %}
+{% macro _pairs(spec, with_skipped=false) %}
     {%- set items = [] -%}
     {%- for side, alias in [('left', 'a'), ('right', 'b')] -%}
         {%- do items.append('(' ~ alias ~ '._pair is not null) as _in_' ~ side) -%}
@@ -112,7 +113,7 @@ pairs as (
     full outer join right_numbered as b
         on
             {{ (meets + ['a._pair = b._pair']) | join('\n            and ') }}
-    {%- for side in ('left', 'right') if spec.batch.slice %}
+    {%- for side in ('left', 'right') if with_skipped and spec.batch.slice %}
     union all
     select
         {{ tieout._list(tieout._skipped_pair(spec, side)) }}
@@ -121,23 +122,6 @@ pairs as (
     {%- endfor %}
 )
 {%- endmacro %}
-
-
-{# A row outside the slice goes round the join, and is still counted. #}
-{% macro _skipped_pair(spec, own) %}
-    {% set items = [] %}
-    {% for side in ('left', 'right') %}
-        {% do items.append(('true' if side == own else 'false') ~ ' as _in_' ~ side) %}
-        {% do items.extend(tieout._named(
-            ["'not_checked'", '_skipped', tieout._only_currency_notes('_detail')] if side == own else ['null'] * 3,
-            tieout._each('_' ~ side ~ '_early_@', ['outcome', 'reason', 'detail']))) %}
-        {% for column in tieout._row_columns(spec, side) %}
-            {% do items.append((tieout._value(column, side) if side == own else 'null') ~ ' as '
-                ~ tieout._stored(column, side)) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(items + ['null as _failed_check']) }}
-{% endmacro %}
 
 
 {# Each side of a pair takes the first outcome that fits. #}

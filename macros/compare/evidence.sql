@@ -32,7 +32,11 @@ group by
     {{ tieout._list(['_exception_id'] + kept, 1) }}
 
 union all
+{% for side in ('left', 'right') if spec.batch.slice %}
+{{ tieout._skipped_tally(spec, side) }}
 
+union all
+{% endfor %}
 select
     {{ tieout._literal(tojson({'left': spec.left.record, 'right': spec.right.record, 'options': spec.options,
         'batch': spec.batch, 'currency_warnings': spec.currency_warnings})) }} {{ tieout._of_this_batch() }} as _inputs,
@@ -41,6 +45,7 @@ select
 {%- endmacro %}
 
 
+{# A column that `splits` a side keeps its value in that side's rows that are only counted. #}
 {% macro _evidence_columns(spec) %}
     {% set columns = [] %}
     {% set currencies = tieout._currency_columns(spec.columns, spec.totals) | reject('in', spec.by)
@@ -53,13 +58,14 @@ select
         {% set in_place = 'coalesce(' ~ reason ~ ", '') not in (" ~ tieout._literals(tieout._line_faults()) ~ ')'
             if has_secrets else none %}
         {% do columns.extend([
-            {'name': outcome, 'sql': outcome},
-            {'name': '_' ~ side ~ '_reason', 'sql': tieout._case([
+            {'name': outcome, 'splits': side, 'sql': outcome},
+            {'name': '_' ~ side ~ '_reason', 'splits': side, 'sql': tieout._case([
                 (outcome ~ " in ('dropped', 'rejected', 'not_checked')", reason),
                 (outcome ~ " = 'failed_check'", '_failed_check'),
                 (outcome ~ " = 'matched' and _took_tolerance", "'within_tolerance'"),
             ])},
-            {'name': '_' ~ side ~ '_detail', 'sql': tieout._masked_detail(spec, '_' ~ side ~ '_early_detail')},
+            {'name': '_' ~ side ~ '_detail', 'splits': side,
+                'sql': tieout._masked_detail(spec, '_' ~ side ~ '_early_detail')},
         ]) %}
         {% for column in tieout._row_columns(spec, side) %}
             {% set stored = tieout._stored(column, side) %}
@@ -68,13 +74,14 @@ select
             {% set value = tieout._cast(value, 'text') if column.name == '_file' else value %}
             {% set shown = '_is_exception and ' ~ in_place if in_place and not column.own else '_is_exception' %}
             {% set shown = in_place if column.name in currencies else shown %}
-            {% do columns.append({'name': stored, 'sql': tieout._when(shown, value) if shown else value}) %}
+            {% do columns.append({'name': stored, 'splits': side if column.name in currencies else none,
+                'sql': tieout._when(shown, value) if shown else value}) %}
         {% endfor %}
         {% for column in spec.by %}
             {# Values that count as equal fall in one group. JSON is grouped as it is written. #}
             {% set group = tieout._cast(tieout._stored(column, side), 'text') if column.type.family == 'json'
                 else tieout._comparable(column, side, tieout._stored(column, side)) %}
-            {% do columns.append({'name': tieout._stored(column, side ~ '_by'),
+            {% do columns.append({'name': tieout._stored(column, side ~ '_by'), 'splits': side,
                 'sql': tieout._when(in_place, group) if in_place else group}) %}
         {% endfor %}
     {% endfor %}
@@ -98,6 +105,7 @@ select
                 'name': tieout._stored(column, side ~ '_total'),
                 'sql': tieout._addable(tieout._stored(column, side), column[side].type),
                 'type': column.total_type,
+                'side': side,
             }) %}
         {% endfor %}
     {% endfor %}

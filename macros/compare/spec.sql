@@ -37,6 +37,13 @@
 
 {# The spec of a built compare model, for the macros and tests below it; none if it is not built. #}
 {% macro _spec_of(compared, node=none) %}
+    {% set spec = tieout._once('specs', tieout._parent_of_kind(compared, 'compare', node).unique_id, tieout._built_spec,
+        compared, node) %}
+    {{ return(spec and dict(spec)) }}
+{% endmacro %}
+
+
+{% macro _built_spec(compared, node) %}
     {% set records = tieout._recorded(compared, node, 'compare', '_inputs') %}
     {% if records is none %}
         {{ return(none) }}

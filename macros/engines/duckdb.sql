@@ -1,4 +1,4 @@
-{% macro duckdb___exists(relation) %}
+{% macro duckdb___is_in_catalog(relation) %}
     {% set exists %}
         select 1 from information_schema.tables
         where lower(table_catalog) = lower({{ tieout._literal(relation.database) }})
@@ -48,7 +48,7 @@
     {{ return('regexp_full_match(' ~ text ~ ', ' ~ tieout._literal(regex) ~ ')') }}
 {% endmacro %}
 
-{% macro duckdb___replace_all(text, regex, replacement) %}
+{% macro duckdb___replace_all(text, regex, replacement='') %}
     {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement, 'g']) ~ ')') }}
 {% endmacro %}
 

@@ -68,7 +68,9 @@
 {% macro postgres___sorted_json(text) %}{{ return('cast(cast(' ~ text ~ ' as jsonb) as text)') }}{% endmacro %}
 
 {# Under the collation "C", lower() would know only ASCII. #}
-{% macro postgres___lower(text) %}{{ return('(lower((' ~ text ~ ') collate "und-x-icu") collate "C")') }}{% endmacro %}
+{% macro postgres___lower_case(text) %}
+    {{ return('(lower((' ~ text ~ ') collate "und-x-icu") collate "C")') }}
+{% endmacro %}
 
 {# Here \d would take the digits of every script, and a character's number is written \uXXXX. #}
 {% macro _postgres_regex(regex) %}
@@ -79,7 +81,7 @@
     {{ return('(' ~ text ~ ' ~ ' ~ tieout._postgres_regex('^(?:' ~ regex ~ ')$') ~ ')') }}
 {% endmacro %}
 
-{% macro postgres___replace_all(text, regex, replacement) %}
+{% macro postgres___replace_all(text, regex, replacement='') %}
     {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._postgres_regex(regex) ~ ', '
         ~ tieout._literal(replacement) ~ ", 'g')") }}
 {% endmacro %}

@@ -12,7 +12,7 @@
 
 {# A backslash escapes, and ${...} would be replaced by a setting or an environment variable. #}
 {% macro spark___literal(text) %}
-    {% set escaped = namespace(text=text) %}
+    {% set escaped = namespace(text=text | string) %}
     {% for plain, escape in [('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007B'), ('\t', '\\t'), ('\n', '\\n'),
         ('\r', '\\r'), ('\u00a0', '\\u00A0')] %}
         {% set escaped.text = escaped.text.replace(plain, escape) %}
@@ -60,7 +60,7 @@
     {{ return('regexp_like(' ~ text ~ ', ' ~ tieout._literal('^(?:' ~ regex ~ ')\\z') ~ ')') }}
 {% endmacro %}
 
-{% macro spark___replace_all(text, regex, replacement) %}
+{% macro spark___replace_all(text, regex, replacement='') %}
     {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement | replace('\\', '$')]) ~ ')') }}
 {% endmacro %}
 
@@ -74,7 +74,7 @@
 {% endmacro %}
 
 {% macro spark___rezone(clock, from_zone, to_zone) %}
-    {{ return('convert_timezone(' ~ from_zone ~ ', ' ~ to_zone ~ ', ' ~ clock ~ ')') }}
+    {{ return('convert_timezone(' ~ tieout._literals([from_zone, to_zone]) ~ ', ' ~ clock ~ ')') }}
 {% endmacro %}
 
 {% macro spark___seconds(value, type) %}
@@ -94,7 +94,7 @@
 {% macro spark___count_up_to(count) %}{{ return('explode(sequence(1, ' ~ count ~ '))') }}{% endmacro %}
 
 {% macro spark___joined_in_order(text, separator) %}
-    {{ return('array_join(array_sort(collect_list(' ~ text ~ ')), ' ~ separator ~ ')') }}
+    {{ return('array_join(array_sort(collect_list(' ~ text ~ ')), ' ~ tieout._literal(separator) ~ ')') }}
 {% endmacro %}
 
 {% macro spark___from_hex(text) %}{{ return('cast(conv(' ~ text ~ ', 16, 10) as bigint)') }}{% endmacro %}

@@ -1,4 +1,4 @@
-{% macro default___exists(relation) %}{{ return(tieout._columns_of(relation) != []) }}{% endmacro %}
+{% macro default___is_in_catalog(relation) %}{{ return(tieout._describe(relation) | length > 0) }}{% endmacro %}
 
 {% macro default___identifier(name) %}
     {{ return('"' ~ name | replace('"', '""') ~ '"') }}
@@ -6,7 +6,10 @@
 
 {# Invisible characters are spelt out, for the people who read the compiled SQL. #}
 {% macro default___literal(text) %}
-    {% set parts = [] %}
+    {% set text, parts = text | string, [] %}
+    {% if text.isprintable() %}
+        {{ return("'" ~ text | replace("'", "''") ~ "'") }}
+    {% endif %}
     {% for part in modules.re.split('([\\x00-\\x1f\\xa0])', text) if part %}
         {% if modules.re.match('[\\x00-\\x1f\\xa0]', part) %}
             {% do parts.append('chr(' ~ part.encode('latin-1')[0] ~ ')') %}
@@ -14,7 +17,7 @@
             {% do parts.append("'" ~ part | replace("'", "''") ~ "'") %}
         {% endif %}
     {% endfor %}
-    {{ return('(' ~ parts | join(' || ') ~ ')' if parts | length > 1 else parts | join or "''") }}
+    {{ return('(' ~ parts | join(' || ') ~ ')' if parts | length > 1 else parts[0]) }}
 {% endmacro %}
 
 {% macro default___max_precision() %}{{ return(38) }}{% endmacro %}
@@ -27,12 +30,13 @@
 
 {% macro default___groupable(value, type) %}{{ return(value) }}{% endmacro %}
 
-{% macro default___lower(text) %}{{ return('lower(' ~ text ~ ')') }}{% endmacro %}
+{% macro default___lower_case(text) %}{{ return('lower(' ~ text ~ ')') }}{% endmacro %}
 
 {% macro default___instant(utc_clock) %}{{ return("timezone('UTC', " ~ utc_clock ~ ')') }}{% endmacro %}
 
 {% macro default___rezone(clock, from_zone, to_zone) %}
-    {{ return('timezone(' ~ to_zone ~ ', timezone(' ~ from_zone ~ ', ' ~ clock ~ '))') }}
+    {{ return('timezone(' ~ tieout._literal(to_zone) ~ ', timezone(' ~ tieout._literal(from_zone) ~ ', ' ~ clock
+        ~ '))') }}
 {% endmacro %}
 
 {% macro default___inlined() %}{{ return('as not materialized') }}{% endmacro %}
@@ -60,7 +64,7 @@
 {% macro default___count_up_to(count) %}{{ return('generate_series(1, ' ~ count ~ ')') }}{% endmacro %}
 
 {% macro default___joined_in_order(text, separator) %}
-    {{ return('string_agg(' ~ text ~ ', ' ~ separator ~ ' order by ' ~ text ~ ')') }}
+    {{ return('string_agg(' ~ text ~ ', ' ~ tieout._literal(separator) ~ ' order by ' ~ text ~ ')') }}
 {% endmacro %}
 
 {% macro default___from_hex(text) %}{{ return("cast('0x' || " ~ text ~ ' as bigint)') }}{% endmacro %}
@@ -70,7 +74,7 @@
 {% macro default___md5(text) %}{{ return('md5(' ~ text ~ ')') }}{% endmacro %}
 
 {% macro default___split_part(text, separator, number) %}
-    {{ return('split_part(' ~ text ~ ', ' ~ separator ~ ', ' ~ number ~ ')') }}
+    {{ return('split_part(' ~ text ~ ', ' ~ tieout._literal(separator) ~ ', ' ~ number ~ ')') }}
 {% endmacro %}
 
 {% macro default___engine_version() %}{{ return('version()') }}{% endmacro %}

@@ -98,7 +98,7 @@ select
 
 {{ tieout._numbered_by_key(spec) }},
 
-{{ tieout._pairs(spec) }},
+{{ tieout._pairs(spec, with_skipped=true) }},
 
 {{ tieout._outcomes(spec) }}
 {%- endmacro %}

@@ -20,6 +20,11 @@
 
 
 {% macro _tieout_models() %}
+    {{ return(tieout._once('graph', 'models', tieout._find_tieout_models)) }}
+{% endmacro %}
+
+
+{% macro _find_tieout_models() %}
     {{ return(graph.nodes.values() | selectattr('resource_type', '==', 'model') | selectattr('config.meta')
         | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | sort(attribute='name')) }}
 {% endmacro %}
@@ -28,8 +33,14 @@
 {# Every check's model, by name. x__compared comes before a model called x, so that adding one takes no history from
    it. #}
 {% macro _checks() %}
+    {{ return(tieout._once('graph', 'checks', tieout._find_checks)) }}
+{% endmacro %}
+
+
+{% macro _find_checks() %}
     {% set checks = {} %}
-    {% for node in tieout._tieout_models() | reverse if node.config.meta.tieout.kind in tieout._check_kinds() %}
+    {% for node in tieout._tieout_models() | selectattr('config.meta.tieout.kind', 'in', tieout._check_kinds()) | list
+        | reverse %}
         {% set name = tieout._short_name(node.name) ~ ('_v' ~ node.version if node.get('version') else '') %}
         {% do checks.update({node.unique_id if name in checks else name: node}) %}
     {% endfor %}
@@ -86,9 +97,9 @@
     {% if kind in tieout._check_kinds() %}
         {{ return(node.unique_id) }}
     {% endif %}
-    {% for id in node.depends_on.nodes if kind and kind != 'normalize' and id in graph.nodes
-        and tieout._owner(graph.nodes[id]) %}
-        {{ return(tieout._owner(graph.nodes[id])) }}
+    {% for id in node.depends_on.nodes if kind and kind != 'normalize' and id in graph.nodes %}
+        {% set owner = tieout._once('owners', id, tieout._owner, graph.nodes[id]) %}
+        {% do return(owner) if owner %}
     {% endfor %}
     {{ return(none) }}
 {% endmacro %}

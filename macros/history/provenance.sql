@@ -27,7 +27,7 @@
     {% if value is mapping %}
         {% set plain = {} %}
         {% for name, item in value.items() %}
-            {% do plain.update({name | string: tieout._plain(item)}) %}
+            {% do plain.update({name | string: item if item is string or item is none else tieout._plain(item)}) %}
         {% endfor %}
         {{ return(plain) }}
     {% elif value is iterable and value is not string %}
@@ -49,13 +49,16 @@
             {% do code.update({node.source_name ~ '.'
                 ~ node.name: dict(place, options=tieout._md5_of(dict(options, path=none)))}) %}
         {% else %}
-            {% set lines = [] %}
-            {% for line in (ran.get(node.unique_id, {}).get('sql') or '').splitlines() %}
+            {% set lines, sql = [], ran.get(node.unique_id, {}).get('sql') or '' %}
+            {# How normalize reads an export depends on the night's cells. Its options stand for that part. #}
+            {% for line in (modules.re.sub('(?s)with source_rows as .*\nfrom judged', 'normalize', sql)
+                if sql and tieout._reads_export(node) else sql).splitlines() %}
                 {% do lines.append(line) if mark not in line %}
             {% endfor %}
             {% do code.update({node.unique_id if node.name in code else node.name: dict(
                 {'sql': local_md5(lines | join('\n'))} if lines else {},
-                file=node.checksum.checksum[:32], options=tieout._md5_of(tieout._meta_of(node)))}) %}
+                file=node.checksum.checksum[:32],
+                options=tieout._once('option_hashes', node.unique_id, tieout._md5_of, tieout._meta_of(node)))}) %}
         {% endif %}
     {% endfor %}
     {{ return(dict(code | dictsort)) }}

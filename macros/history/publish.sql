@@ -8,8 +8,8 @@
 {# An earlier plugin may lack the function. #}
 {% macro _send_contents(function, results) %}
     {% if not (tieout._has_plugin()
-        and tieout._value_of('select count(*) from duckdb_functions() where function_name = '
-        ~ tieout._literal(function))) %}
+        and function in tieout._once('plugin', 'functions', tieout._value_of,
+            "select string_agg(function_name) from duckdb_functions() where function_name like '%tieout%'")) %}
         {{ return('') }}
     {% endif %}
     {% set is_off = var('tieout_publish', true) | string | lower in ('false', 'no', 'off', '0') %}

@@ -61,7 +61,7 @@
 
 
 {% macro _stored_columns(table) %}
-    {{ return(adapter.dispatch('_describe', 'tieout')(tieout._history(table)) | map('first') | list) }}
+    {{ return(tieout._describe(tieout._history(table)) | map('first') | list) }}
 {% endmacro %}
 
 

@@ -39,9 +39,14 @@
 
 
 {% macro _tests_of(check) %}
-    {{ return(graph.nodes.values() | selectattr('resource_type', '==', 'test')
-        | selectattr('attached_node', 'in', check.models | map(attribute='unique_id') | list)
-        | selectattr('test_metadata') | selectattr('test_metadata.namespace', '==', 'tieout') | list) }}
+    {{ return(tieout._once('graph', 'tests', tieout._find_tieout_tests)
+        | selectattr('attached_node', 'in', check.models | map(attribute='unique_id') | list) | list) }}
+{% endmacro %}
+
+
+{% macro _find_tieout_tests() %}
+    {{ return(graph.nodes.values() | selectattr('resource_type', '==', 'test') | selectattr('test_metadata')
+        | selectattr('test_metadata.namespace', '==', 'tieout') | list) }}
 {% endmacro %}
 
 

@@ -8,7 +8,6 @@
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {%- do tieout._check_engine() -%}
     {%- do tieout._check_relation("normalize's input", relation) -%}
     {%- do tieout._check_options('normalize', kwargs, ['columns', 'drop']) -%}
     {%- set columns = tieout._column_specs(columns) -%}

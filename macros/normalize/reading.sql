@@ -8,7 +8,9 @@
     {% set input = tieout._type('unknown') if column.sql else column.input %}
     {% set is_edited = column.map or column.null_if or column.trim or column.timezone
         or column.minor_units is not none %}
-    {% if column.sql and column.is_untyped and not is_edited %}
+    {% if 'plain_value' in column %}
+        {{ return({'steps': {}, 'value': column.plain_value, 'failed': none}) }}
+    {% elif column.sql and column.is_untyped and not is_edited %}
         {{ return({'steps': {}, 'value': raw, 'failed': none}) }}
     {% elif input.family != 'text' and not is_edited and tieout._common_type(input, column.type) == column.type %}
         {{ return({'steps': {}, 'value': tieout._widen(raw, input, column.type), 'failed': none}) }}

@@ -45,6 +45,9 @@
         'has_faults': true,
         'table': landing.get('is_table') and {'layout': landing.layouts[0], 'cells': cells},
     } if landing else tieout._table_rows(relation, available, cells, names) %}
+    {% if landing.is_final %}
+        {% do source.update({'has_faults': tieout._find_plain_columns(columns, source)}) %}
+    {% endif %}
     {{ return(dict(source,
         emptied=tieout._identifiers(cells | selectattr('empty_is_null') | map(attribute='alias')))) }}
 {% endmacro %}

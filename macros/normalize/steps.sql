@@ -7,13 +7,16 @@
 {# The CTEs from source_rows, which has the columns `names`, to `typed`. #}
 {% macro _typed_rows(columns, names, emptied=[]) %}
     {%- set state = namespace(previous='source_rows', names=names) -%}
-    {%- for cte, added in tieout._reading_stages(columns, emptied) -%}
+    {%- set stages = tieout._reading_stages(columns, emptied) -%}
+    {#- With nothing to work out, nothing may stand between a filter and the table's index. -#}
+    {%- set is_stepwise = stages | length > 1 or columns | selectattr('sql') | list -%}
+    {%- for cte, added in stages -%}
         {#- A result takes the place of a source column with the same name. -#}
         {%- set replaced, kept = added | map('lower') | list, [] -%}
         {%- for name in state.names if name | lower not in replaced -%}
             {%- do kept.append(name) -%}
         {%- endfor -%}
-{{ ',\n\n' if not loop.first }}{{ cte }} {{ tieout._stepwise() }} (
+{{ ',\n\n' if not loop.first }}{{ cte }} {{ tieout._stepwise() if is_stepwise else 'as' }} (
     select
         {{ tieout._list((['*'] if kept == state.names else kept) + tieout._named(added.values(), added | list)) }}
     from {{ state.previous }}

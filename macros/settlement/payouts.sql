@@ -47,7 +47,6 @@ having count(case when kind in ('transfer', 'payout') then 1 end) = 0 or sum(net
     {% if not execute %}
         {{ return(false) }}
     {% endif %}
-    {% do tieout._check_engine() %}
     {% do tieout._check_relation(place, entries) %}
     {% set columns = tieout._columns_of(entries) %}
     {% do tieout._not_built(entries) if not columns %}

@@ -26,6 +26,14 @@
 {% endmacro %}
 
 
+{# A command builds relations and drops none, so only a yes is remembered. #}
+{% macro _exists(relation) %}
+    {% set known, name = tieout._remembered('relations'), relation.render() %}
+    {% do known.update({name: true}) if name not in known and tieout._is_in_catalog(relation) %}
+    {{ return(name in known) }}
+{% endmacro %}
+
+
 {# Stands in for a model's SQL while dbt parses, or compiles it before its inputs are built. #}
 {% macro _not_built(relation=none) %}
     {% if relation is not none and flags.WHICH in ('run', 'build', 'test', 'retry', 'show') %}
@@ -85,7 +93,6 @@
 
 {# The node behind a macro's argument, which another of our macros must have made. #}
 {% macro _parent_of_kind(relation, kind, node=none) %}
-    {% do tieout._check_engine() %}
     {% do tieout._check_relation('the argument', relation) %}
     {% set parent = node or tieout._node_of(relation) %}
     {% if tieout._meta_of(parent).get('kind') != kind %}

@@ -2,7 +2,6 @@
    them, for the models and tests below it. #}
 
 {% macro _record_of(place, relation) %}
-    {% do tieout._check_engine() %}
     {% do tieout._check_relation(place, relation) %}
     {% set node = tieout._node_of(relation) %}
     {% do tieout._expect(node, place, relation.render(), 'a ref() or a source()') %}

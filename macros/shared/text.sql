@@ -21,7 +21,9 @@
 
 {# Texts as one text that no other list of texts gives. #}
 {% macro _one_text(texts) %}
-    {{ return(tieout._in_runs(tieout._each("coalesce('=' || replace(@, '|', '||'), '') || '|,'", texts), ' || ')) }}
+    {# A chain of || would copy the text once for each part, and PostgreSQL takes 100 arguments at most. #}
+    {% set runs = tieout._each("coalesce('=' || replace(@, '|', '||'), '')", texts) | batch(90) | map('join', ', ') %}
+    {{ return(tieout._each("concat_ws('|,', @, '')", runs) | join(' || ')) }}
 {% endmacro %}
 
 
@@ -48,4 +50,10 @@
         {% do texts.append(tieout._as_text(tieout._identifier(column.name), column.type)) %}
     {% endfor %}
     {{ return(tieout._json_object(columns | map(attribute='name') | list, texts)) }}
+{% endmacro %}
+
+
+{# Engines disagree on the Turkish İ and on the Greek sigma at the end of a word. #}
+{% macro _lower(text) %}
+    {{ return('replace(' ~ tieout._lower_case('replace(' ~ text ~ ", 'İ', 'i')") ~ ", 'ς', 'σ')") }}
 {% endmacro %}

@@ -3,7 +3,9 @@
    are all text has `is_text`. #}
 {% macro _type(spelling) %}
     {% set spelt = spelling | string | trim | lower %}
-    {% if spelt == 'binary_text' %}
+    {% if spelt == 'text' %}
+        {{ return({'name': 'text', 'family': 'text', 'precision': none, 'scale': none}) }}
+    {% elif spelt == 'binary_text' %}
         {{ return(dict(tieout._type('blob'), is_text=true)) }}
     {% endif %}
     {% set sized = modules.re.fullmatch('(?:decimal|numeric) *\\( *(\\d+) *(?:, *(\\d+) *)?\\)', spelt) %}
@@ -32,6 +34,12 @@
         'timestamptz_ns': 'timestamptz', 'time': 'time', 'json': 'json', 'uuid': 'uuid', 'blob': 'blob',
     }.get(name, 'other') %}
     {{ return({'name': spelling if family == 'other' else name, 'family': family, 'precision': none, 'scale': none}) }}
+{% endmacro %}
+
+
+{# A relation's columns as {name, type}; an empty list where it does not exist. #}
+{% macro _columns_of(relation) %}
+    {{ return(tieout._typed_columns(tieout._describe(relation))) }}
 {% endmacro %}
 
 

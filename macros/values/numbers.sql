@@ -21,19 +21,16 @@
             (is_exact ~ ' and ' ~ tieout._float_in_range(plain, type), tieout._try_cast(plain, type)),
             (tieout._matches('lower(' ~ rest ~ ')', words), tieout._cast(rest, type)),
         ] %}
-        {% set quick = '-?\\d{1,8}(?:\\.\\d{1,7})?' if type.name == 'double' else '-?\\d{1,6}' %}
     {% else %}
         {% set digits = tieout._step(column, 'digits') %}
         {% do steps.update({'digits': tieout._written_out(plain)}) %}
         {% set is_exact = tieout._places(digits) ~ ' <= ' ~ type.scale %}
         {% set branches = [(is_exact,
             tieout._try_cast(digits if type.scale else tieout._split_part(digits, '.', 1), type))] %}
-        {% set quick = '-?\\d{1,38}' ~ ('(?:\\.\\d{1,' ~ type.scale ~ '})?' if type.scale else '') %}
     {% endif %}
     {% if exponent is none %}
-        {% set is_quick = tieout._matches(text, quick | replace('\\.', ',') if mark == ',' else quick) %}
-        {% do steps.update({'direct': tieout._when(is_quick,
-            tieout._try_cast('replace(' ~ text ~ ", ',', '.')" if mark == ',' else text, type))}) %}
+        {% set regex, value = tieout._quick_number(text, type, mark) %}
+        {% do steps.update({'direct': tieout._when(tieout._matches(text, regex), value)}) %}
         {% set branches = [(rest ~ ' is null', direct)] + branches %}
     {% elif column.currency %}
         {% do problems.append((exponent ~ ' is null', 'unknown_currency',
@@ -62,6 +59,15 @@
     {# On PostgreSQL a `case` would forget the precision and scale. #}
     {% set value = tieout._cast(tieout._case(branches), type) if type.family == 'decimal' else tieout._case(branches) %}
     {{ return({'steps': steps, 'value': value, 'problems': problems}) }}
+{% endmacro %}
+
+
+{# The pattern of the numbers that a cast reads exactly or not at all, and that cast. #}
+{% macro _quick_number(text, type, mark) %}
+    {% set regex = {'double': '-?\\d{1,8}(?:\\.\\d{1,7})?', 'float': '-?\\d{1,6}'}.get(type.name)
+        or '-?\\d{1,38}' ~ ('(?:\\.\\d{1,' ~ type.scale ~ '})?' if type.scale else '') %}
+    {{ return((regex | replace('\\.', ','), tieout._try_cast('replace(' ~ text ~ ", ',', '.')", type)) if mark == ','
+        else (regex, tieout._try_cast(text, type))) }}
 {% endmacro %}
 
 

@@ -13,14 +13,12 @@
     {# ISO dates are read beside any format, unless it gives their digits another meaning. #}
     {% set takes_iso = ['year', 'day', 'month'] not in layouts | map(attribute='parts') | map('batch',
         3) | map('first') %}
-    {% set iso = tieout._iso_date() ~ '(?:[ T]' ~ tieout._iso_time() ~ ')?' %}
-    {% set iso_in_utc = tieout._iso_date() ~ '[ T]' ~ tieout._iso_time() ~ '(?:Z|\\+00(?::00)?)' %}
+    {% set quick = [] %}
+    {% for regex, value in tieout._quick_times(text) %}
+        {% do quick.append((tieout._matches(text, regex), value)) %}
+    {% endfor %}
     {% set steps = {
-        'direct': tieout._case([
-            (tieout._matches(text, iso), tieout._try_cast(text, timestamp)),
-            (tieout._matches(text, iso_in_utc),
-                tieout._try_cast(tieout._split_part('replace(' ~ text ~ ", 'Z', '')", '+', 1), timestamp)),
-        ]) if takes_iso else tieout._cast('null', timestamp),
+        'direct': tieout._case(quick) if takes_iso else tieout._cast('null', timestamp),
         'plain': tieout._split_time(rest, layouts + tieout._clear_layouts(takes_iso), 2),
         'clock': tieout._case([(plain ~ ' is null', direct)], tieout._clock_of(plain)),
         'offset': tieout._case([
@@ -63,6 +61,17 @@
         else tieout._case(branches) %}
     {{ return({'steps': steps, 'value': utc if column.type.family == 'timestamp' else tieout._instant(utc),
         'problems': problems}) }}
+{% endmacro %}
+
+
+{# As (pattern, clock): ISO times with no offset, and those in UTC. #}
+{% macro _quick_times(text) %}
+    {% set day, time, type = tieout._iso_date(), '[ T]' ~ tieout._iso_time(), tieout._type('timestamp') %}
+    {{ return([
+        (day ~ '(?:' ~ time ~ ')?', tieout._try_cast(text, type)),
+        (day ~ time ~ '(?:Z|\\+00(?::00)?)',
+            tieout._try_cast(tieout._split_part('replace(' ~ text ~ ", 'Z', '')", '+', 1), type)),
+    ]) }}
 {% endmacro %}
 
 

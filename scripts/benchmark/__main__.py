@@ -7,12 +7,13 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from benchmark import matching, peers, spark
-from benchmark.measure import BIN, Run, check, measure, median
+from benchmark import matching, peers, small, spark
+from benchmark.measure import BIN, Run, check, in_turns, measure, show, show_ratio
 from benchmark.pairs import Pair
-from benchmark.project import build, write_project
+from benchmark.project import build, diff, write_project
 
 # DuckDB's limit covers its own buffers. This leaves the whole process, dbt included, under 4 GB.
 _WITHIN_4_GB = "3GB"
@@ -23,57 +24,68 @@ class Benchmark:
         self.folder, self.rows, self.rounds = folder, rows, rounds
         self.project = folder / "project"
 
+    def quick(self) -> None:
+        """For before a commit: a fifth of the rows, and the cost of starting."""
+        with self._generated(Pair("parquet", self.rows // 5)) as pair:
+            self._against_diffly(pair, rounds=1, targets=(None, None, None))
+        self.startup(rounds=1)
+
     def parquet(self) -> None:
         with self._generated(Pair("parquet", self.rows)) as pair:
-            ours, diffly, floor = self._side_by_side(pair, ["diffly", "floor"])
-            self._show("datacompy", self._peer("datacompy", pair))
-        assert ours.sql_seconds and floor.sql_seconds
-        time, memory = ours.seconds / diffly.seconds, ours.gigabytes / diffly.gigabytes
-        print(f"  against diffly: {time:.2f} of the time, {memory:.2f} of the memory")
-        print(f"  SQL time: {ours.sql_seconds / floor.sql_seconds:.1f} times the floor")
+            self._against_diffly(pair, self.rounds, targets=(0.6, 0.35, 0.45))
+            show("reading every column once", self._peer("floor", pair))
+
+    def datacompy(self) -> None:
+        with self._generated(Pair("parquet", self.rows)) as pair:
+            show("datacompy", self._peer("datacompy", pair))
 
     def csv(self) -> None:
         with self._generated(Pair("csv", self.rows, "csv")) as pair:
-            ours, diffly = self._side_by_side(pair, ["diffly"], rounds=1)
-            print(f"  against diffly: {ours.seconds / diffly.seconds:.2f} of the time")
-            measure(BIN / "dbt", "parse", cwd=self.project)
+            write_project(self.project, pair, self.folder)
+            jobs = {"tieout": partial(build, self.project, pair), "diffly": partial(self._peer, "diffly", pair)}
+            ours, diffly = in_turns(jobs, 1).values()
+            show_ratio("time against diffly", ours.seconds, diffly.seconds, 0.6)
             shutil.rmtree(self.project / "warehouse.duckdb.landed")
             size = pair.paths(self.folder)[0].stat().st_size
-            self._show(
+            show(
                 f"landing {size / 1e9:.1f} GB under dbt",
                 measure(BIN / "dbt", "run", "--select", "pair__a", cwd=self.project),
             )
 
     def scale(self) -> None:
         self._alone(Pair("small", self.rows // 10))
-        self._alone(Pair("large", self.rows * 5), "4GB")
+        usual, large = self._alone(Pair("usual", self.rows)), self._alone(Pair("large", self.rows * 5), "4GB")
+        show_ratio("time per row against the usual size", large.seconds, usual.seconds * 5, 1.5)
+        show_ratio("the same in SQL time", large.sql_seconds, (usual.sql_seconds or 0) * 5)
 
     def shapes(self) -> None:
         self._alone(Pair("300_columns", self.rows // 50, extra_columns=287), _WITHIN_4_GB)
         self._alone(Pair("all_different", self.rows // 10, changed_every=1), _WITHIN_4_GB)
         self._alone(Pair("one_key_repeated", self.rows // 10, repeats=self.rows // 10), _WITHIN_4_GB)
 
-    def startup(self) -> None:
+    def startup(self, rounds: int = 5) -> None:
         with self._generated(Pair("tiny", 2000, "csv")) as pair:
-            write_project(self.project, None, self.folder)
-            left = pair.paths(self.folder)[0]
-            commands: dict[str, list[str | Path]] = {
-                "empty dbt build": [BIN / "dbt", "build"],
-                "tieout diff": [BIN / "tieout", "diff", left, left, "--key", "id", "--type", "amount=decimal(18,2)"],
-                "tieout --help": [BIN / "tieout", "--help"],
-            }
-            for name, command in commands.items():
-                self._show(name, median([measure(*command, cwd=self.project) for _ in range(5)]))
+            small.startup(self.project, pair, self.folder, rounds)
+
+    def thirty(self) -> None:
+        with self._generated(Pair("tiny", 2000, "csv")) as pair:
+            small.thirty(self.project, pair, self.folder)
+
+    def window(self) -> None:
+        from benchmark import window
+
+        with self._generated(Pair("window", 300_000, "csv")) as pair:
+            window.compare(self.project, pair, self.folder, self.rounds)
 
     def match(self) -> None:
         rows = self.rows // 10
         for crowd in (0, rows // 10):
             print(f"match: {rows:,} rows a side, {crowd:,} of them alike", flush=True)
-            self._show("tieout", matching.build(self.project, self.folder, rows, crowd))
+            show("tieout", matching.build(self.project, self.folder, rows, crowd))
 
     def spark(self) -> None:
         with self._generated(Pair("spark", self.rows // 10)) as pair:
-            self._show("tieout on two executors", spark.build(self.project, pair, self.folder))
+            show("tieout on two executors", spark.build(self.project, pair, self.folder))
 
     def watch(self) -> None:
         from benchmark import watching
@@ -93,26 +105,27 @@ class Benchmark:
         with ProcessPoolExecutor(1) as writer:
             writer.submit(pair.write, self.folder).result()
         yield pair
-        shutil.rmtree(self.project)
+        shutil.rmtree(self.project, ignore_errors=True)
         for path in pair.paths(self.folder):
             path.unlink()
 
-    def _alone(self, pair: Pair, memory_limit: str | None = None) -> None:
+    def _alone(self, pair: Pair, memory_limit: str | None = None) -> Run:
         with self._generated(pair):
             write_project(self.project, pair, self.folder, memory_limit)
-            self._show(f"tieout, memory_limit {memory_limit or 'not set'}", build(self.project, pair))
+            show(f"tieout, memory_limit {memory_limit or 'not set'}", run := build(self.project, pair))
+        return run
 
-    def _side_by_side(self, pair: Pair, tools: list[str], rounds: int | None = None) -> list[Run]:
-        """The tools take turns, so that a slow spell of the machine falls on all of them."""
+    def _against_diffly(self, pair: Pair, rounds: int, targets: tuple[float | None, ...]) -> None:
         write_project(self.project, pair, self.folder)
-        turns = [
-            [build(self.project, pair), *(self._peer(tool, pair) for tool in tools)]
-            for _ in range(rounds or self.rounds)
-        ]
-        medians = [median(list(runs)) for runs in zip(*turns, strict=True)]
-        for name, run in zip(["tieout", *tools], medians, strict=True):
-            self._show(name, run)
-        return medians
+        jobs = {
+            "dbt build": partial(build, self.project, pair),
+            "tieout diff": partial(diff, pair, self.folder),
+            "diffly": partial(self._peer, "diffly", pair),
+        }
+        built, diffed, diffly = in_turns(jobs, rounds).values()
+        show_ratio("dbt build's time against diffly", built.seconds, diffly.seconds, targets[0])
+        show_ratio("dbt build's memory against diffly", built.gigabytes, diffly.gigabytes, targets[1])
+        show_ratio("tieout diff's time against diffly", diffed.seconds, diffly.seconds, targets[2])
 
     def _peer(self, tool: str, pair: Pair) -> Run:
         run = measure(sys.executable, peers.__file__, tool, *pair.paths(self.folder))
@@ -121,22 +134,17 @@ class Benchmark:
         check(tool, answer, pair.answer)
         return run
 
-    def _show(self, name: str, run: Run) -> None:
-        sql = f", {run.sql_seconds:.1f} s of it SQL" if run.sql_seconds else ""
-        print(f"  {name}: {run.seconds:.2f} s{sql}, {run.gigabytes:.2f} GB", flush=True)
 
-
+_USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "match")
 PARTS: dict[str, Callable[[Benchmark], None]] = {
-    name: getattr(Benchmark, name)
-    for name in ("parquet", "csv", "scale", "shapes", "startup", "match", "spark", "watch")
+    name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "spark", "watch")
 }
-_NEED_SERVERS = ("spark", "watch")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benchmark", description=__doc__)
     parser.add_argument(
-        "--part", action="append", choices=PARTS, help="run only this part; repeats (default: all but spark and watch)"
+        "--part", action="append", choices=PARTS, help="run only this part; repeats (default: all that need no server)"
     )
     parser.add_argument("--folder", type=Path, required=True, help="where to put the generated files; needs 60 GB")
     parser.add_argument("--rows", type=int, default=10_000_000, help="the main pair's rows, a multiple of 100,000")
@@ -146,7 +154,7 @@ def main() -> None:
         parser.error("--rows must be a multiple of 100,000")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     benchmark = Benchmark(arguments.folder.resolve(), arguments.rows, arguments.rounds)
-    for name in arguments.part or [name for name in PARTS if name not in _NEED_SERVERS]:
+    for name in arguments.part or _USUAL:
         PARTS[name](benchmark)
 
 

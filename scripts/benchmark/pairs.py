@@ -17,8 +17,8 @@ COLUMNS = {
     "weight": ("double", "hash(i, 5) % 100000 / 1000"),
     "currency": ("text", "['EUR', 'USD', 'GBP'][(1 + hash(i, 6) % 3)::integer]"),
     "status": ("text", "['paid', 'open', 'void', 'refunded'][(1 + hash(i, 7) % 4)::integer]"),
-    "booked_on": ("date", "date '2026-01-01' + (hash(i, 8) % 365)::integer"),
-    "paid_at": ("timestamp", "timestamp '2026-01-01' + to_seconds((hash(i, 9) % 31000000)::bigint)"),
+    "booked_on": ("date", "date '2025-01-01' + (hash(i, 8) % 365)::integer"),
+    "paid_at": ("timestamp", "timestamp '2025-01-01' + to_seconds((hash(i, 9) % 31000000)::bigint)"),
     "is_gift": ("boolean", "hash(i, 10) % 2 = 0"),
     "email": ("text", "case when hash(i, 11) % 5 > 0 then 'user' || hash(i, 12) % 5000000 || '@example.com' end"),
     "note": (
@@ -71,6 +71,7 @@ class Pair:
     def write(self, folder: Path) -> None:
         assert self.rows % 2000 == 0
         with duckdb.connect(config={"memory_limit": "12GB", "temp_directory": str(folder / "spill")}) as connection:
+            connection.execute("set enable_progress_bar = false")
             for side, path in enumerate(self.paths(folder)):
                 is_kept = f"i >= {self.rows} or i % 2000 <> {1 + side}"
                 order = (

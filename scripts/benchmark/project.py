@@ -15,8 +15,10 @@ from benchmark.pairs import KEY, Pair
 _RESULTS = ("left_only", "right_only", "field_diffs", "set_aside")
 
 
-def write_project(project: Path, pair: Pair | None, folder: Path, memory_limit: str | None = None) -> None:
-    """With no pair, the project is empty."""
+def write_project(
+    project: Path, pair: Pair | None, folder: Path, memory_limit: str | None = None, more_options: str = ""
+) -> None:
+    """With no pair, the project is empty. `more_options` are compare's."""
     shutil.rmtree(project, ignore_errors=True)
     measure(BIN / "tieout", "init", project)
     shutil.rmtree(project / "models/example")
@@ -27,7 +29,8 @@ def write_project(project: Path, pair: Pair | None, folder: Path, memory_limit: 
         return
     columns = {name: {"type": type_} for name, (type_, _) in pair.columns.items()}
     models = {side: f"normalize(source('pair', '{side}'), columns={columns})" for side in "ab"}
-    models["compared"] = f"compare(ref('pair__a'), ref('pair__b'), key='{KEY}', totals=['amount'], by=['currency'])"
+    options = f"key='{KEY}', totals=['amount'], by=['currency']{more_options}"
+    models["compared"] = f"compare(ref('pair__a'), ref('pair__b'), {options})"
     models |= {result: f"{result}(ref('pair__compared'))" for result in (*_RESULTS, "summary")}
     for name, call in models.items():
         (project / f"models/pair__{name}.sql").write_text(f"{{{{ tieout.{call} }}}}\n")
@@ -47,13 +50,20 @@ def write_project(project: Path, pair: Pair | None, folder: Path, memory_limit: 
     (project / "models/pair.yml").write_text(yaml.safe_dump(properties))
 
 
+def diff(pair: Pair, folder: Path) -> Run:
+    run = measure(BIN / "tieout", "diff", *pair.paths(folder), "--key", KEY, "--json", status=1)
+    found = json.loads(run.output.splitlines()[-1])
+    check("tieout diff", {name: (found["left"] | found["right"]).get(name, 0) for name in pair.answer}, pair.answer)
+    return run
+
+
 def build(project: Path, pair: Pair) -> Run:
     """With no warehouse and nothing landed, but parsed before, as a nightly project is."""
     shutil.rmtree(project / "warehouse.duckdb.landed", ignore_errors=True)
     (project / "warehouse.duckdb").unlink(missing_ok=True)
     measure(BIN / "dbt", "parse", cwd=project)
     run = measure(BIN / "dbt", "build", cwd=project)
-    run.sql_seconds = _sql_seconds(project)
+    run.sql_seconds = sql_seconds(project)
     with duckdb.connect(project / "warehouse.duckdb", read_only=True) as connection:
         counts = dict(
             connection.execute(
@@ -67,7 +77,7 @@ def build(project: Path, pair: Pair) -> Run:
     return run
 
 
-def _sql_seconds(project: Path) -> float:
+def sql_seconds(project: Path) -> float:
     """The time during which any model or test was executing. Landing is part of compiling."""
     results = json.loads((project / "target/run_results.json").read_text())["results"]
     steps = [step for result in results for step in result["timing"] if step["name"] == "execute"]

@@ -15,13 +15,14 @@ class Macros:
 
     def __init__(self, context: Data) -> None:
         self.namespace = Namespace(context)
+        self._graph, self._memory = context.get("graph", {}), f"tieout_{context.get('invocation_id')}"
         self._types: dict[str, Data] = {}
 
     def model(self, macro: str, *inputs: Any, **options: Any) -> str:
         """The SQL of a model that is one call of a public macro."""
         if macro.startswith("_"):
             raise ValueError(f"{macro} is private")
-        return str(self.namespace[macro](*inputs, **options))
+        return str(self._call(macro, *inputs, **options))
 
     def run_hook(self, text: str) -> None:
         self.namespace.render(text)
@@ -112,12 +113,17 @@ class Macros:
     def key_verdicts(self, spec: Data, compared: object, finals: dict[str, str]) -> str:
         return self._text("_command_key_verdicts", spec, compared, finals)
 
+    def _call(self, macro: str, /, *arguments: Any, **options: Any) -> Any:
+        # What the macros remember holds for one dbt command. Here the graph and the tables change between calls.
+        self._graph.pop(self._memory, None)
+        return self.namespace[macro](*arguments, **options)
+
     # A macro's none comes back as an empty answer.
     def _data(self, macro: str, *arguments: Any) -> Data:
-        return dict(self.namespace[macro](*arguments) or {})
+        return dict(self._call(macro, *arguments) or {})
 
     def _text(self, macro: str, *arguments: Any) -> str:
-        return str(self.namespace[macro](*arguments) or "")
+        return str(self._call(macro, *arguments) or "")
 
     def _texts(self, macro: str, *arguments: Any) -> list[str]:
-        return list(self.namespace[macro](*arguments))
+        return list(self._call(macro, *arguments))

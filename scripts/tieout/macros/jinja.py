@@ -7,12 +7,12 @@ be the SQL that dbt compiles.
 import functools
 import re
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import jinja2
 
 from tieout.base import package
+from tieout.macros import bytecode
 
 _MACRO = re.compile(r"\{% macro (\w+)(\(.*?\{%-? endmacro %\})", re.DOTALL)
 _ENVIRONMENT = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
@@ -35,7 +35,7 @@ def _sources() -> dict[str, str]:
 @functools.cache
 def _template(name: str) -> jinja2.Template:
     # Jinja does not export a name that starts with an underscore.
-    return _ENVIRONMENT.from_string("{% macro run" + _sources()[name])
+    return bytecode.template(_ENVIRONMENT, "{% macro run" + _sources()[name])
 
 
 class Namespace:
@@ -43,7 +43,7 @@ class Namespace:
 
     def __init__(self, context: dict[str, Any]) -> None:
         self.context = {**_ENVIRONMENT.globals, **context, "tieout": self, "return": _return}
-        self.context["adapter"] = SimpleNamespace(dispatch=self.dispatch)
+        self.context["adapter"] = {"dispatch": self.dispatch}
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in _sources():
@@ -62,6 +62,9 @@ class Namespace:
     def __getitem__(self, name: str) -> Callable[..., Any]:
         macro: Callable[..., Any] = getattr(self, name)
         return macro
+
+    def update(self, macros: dict[str, Callable[..., Any]]) -> None:
+        vars(self).update(macros)
 
     def render(self, text: str) -> str:
         return _ENVIRONMENT.from_string(text).render(self.context)

@@ -1,5 +1,6 @@
 """From two exports and the flags, the arguments of normalize and compare. `diff` runs them; `new` writes them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from tieout.base.errors import TieoutError
@@ -146,6 +147,8 @@ class Plan:
     def _land(self) -> None:
         """Each side's header helps to find the other's."""
         left, right = self.sides.values()
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(Side.hash_files, (left, right)))
         named = [name for key in self._asked.key for name in {key, *key.split(",")}]
         named += [name for name, _ in assignments("type", self._asked.type)]
         try:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from tieout.base.terminal import say
 from tieout.planning import origins
 from tieout.planning.options import Reading, flag
 from tieout.planning.survey import Values
+from tieout.sources import databases
 from tieout.sources.landed.names import Names
 from tieout.sources.landed.options import Options
 from tieout.sources.landing.export import Export
@@ -76,6 +77,12 @@ class Side:
                 raise
             kind = type(error) if isinstance(error, TieoutError) else TieoutError
             raise kind(f"{self.name} side: {error}") from None
+
+    def hash_files(self) -> None:
+        """Ahead of landing, which then says what is wrong with them."""
+        with suppress(TieoutError):
+            if not databases.reads(options := Options.parse(self.source)):
+                self._scratch.service.lander.hashes(options)
 
     def land(self, hints: Sequence[str]) -> None:
         with self.blamed():

@@ -20,7 +20,7 @@ class Scratch(Warehouse):
         if in_memory:
             connection.execute("attach ':memory:' as scratch; use scratch")
         super().__init__(connection, project, has_plugin=True)
-        self.service = Service(folder / "landed")
+        self.service = Service(folder / "landed", is_scratch=True)
         self.service.register(self.connection)
         self.service.begin("scratch", project)
 

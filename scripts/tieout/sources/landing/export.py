@@ -158,7 +158,8 @@ class Export:
 class Lander:
     """Lands exports for one dbt command, in which a file is hashed once and a table read once."""
 
-    def __init__(self, store: Store, project: Path) -> None:
+    def __init__(self, store: Store, project: Path, *, may_link: bool = False) -> None:
+        self._may_link = may_link
         self._store = store
         self._project = project
         self._hashes: dict[tuple[Any, ...], str] = {}
@@ -248,7 +249,8 @@ class Lander:
         plain = [column for column in wanted if "." not in column and not Names(partition).find(column)]
 
         def read(target: Path) -> Manifest:
-            manifest = readers.read(readers.Job(path, target, replace(options, format=format_name), plain, expected))
+            job = readers.Job(path, target, replace(options, format=format_name), plain, expected, self._may_link)
+            manifest = readers.read(job)
             if _state(path) != state:
                 raise TieoutError("it changed while it was read. Build again once the export is complete.")
             return manifest
@@ -283,4 +285,4 @@ class Lander:
 
 def _state(path: Path) -> tuple[Any, ...]:
     status = path.stat()
-    return (path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return (path.resolve(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

@@ -34,8 +34,10 @@ def folder_beside(warehouse: Path) -> Path:
 class Service:
     lander: Lander
 
-    def __init__(self, folder: Path, chain: Chain | None = None) -> None:
+    def __init__(self, folder: Path, chain: Chain | None = None, *, is_scratch: bool = False) -> None:
+        """`is_scratch` is for a warehouse that ends with the command."""
         self._store = Store(folder)
+        self._is_scratch = is_scratch
         self._extend_chain = chain
         self._invocation: str | None = None
         self._lock = threading.Lock()
@@ -63,7 +65,7 @@ class Service:
             if invocation != self._invocation:
                 self._invocation, self._pending, self._attempts = invocation, {}, {}
                 self._store.forget_use()
-                self.lander = Lander(self._store, project)
+                self.lander = Lander(self._store, project, may_link=self._is_scratch and os.name == "posix")
 
     def ask(self, action: str, request: Request) -> Any:
         self.begin(request["invocation"], Path(request["project"]))
@@ -102,7 +104,9 @@ class Service:
             raise
         self._attempts[request["model"]] = [_entry(part) for part in export.parts]
         self._pending.setdefault(request["model"], {})[request["source"]] = (options, export.parts, listed)
-        return export.describe(request["wanted"]) | {"is_table": bool(options.table)}
+        # The watcher runs a table's SQL on rows that are not there yet.
+        is_watchable = bool(options.table) and not self._is_scratch
+        return export.describe(request["wanted"]) | {"is_table": is_watchable, "is_final": not is_watchable}
 
     def _fetching(self, request: Request) -> None:
         self._offers[request["model"]] = request

@@ -45,6 +45,8 @@ class Job:
     """Columns that must be there."""
     expected: Sequence[str]
     """Columns that are likely to be there, which show a reader where the header is."""
+    may_link: bool = False
+    """The landed file ends with the command, so it need not outlive the export."""
 
     def open_text(self) -> TextIO:
         """The file's text, with its line ends as they are."""

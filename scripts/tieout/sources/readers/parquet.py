@@ -1,5 +1,6 @@
 """Parquet keeps its types, and is landed as a plain copy wherever DuckDB reads it exactly."""
 
+import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -27,7 +28,7 @@ def read(job: Job) -> Manifest:
         with pq.ParquetFile(job.path, coerce_int96_timestamp_unit="us") as file:
             schema = file.schema_arrow
             check_header(distinct(schema.names), job.wanted)
-            shutil.copyfile(job.path, job.target)
+            (os.symlink if job.may_link else shutil.copyfile)(job.path.resolve(), job.target)
             manifest = _described(job.target, schema.names, file.metadata.num_rows)
             has_int96 = any(leaf.physical_type == "INT96" for leaf in file.schema)
             fine = _with_nanoseconds(job.target, manifest.columns) if has_int96 else {}
@@ -49,6 +50,8 @@ def write_typed(target: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatc
     """Lands typed rows."""
     stored = pa.schema((f"c{position}", _exact(field.type)) for position, field in enumerate(schema, 1))
     rows = 0
+    # It may be a link to the export.
+    target.unlink(missing_ok=True)
     with pq.ParquetWriter(target, stored) as writer:
         for batch in batches:
             try:

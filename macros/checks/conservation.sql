@@ -4,6 +4,7 @@
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._check_options('conservation', unknown, ['outputs']) -%}
+    {%- do tieout._prepare_session() -%}
     {%- set outputs = [] if outputs is none else outputs -%}
     {%- set is_list = outputs is sequence and outputs is not string and outputs is not mapping -%}
     {%- do tieout._expect(is_list, 'conservation.outputs', outputs, 'a list of ref()s') -%}

@@ -10,6 +10,7 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {%- do tieout._prepare_session() -%}
     {%- do tieout._check_secret_currencies(spec, {'left': left, 'right': right}) -%}
     {%- do spec.update({'currency_warnings': tieout._lost_currencies(spec, {'left': left, 'right': right})}) -%}
     {%- for warning in spec.currency_warnings -%}

@@ -108,6 +108,9 @@
 
 {# Query shape #}
 
+{# Sets up the connection of one node, for the query that it is about to run. #}
+{% macro _prepare_session() %}{{ return(tieout._dispatch('_prepare_session')()) }}{% endmacro %}
+
 {# Has a CTE read afresh at each use, so that each use reads only the columns it needs. #}
 {% macro _inlined() %}{{ return(tieout._dispatch('_inlined')()) }}{% endmacro %}
 

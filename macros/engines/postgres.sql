@@ -96,3 +96,9 @@
     ~ ", 15, '0') as bit(60)) as bigint)") }}{% endmacro %}
 
 {% macro postgres___sha256(text) %}{{ return('encode(sha256(convert_to(' ~ text ~ ", 'UTF8')), 'hex')") }}{% endmacro %}
+
+{# Compiling these long expressions takes PostgreSQL several times as long as running them. It has no statistics on a
+   key in its exact form, and would sort a whole side to join it with a few keys. #}
+{% macro postgres___prepare_session() %}
+    {% do run_query('set jit = off; set enable_mergejoin = off') if flags.WHICH in ('run', 'build', 'test', 'retry') %}
+{% endmacro %}

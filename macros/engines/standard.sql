@@ -93,3 +93,5 @@
     {{ return('array_to_string((string_to_array(' ~ text ~ ", ' '))[(" ~ start ~ '):(' ~ start ~ ' + ' ~ count
         ~ " - 1)], ' ')") }}
 {% endmacro %}
+
+{% macro default___prepare_session() %}{% endmacro %}

@@ -8,6 +8,7 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {%- do tieout._prepare_session() -%}
     {%- set steps, doubts = [], [] -%}
 
 with {{ tieout._items(spec, {'left': left, 'right': right}) }},

@@ -42,7 +42,8 @@
             ~ ' needs the Python package. Install it, and add `plugins: [{module: tieout.plugin}]` to the profile.') %}
     {% endif %}
     {# The options travel in SQL, which dbt logs, so a connection string must be stopped here. #}
-    {% do tieout._check_options(place, options, tieout._once('plugin', 'options', tieout._ask_plugin, 'option_names')) %}
+    {% do tieout._check_options(place, options,
+        tieout._once('plugin', 'options', tieout._ask_plugin, 'option_names')) %}
     {% if not modules.re.fullmatch('\\w+', options.get('url_env', 'unset') | string)
         or '://' in options.get('path', '') | string %}
         {% do tieout._fail(place

@@ -2,6 +2,7 @@
    it is. The spec is none while dbt parses, or compiles before the build. #}
 {% macro _result_spec(kind, compared) %}
     {% do config(materialized='table', meta={'tieout': {'kind': kind}}) %}
+    {% do tieout._prepare_session() if execute %}
     {{ return(tieout._spec_of(compared) if execute else none) }}
 {% endmacro %}
 

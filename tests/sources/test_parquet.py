@@ -133,3 +133,11 @@ def test_durations_meet_in_one_unit(parquet, outcomes, tieout):
     assert outcomes(seconds, parquet("b", [2000, 1], pa.duration("ms"))) == ONE_DIFFERS
     assert outcomes(seconds, parquet("b", [2000, 1000], pa.duration("ms"))) == {"matched": 2}
     tieout("read", parquet("long", [10**12], pa.duration("s"))).fails_with("cannot be held exactly")
+
+
+def test_a_file_that_is_read_in_place_is_never_written(parquet, outcomes, tmp_path):
+    # Durations are landed in another unit, so this file is both linked and rewritten.
+    name = parquet("a", [1, 2], pa.duration("s"))
+    before = (tmp_path / name).read_bytes()
+    assert outcomes(name, parquet("b", [1000, 3000], pa.duration("ms"))) == ONE_DIFFERS
+    assert (tmp_path / name).read_bytes() == before

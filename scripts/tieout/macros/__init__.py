@@ -15,7 +15,6 @@ class Macros:
 
     def __init__(self, context: Data) -> None:
         self.namespace = Namespace(context)
-        self._graph, self._memory = context.get("graph", {}), f"tieout_{context.get('invocation_id')}"
         self._types: dict[str, Data] = {}
 
     def model(self, macro: str, *inputs: Any, **options: Any) -> str:
@@ -114,9 +113,12 @@ class Macros:
         return self._text("_command_key_verdicts", spec, compared, finals)
 
     def _call(self, macro: str, /, *arguments: Any, **options: Any) -> Any:
-        # What the macros remember holds for one dbt command. Here the graph and the tables change between calls.
-        self._graph.pop(self._memory, None)
-        return self.namespace[macro](*arguments, **options)
+        try:
+            return self.namespace[macro](*arguments, **options)
+        finally:
+            # What the macros remember holds for one dbt command. Here the graph and the tables change between calls.
+            context = self.namespace.context
+            context.get("graph", {}).pop(f"tieout_{context.get('invocation_id')}", None)
 
     # A macro's none comes back as an empty answer.
     def _data(self, macro: str, *arguments: Any) -> Data:

@@ -7,6 +7,7 @@ be the SQL that dbt compiles.
 import functools
 import re
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import jinja2
@@ -43,7 +44,7 @@ class Namespace:
 
     def __init__(self, context: dict[str, Any]) -> None:
         self.context = {**_ENVIRONMENT.globals, **context, "tieout": self, "return": _return}
-        self.context["adapter"] = {"dispatch": self.dispatch}
+        self.context["adapter"] = SimpleNamespace(dispatch=self.dispatch)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in _sources():

@@ -23,6 +23,10 @@ class Outcome:
     @property
     def json(self):
         assert self.status != 2, self.err
+        return self.parsed
+
+    @property
+    def parsed(self):
         return json.loads(self.out)
 
     def fails_with(self, *words):

@@ -70,7 +70,8 @@ where
     {% for node in above.values() if node.resource_type == 'source' and not tieout._export_options(node) %}
         {{ return(false) }}
     {% endfor %}
-    {% set files = tieout._input_files(above) %}
+    {# A model that reads exports itself has no receipt yet, like one that broke. #}
+    {% set files = tieout._input_files(dict(above, own=model), {model.unique_id: {'status': 'error'}}) %}
     {% for id in model.depends_on.nodes if id in graph.nodes
         and not tieout._input_files(dict(tieout._ancestors(graph.nodes[id]), **{id: graph.nodes[id]})) %}
         {{ return(false) }}

@@ -44,3 +44,19 @@ macros:
       - name: max_age_days
         type: optional[int]
         description: Allows confirmed breaks up to this age.
+
+  - name: test_agrees
+    description: >
+      Count parity, conservation, no differences and not refused, in one test. Its failing rows give each key, outcome,
+      field and both values. With `compare_model` it takes any other argument of compare, and is logged as a check.
+    arguments:
+      - *summary
+      - name: compare_model
+        type: optional[relation]
+        description: The right side, as a ref() or a source(). Left out on a model made by compare.
+      - name: max_rows
+        type: optional[int]
+        description: As in no_differences.
+      - name: max_percent
+        type: optional[float]
+        description: As in no_differences.

@@ -4,13 +4,23 @@
     {% if spec is none %}
         {{ return(none) }}
     {% endif %}
-    {% set spec = dict(spec, currencies=tieout._summary_currencies(spec, summary)) %}
-    {% set figures = [] %}
+    {% set columns = tieout._columns_of(summary) if spec.totals else [] %}
+    {{ return(tieout._summary_figures(spec, summary, columns, outputs)) }}
+{% endmacro %}
+
+
+{# Of the summary's `columns`, those that keep currencies apart are needed. #}
+{% macro _summary_figures(spec, summary, columns, outputs=[]) %}
+    {% set spec = dict(spec, currencies=tieout._summary_currencies(spec, columns)) %}
+    {% set figures = tieout._inline_reader_figures(spec, summary) %}
     {% for side in ('left', 'right') %}
         {% set input = dict(spec[side], relation=tieout._recorded_relation(spec[side].record, spec.compared)) %}
         {% do figures.extend(tieout._recount(spec, side, 'input ' ~ input.name, input.relation.render(),
             'true', summary, 'true', is_input=true)) %}
-        {% do figures.extend(tieout._reader_figures(input, side, summary)) %}
+        {% set node, label = graph.nodes.get(input.id), side ~ ' input ' ~ input.name %}
+        {% do figures.extend([] if 'sql' in input.record
+            else tieout._rollup_figures(node, label) if tieout._meta_of(node).get('kind') == 'rollup'
+            else tieout._reader_figures(node, label, tieout._rows_where("side = '" ~ side ~ "'"), summary)) %}
         {% for outcome in ('matched', 'different', 'failed_check') %}
             {% do figures.append(tieout._figure(
                 'rows ' ~ outcome ~ ' on the left against the right', 'found' if side == 'left' else 'expected',
@@ -27,12 +37,11 @@
 
 
 {# The summary's columns that hold a currency, as splits. #}
-{% macro _summary_currencies(spec, summary) %}
+{% macro _summary_currencies(spec, columns) %}
     {% set splits = [] %}
     {% for column in tieout._currency_columns(spec.by, spec.totals) %}
         {% do splits.append({'name': column.name, 'column': column, 'total': none}) %}
     {% endfor %}
-    {% set columns = tieout._columns_of(summary) if spec.totals else [] %}
     {% for split in tieout._possible_splits(spec) if tieout._find_column(columns, split.name) %}
         {% do splits.append(split) %}
     {% endfor %}
@@ -93,20 +102,29 @@
 {% endmacro %}
 
 
-{# What the reader counted when the input was built, and whether its files still hold those bytes. #}
-{% macro _reader_figures(input, side, summary) %}
-    {# A model that is no longer made by normalize may have left its last receipt behind. #}
-    {% set is_normalized = tieout._meta_of(graph.nodes.get(input.id)).get('kind') == 'normalize' %}
-    {% set receipt = tieout._receipt(input.relation) if is_normalized else none %}
-    {% if receipt is none %}
+{# What the reader counted when a model was built, against `rows` in `relation`, and whether its files still hold
+   those bytes. A model that no longer reads an export may have left its last receipt behind. #}
+{% macro _reader_figures(node, label, rows, relation) %}
+    {% set receipt = node and tieout._reads_export(node) and tieout._receipt(tieout._relation_of(node)) %}
+    {% if not receipt %}
         {{ return([]) }}
     {% endif %}
-    {% set label = side ~ ' input ' ~ input.name ~ ': ' %}
     {{ return([
-        tieout._figure(label ~ 'records that the reader counted', 'found', receipt.rows),
-        tieout._figure(label ~ 'records that the reader counted', 'expected',
-            tieout._rows_where("side = '" ~ side ~ "'"), summary),
-    ] + tieout._must_be(0, label ~ 'files changed since they were read', receipt.changed_files)) }}
+        tieout._figure(label ~ ': records that the reader counted', 'found', receipt.rows),
+        tieout._figure(label ~ ': records that the reader counted', 'expected', rows, relation),
+    ] + tieout._must_be(0, label ~ ': files changed since they were read', receipt.changed_files)) }}
+{% endmacro %}
+
+
+{# A compare model has one receipt for the exports that it reads itself. #}
+{% macro _inline_reader_figures(spec, summary) %}
+    {% set sides = {} %}
+    {% for side in ('left', 'right') if 'sql' in spec[side].record and spec[side].id in graph.sources
+        and tieout._export_options(graph.sources[spec[side].id]) %}
+        {% do sides.update({spec[side].id: side}) %}
+    {% endfor %}
+    {{ return(tieout._reader_figures(spec.compared_node, 'the exports',
+        tieout._rows_where('side in (' ~ tieout._literals(sides.values()) ~ ')'), summary) if sides else []) }}
 {% endmacro %}
 
 

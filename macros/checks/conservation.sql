@@ -20,10 +20,11 @@
     {%- else -%}
         {%- set figures = tieout._comparison_figures(tested, outputs) -%}
     {%- endif -%}
-    {%- if figures is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
+    {{- return(tieout._not_built() if figures is none else tieout._disagreeing(figures)) -}}
+{% endmacro %}
 
+
+{% macro _disagreeing(figures) -%}
 with figures as (
     {{ figures | join('\n    union all\n    ') }}
 )

@@ -5,6 +5,11 @@
     {%- endif -%}
     {%- do tieout._expect(allow_empty is none or allow_empty is boolean, 'count_parity.allow_empty', allow_empty,
         'true or false') -%}
+    {{- return(tieout._unequal_counts(spec, summary, allow_empty)) -}}
+{% endmacro %}
+
+
+{% macro _unequal_counts(spec, summary, allow_empty=none) %}
     {%- set by = tieout._identifiers(spec.by | map(attribute='name')) -%}
     {%- set left_rows = tieout._rows_where("side = 'left' and outcome <> 'not_checked'") -%}
     {%- set right_rows = tieout._rows_where("side = 'right' and outcome <> 'not_checked'") -%}

@@ -15,7 +15,7 @@ select {{ tieout._literal(cause) }} as stale_because
 
 {% macro _stale_for_test() %}
     {% set check = graph.nodes.get(tieout._owner(graph.nodes[model.attached_node]))
-        if model.attached_node in graph.nodes %}
+        if model.attached_node in graph.nodes and not tieout._meta_of(model).get('kind') %}
     {% if not check %}
         {{ return([]) }}
     {% endif %}

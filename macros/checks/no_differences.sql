@@ -3,6 +3,18 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {%- set rows = tieout._differences_beyond(spec, summary, max_rows, max_percent, 'no_differences') -%}
+    {%- if spec.get('unshared') -%}
+        {%- do tieout._say(model.name ~ ' fails on columns that the sides do not share: '
+            ~ spec.unshared | map(attribute='name') | join(', ') ~ '. Mend them, or add them to ignore.') -%}
+        {{ return(tieout._schema_rows(spec)) }}
+    {%- endif -%}
+    {{- return(rows) -}}
+{% endmacro %}
+
+
+{# The summary's rows that do not match, if there are more than allowed. #}
+{% macro _differences_beyond(spec, summary, max_rows, max_percent, test) %}
     {%- set unseen = tieout._unseen_rejects(spec.compared_node).rows -%}
     {%- set plus = ' + ' ~ unseen if unseen else '' -%}
     {%- set open_rows = '(' ~ tieout._rows_where("outcome <> 'matched'") ~ plus ~ ')' -%}
@@ -11,7 +23,7 @@
         ('max_rows', max_rows, open_rows ~ ' > @'),
         ('max_percent', max_percent, open_rows ~ ' * 100 > @ * (sum(row_count)' ~ plus ~ ')'),
     ] if limit is not none -%}
-        {%- do tieout._expect(tieout._decimal_literal(limit), 'no_differences.' ~ name, limit, 'a number from 0 up') -%}
+        {%- do tieout._expect(tieout._decimal_literal(limit), test ~ '.' ~ name, limit, 'a number from 0 up') -%}
         {%- do breaches.extend(tieout._each(breach, [tieout._decimal_literal(limit)])) -%}
     {%- endfor -%}
 

@@ -60,3 +60,9 @@
         'own_options': tieout._differing(own, logged, ['file', 'path']) + own | reject('in', logged) | list,
     }) }}
 {% endmacro %}
+
+
+{# The nodes that stand for the `agrees` tests which are checks. They take those tests' places in the graph. #}
+{% macro _command_test_checks() %}
+    {{ return(tieout._tieout_models() | selectattr('test_name') | list) }}
+{% endmacro %}

@@ -6,6 +6,12 @@
 {% endmacro %}
 
 
+{# The columns that shared_columns left out of a comparison, as the run log gives them. #}
+{% macro _command_schema(compared) %}
+    {{ return(tieout._header_of(compared).schema) }}
+{% endmacro %}
+
+
 {# The columns of a check's results that may hold a sensitive value, in lower case. #}
 {% macro _command_secrets(check) %}
     {{ return(tieout._secret_columns(check)) }}

@@ -8,6 +8,12 @@
 {% endmacro %}
 
 
+{# Whether two types have an exact common form. #}
+{% macro _command_types_meet(one, other) %}
+    {{ return(tieout._common_type(tieout._type(one), tieout._type(other)) is not none) }}
+{% endmacro %}
+
+
 {# Which of these names no column may have (`reserved`), no key or group (`in_results`), and whether they would do as
    the key of breaks. Also the `private` columns of breaks, and the `entry_columns` of a settlement file. #}
 {% macro _command_names(names) %}

@@ -6,19 +6,26 @@
     {%- endif -%}
     {%- do tieout._expect(not varargs, "compare's fourth argument", varargs,
         "given by name, as in ignore=['loaded_at']") -%}
-    {%- set spec = tieout._spec(options, tieout._input('left', left), tieout._input('right', right)) -%}
+    {{- return(tieout._comparison(options, left, right)) -}}
+{% endmacro %}
+
+
+{% macro _comparison(options, left, right) %}
+    {%- set inputs = {'left': tieout._input('left', left), 'right': tieout._input('right', right)} -%}
+    {%- set spec = tieout._spec(options, inputs.left, inputs.right) -%}
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {%- set relations = {'left': inputs.left.relation, 'right': inputs.right.relation} -%}
     {%- do tieout._prepare_session() -%}
-    {%- do tieout._check_secret_currencies(spec, {'left': left, 'right': right}) -%}
-    {%- do spec.update({'currency_warnings': tieout._lost_currencies(spec, {'left': left, 'right': right})}) -%}
+    {%- do tieout._check_secret_currencies(spec, relations) -%}
+    {%- do spec.update({'currency_warnings': tieout._lost_currencies(spec, relations)}) -%}
     {%- for warning in spec.currency_warnings -%}
         {%- do exceptions.warn(model.name ~ ': ' ~ warning ~ '.') -%}
     {%- endfor -%}
     {%- do spec.update({'batch': tieout._new_batch(spec)}) -%}
 
-with {{ tieout._both_sides(spec, {'left': left, 'right': right}) }},
+with {{ tieout._both_sides(spec, relations) }},
 
 {{ tieout._numbered_by_key(spec) if spec.key else tieout._numbered_by_copy(spec) }},
 

@@ -6,7 +6,7 @@ macros:
     arguments:
       - name: left
         type: relation
-        description: Side A, as a ref() or a source().
+        description: Side A, as a ref() or a source(), or on DuckDB a call of normalize.
       - name: right
         type: relation
         description: Side B.
@@ -19,6 +19,9 @@ macros:
       - name: ignore
         type: any
         description: Columns left out on purpose. Every other column is compared, and must be on both sides.
+      - name: shared_columns
+        type: optional[bool]
+        description: Compares the columns that both sides have in types that meet. Each other column is a finding.
       - name: totals
         type: any
         description: Number columns to add up for each outcome, and for each currency where there are several.

@@ -39,7 +39,8 @@ union all
 {% endfor %}
 select
     {{ tieout._literal(tojson({'left': spec.left.record, 'right': spec.right.record, 'options': spec.options,
-        'batch': spec.batch, 'currency_warnings': spec.currency_warnings})) }} {{ tieout._of_this_batch() }} as _inputs,
+        'batch': spec.batch, 'currency_warnings': spec.currency_warnings, 'schema': tieout._schema_record(spec)}))
+        }} {{ tieout._of_this_batch() }} as _inputs,
     0 as _row_count,
     {{ tieout._list(tieout._each('null as @', blanks), 1) }}
 {%- endmacro %}

@@ -8,7 +8,8 @@
         {% set column = tieout._columns_named(spec, 'fields', [name | string])[0] %}
         {% do tieout._check_options(place, options, ['tolerance', 'relative_tolerance'],
             ['trim', 'ignore_case', 'sensitive']) %}
-        {% for option, value in options.items() if value is not none and value is not false %}
+        {% for option, value in options.items() if value is not none and value is not false
+            and (option == 'sensitive' or column not in spec.unshared) %}
             {% set place = place ~ '.' ~ option %}
             {% if option != 'sensitive' and column.ignored and column not in spec.by %}
                 {% do tieout._fail(place ~ ' has no effect, because the column is in ignore. Remove one of the two.') %}
@@ -72,7 +73,8 @@
         {% endfor %}
     {% endfor %}
     {% if not spec.key and not spec.fields %}
-        {% do tieout._fail('every column is in ignore, so nothing would be compared. Set key, or ignore less.') %}
+        {% do tieout._fail('every column is in ignore or is not shared, so nothing would be compared. '
+            ~ 'Set key, or ignore less.') %}
     {% endif %}
 {% endmacro %}
 

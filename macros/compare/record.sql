@@ -4,7 +4,8 @@
     {% set reasons, tally = {'left': {}, 'right': {}}, {} %}
     {% for side, counts in batch.counts.items() %}
         {# A model of the user's own may put anything in `_reason`. #}
-        {% set is_ours = tieout._meta_of(graph.nodes.get(batch.header[side].id)).get('kind') == 'normalize' %}
+        {% set is_ours = 'sql' in batch.header[side]
+            or tieout._meta_of(graph.nodes.get(batch.header[side].id)).get('kind') == 'normalize' %}
         {% for outcome, reason, rows in batch.reasons[side] %}
             {% do tieout._count(reasons[side], reason if is_ours or outcome not in ('dropped', 'rejected')
                 else tieout._code(reason, reasons[side]), rows) %}
@@ -12,12 +13,13 @@
         {% do tieout._count(tally, 'checked', tieout._rows_but(counts, ['dropped', 'not_checked'])) %}
         {% do tieout._count(tally, 'open', tieout._rows_but(counts, ['dropped', 'not_checked', 'matched'])) %}
     {% endfor %}
+    {% set schema = batch.header.get('schema') %}
     {{ return([{
-        'verdict': 'refused' if batch.standing == 'refused' else 'differed' if tally.open
+        'verdict': 'refused' if batch.standing == 'refused' else 'differed' if tally.open or schema
             else 'unchecked' if batch.slice and not tally.checked else 'balanced',
         'rows_checked': tally.checked,
         'discrepancies': tally.open,
-        'counts': batch.counts,
+        'counts': dict(batch.counts, schema=schema) if schema else batch.counts,
         'reasons': reasons,
         'standing': batch.standing,
         'refusals': batch.refusals,
@@ -27,4 +29,10 @@
         'shards': batch.slice.get('shards'),
         'window_start': batch.slice.get('start'),
     }]) }}
+{% endmacro %}
+
+
+{# What the compared table says of its own inputs, options and batch. #}
+{% macro _header_of(compared) %}
+    {{ return(fromjson(tieout._value_of('select _inputs from ' ~ compared.render() ~ ' where _inputs is not null'))) }}
 {% endmacro %}

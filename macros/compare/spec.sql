@@ -2,7 +2,8 @@
 
 {% macro _spec(options, left, right) %}
     {% do tieout._check_options('compare', options, ['key', 'fields', 'ignore', 'totals', 'by', 'checks', 'duplicates',
-        'max_shrink', 'max_rejected', 'max_unchanged', 'override', 'shards', 'window'], ['allow_empty']) %}
+        'max_shrink', 'max_rejected', 'max_unchanged', 'override', 'shards', 'window'],
+        ['allow_empty', 'shared_columns']) %}
     {% do tieout._batch_limits(options) %}
     {% if not left.columns or not right.columns %}
         {{ return(none) }}
@@ -15,6 +16,7 @@
         'checks': tieout._conditions('checks', options.get('checks'), "{'complete': 'b.chunks = a.pages'}"),
         'duplicates': options.get('duplicates', 'set_aside'),
         'allow_empty': options.get('allow_empty', false),
+        'unshared': [],
     } %}
     {% do tieout._expect(spec.duplicates in ('set_aside', 'pair'), 'duplicates', spec.duplicates,
         "'set_aside' or 'pair'") %}
@@ -63,30 +65,6 @@
     {% endfor %}
     {{ return(dict(spec, batch=built.get('batch', {'slice': {}}),
         currency_warnings=built.get('currency_warnings', []))) }}
-{% endmacro %}
-
-
-{% macro _input(side, relation) %}
-    {% set record = tieout._record_of("compare's " ~ side ~ ' input', relation) %}
-    {% set columns = [] %}
-    {% for column in tieout._columns_of(relation) %}
-        {% do columns.append([column.name, column.type.name]) %}
-    {% else %}
-        {% do tieout._not_built(relation) %}
-    {% endfor %}
-    {{ return(tieout._recorded_input(dict(record, columns=columns,
-        in_utc=tieout._meta_of(tieout._node_of(relation)).get('in_utc', [])))) }}
-{% endmacro %}
-
-
-{# An input, from the record of it that the compared table keeps. #}
-{% macro _recorded_input(record) %}
-    {% set columns = tieout._typed_columns(record.columns) %}
-    {# Without normalize's `_outcome`, a column such as `_row` is data like any other. #}
-    {% set outcome = tieout._find_column(columns, '_outcome') %}
-    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list
-        if outcome and outcome.type.family == 'text' else [] %}
-    {{ return(dict(record, record=record, columns=columns, own=own)) }}
 {% endmacro %}
 
 
@@ -139,49 +117,4 @@
         {% do found.append(column) %}
     {% endfor %}
     {{ return(found) }}
-{% endmacro %}
-
-
-{# Gives each column the `type` that holds both sides exactly. #}
-{% macro _resolve_types(spec) %}
-    {% set problems = [] %}
-    {% for column in spec.columns %}
-        {% set is_compared = not (column.own or column.ignored) or column in spec.by %}
-        {% if column.left and column.right %}
-            {% for one, other in [(column.left, column.right), (column.right, column.left)] %}
-                {% if one.in_utc and one.type.name == 'timestamp' and other.type.family == 'timestamptz' %}
-                    {% do one.update({'aligned_type': tieout._type('timestamptz')}) %}
-                {% endif %}
-            {% endfor %}
-            {% set common = tieout._common_type(column.left.aligned_type, column.right.aligned_type) %}
-            {% if is_compared and common is none %}
-                {% do problems.append(tieout._no_common_type(spec, column)) %}
-            {% elif is_compared and tieout._lacks('compare', common) %}
-                {% do problems.append("column '" ~ column.name ~ "' cannot be compared: "
-                    ~ tieout._lacks('compare', common) ~ '. Cast it on both sides, or add it to ignore.') %}
-            {% endif %}
-            {% do column.update({'type': common or tieout._type('text')}) %}
-        {% else %}
-            {% if is_compared %}
-                {% do problems.append("column '" ~ column.name ~ "' is in " ~ spec['left' if column.left
-                    else 'right'].name ~ ' only, so it cannot be compared. Add it to the other side, or to ignore.') %}
-            {% endif %}
-            {% do column.update({'type': (column.left or column.right).type}) %}
-        {% endif %}
-    {% endfor %}
-    {% if problems %}
-        {% do tieout._fail(problems | join('\n')) %}
-    {% endif %}
-{% endmacro %}
-
-
-{% macro _no_common_type(spec, column) %}
-    {% set families = [column.left.type.family, column.right.type.family] %}
-    {{ return("column '" ~ column.name ~ "' is " ~ column.left.type.name | replace('text', 'text (varchar)') ~ ' in '
-        ~ spec.left.name ~ ' and '
-        ~ column.right.type.name | replace('text', 'text (varchar)') ~ ' in ' ~ spec.right.name
-            ~ ', which have no exact common form. '
-        ~ ("Say which zone the local times are in, with normalize's timezone."
-            if families | sort == ['timestamp', 'timestamptz']
-            else "Give both sides one type, with a cast or with normalize's type.")) }}
 {% endmacro %}

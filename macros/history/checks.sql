@@ -25,8 +25,9 @@
 
 
 {% macro _find_tieout_models() %}
-    {{ return(graph.nodes.values() | selectattr('resource_type', '==', 'model') | selectattr('config.meta')
-        | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | sort(attribute='name')) }}
+    {% set models = graph.nodes.values() | selectattr('resource_type', '==', 'model') | selectattr('config.meta')
+        | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | list %}
+    {{ return((models + tieout._test_checks(models)) | sort(attribute='name')) }}
 {% endmacro %}
 
 
@@ -97,7 +98,7 @@
     {% if kind in tieout._check_kinds() %}
         {{ return(node.unique_id) }}
     {% endif %}
-    {% for id in node.depends_on.nodes if kind and kind != 'normalize' and id in graph.nodes %}
+    {% for id in node.depends_on.nodes if kind and kind not in ('normalize', 'rollup') and id in graph.nodes %}
         {% set owner = tieout._once('owners', id, tieout._owner, graph.nodes[id]) %}
         {% do return(owner) if owner %}
     {% endfor %}

@@ -101,7 +101,8 @@
 {% macro _outdated(check, lineage, results=[]) %}
     {% set causes, nodes = [], tieout._with_ancestors([check] + results) %}
     {% set changes = lineage.values() | map(attribute='changed_in') | select | list %}
-    {% for node in tieout._stored_nodes(nodes) | sort(attribute='name') if not lineage[node.unique_id].is_fresh %}
+    {% for node in tieout._stored_nodes(nodes) | sort(attribute='name')
+        if not lineage[node.unique_id].is_fresh and not tieout._is_deferred(node) %}
         {% set state = lineage[node.unique_id] %}
         {# Files that arrive after the check was built are no fault of it. #}
         {% do causes.extend(tieout._changed_exports(node) if lineage[check.unique_id].is_fresh else []) %}

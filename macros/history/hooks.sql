@@ -28,8 +28,11 @@
 {% macro _log_run(results) %}
     {% set ran, records = {}, [] %}
     {% for result in (results if execute else []) %}
-        {% do ran.update({result.node.unique_id: {'status': result.status | string,
-            'sql': result.node.compiled_code}}) %}
+        {% set id, status = result.node.unique_id, result.status | string %}
+        {# A test that is a check has been built, whatever it found. Its SQL only lists that. #}
+        {% set is_check = id.startswith('test.') and tieout._meta_of(graph.nodes.get(id)).get('kind') %}
+        {% do ran.update({id: {'status': 'success' if is_check and status in ('pass', 'warn', 'fail') else status,
+            'sql': none if is_check else result.node.compiled_code}}) %}
     {% endfor %}
     {% set checks = tieout._checks_to_log(selected_resources or ran) %}
     {# `dbt retry` shows a hook no selection, and a hook that fails skips those after it. #}
@@ -47,7 +50,7 @@
     {% for check in asked %}
         {% set code = tieout._code_of(tieout._with_ancestors([check.node]), ran) %}
         {% set common = dict(tieout._run_columns(number, check), code=code, fingerprint=tieout._code_hash(code),
-            inputs=tieout._input_files(check.above, ran), **circumstances) %}
+            inputs=tieout._input_files(dict(check.above, own=check.node), ran), **circumstances) %}
         {% set found = tieout._results_of(check, ran, lineage) %}
         {% for result in found %}
             {% do records.append(dict(common, **result)) %}
@@ -88,7 +91,7 @@
 
 {# Hooks are also rendered by `compile` and `docs generate`, which must write nothing. #}
 {% macro _checks_to_log(ids) %}
-    {% set is_building = execute and flags.WHICH in ('run', 'build', 'seed', 'snapshot') %}
+    {% set is_building = execute and flags.WHICH in ('run', 'build', 'seed', 'snapshot', 'test') %}
     {{ return(tieout._selected_checks(ids) if is_building and target.type in tieout._engines() else []) }}
 {% endmacro %}
 

@@ -99,7 +99,8 @@
 {% macro _input_files(nodes, ran={}) %}
     {% set files = [] %}
     {% for node in nodes.values() | sort(attribute='name') if tieout._has_plugin()
-        and tieout._meta_of(node).get('kind') == 'normalize' and tieout._status(ran, node) != 'skipped' %}
+        and (tieout._meta_of(node).get('kind') == 'normalize' or tieout._reads_export(node))
+        and tieout._status(ran, node) != 'skipped' %}
         {% for file in tieout._ask_plugin('inputs',
             {'model': node.relation_name or '', 'is_broken': tieout._status(ran, node) == 'error'}) %}
             {% do files.append(dict({'model': node.name}, **file)) %}

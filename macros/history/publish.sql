@@ -31,8 +31,8 @@
 {% macro _published_tables(ran) %}
     {% set followed = run_query('select model from ' ~ tieout._history('tieout_status')).rows | map('first') | list %}
     {% set tables = [] %}
-    {% for node in tieout._tieout_models() if node.config.meta.tieout.kind not in ('normalize', 'payouts', 'compare',
-        'match') and (node.name in followed or tieout._status(ran, node) == 'success') %}
+    {% for node in tieout._tieout_models() if node.config.meta.tieout.kind not in ('normalize', 'rollup', 'payouts',
+        'compare', 'match') and (node.name in followed or tieout._status(ran, node) == 'success') %}
         {% do tables.append([node.database, node.schema, node.alias,
             tieout._private_columns(node.config.meta.tieout.kind) + tieout._secret_columns(node)]) %}
     {% endfor %}

@@ -11,8 +11,10 @@
 
     {% set kind, relation = check.node.config.meta.tieout.kind, tieout._relation_of(check.node) %}
     {% set results = tieout._check_kinds()[kind].results(relation, check.node) %}
+    {% set in_agrees = tieout._remembered('failed_tests').get(check.node.unique_id, []) %}
+    {% do failures.update({'conservation': 'fail'}) if 'conservation' in in_agrees %}
     {% set failed = tieout._tests_of(check) | selectattr('name', 'in', failures)
-        | map(attribute='test_metadata.name') | list %}
+        | map(attribute='test_metadata.name') | list + in_agrees %}
     {% set is_imbalance = tieout._check_kinds()[kind].is_accounting
         and results | rejectattr('verdict', '==', 'balanced') | list %}
     {% set is_unsound = 'conservation' in failed and not is_imbalance %}

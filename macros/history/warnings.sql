@@ -21,7 +21,9 @@
         {% set files = tieout._reads_export(node)
             and (tieout._receipt(tieout._relation_of(node)) or {}).get('origins') %}
         {% set tables = (tieout._parents(node) or [node]) | map(attribute='relation_name') | map('string') | sort %}
-        {% do sides.append({'name': node.name, 'files': files or {}, 'tables': tables}) %}
+        {% set options = tieout._export_options(node) if node.resource_type == 'source' else {} %}
+        {% do sides.append({'name': node.name, 'tables': tables,
+            'files': {tieout._md5_of(options): node.name} if options else files or {}}) %}
     {% endfor %}
     {% if sides | length < 2 %}
         {{ return(none) }}
@@ -39,7 +41,7 @@
 {% macro _unseen_rejects(check) %}
     {% set sides, between, readers, tally, places = [], [], {}, {'rows': 0}, [] %}
     {% for node in (tieout._with_ancestors([check]) if tieout._check_kinds()[check.config.meta.tieout.kind].has_sides
-        else []) if node.unique_id == check.unique_id or tieout._meta_of(node).get('kind') == 'normalize' %}
+        else []) if node.unique_id == check.unique_id or tieout._meta_of(node).get('kind') in ('normalize', 'rollup') %}
         {% do sides.extend(tieout._stored_nodes(tieout._parents(node))) %}
     {% endfor %}
     {% for side in sides | unique(true, 'unique_id')

@@ -10,7 +10,7 @@
     {%- endif -%}
     {%- do tieout._check_relation("normalize's input", relation) -%}
     {%- do tieout._check_options('normalize', kwargs, ['columns', 'drop']) -%}
-    {%- set columns = tieout._column_specs(columns) -%}
+    {%- set in_utc, columns = tieout._columns_in_utc(columns), tieout._column_specs(columns) -%}
     {%- set rules = tieout._conditions('drop', drop, "{'cancelled': \"status = 'void'\"}") -%}
     {%- set source = tieout._source_rows(relation, columns, rules) -%}
     {%- if source is none -%}
@@ -44,6 +44,7 @@ select
 from judged
     {%- endset -%}
     {%- do tieout._offer_fetching(source, sql) if source.get('table') -%}
+    {%- do tieout._note_normalized(sql, relation, in_utc) -%}
     {{- sql -}}
 {% endmacro %}
 

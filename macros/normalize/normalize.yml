@@ -15,3 +15,21 @@ macros:
       - name: drop
         type: optional[dict[str, str]]
         description: Named SQL conditions. A row that meets one is marked `dropped`, with the name as its reason.
+
+  - name: rollup
+    description: >
+      Makes a side from detail, for comparing with a table of totals. One row for each group. A group with a rejected
+      line is rejected, and dropped lines stay out of its totals.
+    arguments:
+      - name: relation
+        type: relation
+        description: The detail, as a ref() or a source().
+      - name: by
+        type: any
+        description: The columns that make a group, as a list, or by their names in the result.
+      - name: sums
+        type: any
+        description: The number columns to add up, as a list, or by their names in the result.
+      - name: count
+        type: optional[str]
+        description: The name of a column for the group's number of lines.

@@ -19,7 +19,9 @@
     {% if execute and tieout._has_plugin() %}
         {% set source = graph.sources.get(model.depends_on.nodes | first) %}
         {% set sql = model.get('compiled_code') if source and tieout._export_options(source).get('table') else none %}
-        {% do tieout._ask_plugin('keep', {'model': this.render(), 'is_empty': flags.EMPTY is true, 'sql': sql}) %}
+        {# A model that calls normalize twice has this hook twice. #}
+        {% do tieout._once('kept', this.render(), tieout._ask_plugin, 'keep',
+            {'model': this.render(), 'is_empty': flags.EMPTY is true, 'sql': sql}) %}
     {% endif %}
 {% endmacro %}
 
@@ -40,7 +42,7 @@
 
 
 {% macro _reads_export(node) %}
-    {{ return(tieout._has_plugin() and tieout._meta_of(node).get('kind') == 'normalize'
+    {{ return(tieout._has_plugin() and tieout._meta_of(node).get('kind') in ('normalize', 'compare')
         and tieout._exports_of(node) != []) }}
 {% endmacro %}
 

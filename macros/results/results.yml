@@ -17,3 +17,6 @@ macros:
   - name: summary
     description: One row for each `side`, `outcome`, `reason` and `by` group, with `row_count` and `total_<column>`.
     arguments: *compared
+  - name: schema_diffs
+    description: One row for each column that `shared_columns` left out, with `column_name`, `finding`, `left_type` and `right_type`.
+    arguments: *compared

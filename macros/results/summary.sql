@@ -8,8 +8,11 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {{- return(tieout._summary_rows(spec, compared, tieout._currency_splits(spec, compared))) -}}
+{% endmacro %}
 
-    {%- set splits = tieout._currency_splits(spec, compared) -%}
+
+{% macro _summary_rows(spec, compared, splits) %}
     {%- for side in ('left', 'right') -%}
         {%- set groups = ['_' ~ side ~ '_outcome', '_' ~ side ~ '_reason'] -%}
         {%- set items = ["'" ~ side ~ "' as side", groups[0] ~ ' as outcome', groups[1] ~ ' as reason'] -%}

@@ -2,7 +2,8 @@
 {% macro _node_of(relation) %}
     {% set rendered = relation.render() %}
     {% for nodes in (graph.sources, graph.nodes) %}
-        {% for id in model.depends_on.nodes if id in nodes and nodes[id].relation_name == rendered %}
+        {% for id in model.depends_on.nodes if id in nodes
+            and rendered in (nodes[id].relation_name, (nodes[id].get('defer_relation') or {}).get('relation_name')) %}
             {{ return(nodes[id]) }}
         {% endfor %}
     {% endfor %}
@@ -75,12 +76,23 @@
         or 'external_location' in dict(node.source_meta, **node.meta)) %}
         {{ return(api.Relation.create(external=node.relation_name)) }}
     {% endif %}
-    {% set quoted = node.relation_name[-1] in '"`' %}
+    {{ return(tieout._relation_at(node.defer_relation if tieout._is_deferred(node) else node)) }}
+{% endmacro %}
+
+
+{% macro _relation_at(place) %}
+    {% set quoted = place.relation_name[-1] in '"`' %}
     {{ return(api.Relation.create(
-        database=node.database, schema=node.schema, identifier=node.identifier if node.resource_type == 'source'
-            else node.alias,
+        database=place.database, schema=place.schema, identifier=place.get('identifier') or place.alias,
         quote_policy={'database': quoted, 'schema': quoted, 'identifier': quoted}
     )) }}
+{% endmacro %}
+
+
+{# Whether ref() leads to the node's relation in the state that --defer names. This is dbt's own rule. #}
+{% macro _is_deferred(node) %}
+    {{ return((node.get('defer_relation') or {}).get('relation_name') and node.unique_id not in selected_resources
+        and (invocation_args_dict.get('favor_state') or not tieout._exists(tieout._relation_at(node)))) }}
 {% endmacro %}
 
 

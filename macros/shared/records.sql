@@ -7,7 +7,7 @@
     {% do tieout._expect(node, place, relation.render(), 'a ref() or a source()') %}
     {% if tieout._is_export(node, relation) %}
         {% do tieout._fail('the source ' ~ node.source_name ~ '.' ~ node.name
-            ~ ' has meta.tieout, which only tieout.normalize reads. Pass a model made by that.') %}
+            ~ ' has meta.tieout, which only tieout.normalize reads. Pass a model made by that, or its call.') %}
     {% endif %}
     {{ return({'id': node.unique_id, 'name': node.name}) }}
 {% endmacro %}
@@ -34,5 +34,5 @@
     {% if not node %}
         {% do tieout._fail(holder.identifier ~ ' was built from ' ~ record.name ~ ', which is gone. Build it again.') %}
     {% endif %}
-    {{ return(tieout._relation_of(node)) }}
+    {{ return(tieout._inline_relation(record.sql) if 'sql' in record else tieout._relation_of(node)) }}
 {% endmacro %}

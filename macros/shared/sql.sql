@@ -131,3 +131,17 @@
     {% endfor %}
     {{ return(conditions) }}
 {% endmacro %}
+
+
+{# A query for these records as text. `columns` has each column's key in them. #}
+{% macro _literal_rows(records, columns) %}
+    {% set rows = [] %}
+    {% for record in records or [{}] %}
+        {% set items = [] %}
+        {% for name, key in columns.items() %}
+            {% do items.append(tieout._typed_literal(record.get(key), 'text') ~ ' as ' ~ name) %}
+        {% endfor %}
+        {% do rows.append('select\n    ' ~ tieout._list(items, 1)) %}
+    {% endfor %}
+    {{ return(rows | join('\nunion all\n') ~ ('' if records else '\nwhere false')) }}
+{% endmacro %}

@@ -1,7 +1,6 @@
 """Runs the benchmark's parts, checks every answer against the plan, and prints the figures."""
 
 import argparse
-import json
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -10,8 +9,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmark import matching, peers, small, spark
-from benchmark.measure import BIN, Run, check, in_turns, measure, show, show_ratio
+from benchmark import matching, peers, shop, small, spark
+from benchmark.measure import BIN, Run, check, in_turns, json_of, measure, show, show_ratio
 from benchmark.pairs import Pair
 from benchmark.project import build, diff, write_project
 
@@ -71,6 +70,10 @@ class Benchmark:
         with self._generated(Pair("tiny", 2000, "csv")) as pair:
             small.thirty(self.project, pair, self.folder)
 
+    def tables(self) -> None:
+        with self._generated(Pair("tiny", 2000, "csv")) as pair:
+            shop.compare(self.folder, list(pair.paths(self.folder)), self.rounds)
+
     def window(self) -> None:
         from benchmark import window
 
@@ -129,13 +132,13 @@ class Benchmark:
 
     def _peer(self, tool: str, pair: Pair) -> Run:
         run = measure(sys.executable, peers.__file__, tool, *pair.paths(self.folder))
-        answer = json.loads(run.output.splitlines()[-1])
+        answer = json_of(run)
         run.sql_seconds = answer.pop("sql_seconds", None)
         check(tool, answer, pair.answer)
         return run
 
 
-_USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "match")
+_USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "tables", "match")
 PARTS: dict[str, Callable[[Benchmark], None]] = {
     name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "spark", "watch")
 }

@@ -1,5 +1,6 @@
 """Times whole processes."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 BIN = Path(sys.executable).parent
 
@@ -36,6 +38,10 @@ def measure(*command: str | Path, cwd: Path | None = None, env: dict[str, str] |
     if process.returncode != status:
         raise SystemExit(f"{' '.join(map(str, command))} ended with status {process.returncode}:\n{text[-4000:]}")
     return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, text)
+
+
+def json_of(run: Run) -> Any:
+    return json.loads(run.output.splitlines()[-1])
 
 
 def median(runs: list[Run]) -> Run:

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 import yaml
 
-from benchmark.measure import BIN, Run, check, measure
+from benchmark.measure import BIN, Run, check, json_of, measure
 from benchmark.pairs import KEY, Pair
 
 _RESULTS = ("left_only", "right_only", "field_diffs", "set_aside")
@@ -52,7 +52,7 @@ def write_project(
 
 def diff(pair: Pair, folder: Path) -> Run:
     run = measure(BIN / "tieout", "diff", *pair.paths(folder), "--key", KEY, "--json", status=1)
-    found = json.loads(run.output.splitlines()[-1])
+    found = json_of(run)
     check("tieout diff", {name: (found["left"] | found["right"]).get(name, 0) for name in pair.answer}, pair.answer)
     return run
 

@@ -23,12 +23,12 @@ def say(text: str) -> None:
 
 
 @contextmanager
-def progress(step: str) -> Iterator[None]:
-    """On a terminal, names a step that takes more than a second, and counts the seconds."""
+def progress(step: str, delay: int = 1) -> Iterator[None]:
+    """On a terminal, names a step that takes more than `delay` seconds, and counts them."""
     done = threading.Event()
 
     def tick() -> None:
-        for seconds in itertools.takewhile(lambda _: not done.wait(1), itertools.count(1)):
+        for seconds in itertools.takewhile(lambda now: not done.wait(min(now, 1)), itertools.count(delay)):
             print(f"{_CLEAR_LINE}{shortened(step, 60)}... {seconds} s", end="", file=sys.stderr, flush=True)
         print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 

@@ -4,7 +4,9 @@ from typing import Any
 
 from tieout.base.sql import quoted
 from tieout.base.terminal import counted, shortened, show, show_table, value
-from tieout.planning.plan import SIDES, Plan
+from tieout.planning.options import SIDES
+from tieout.planning.plan import Plan
+from tieout.report.check import schema_findings
 from tieout.warehouse.scratch import Scratch
 
 _OUTCOMES = (
@@ -23,9 +25,8 @@ _MOST_LINES = 10
 _MOST_EXAMPLES = 3
 
 
-def show_result(
-    scratch: Scratch, plan: Plan, columns: dict[str, dict[str, Any]], options: dict[str, Any], agrees: bool
-) -> None:
+def show_result(scratch: Scratch, plan: Plan, found: dict[str, Any], notes: list[str]) -> None:
+    columns, options = plan.columns, plan.compare_options()
     show_table([name, side.label, _about(plan, name, columns[name])] for name, side in plan.sides.items())
     if options.get("ignore"):
         show(f"not compared: {', '.join(options['ignore'])}")
@@ -33,11 +34,13 @@ def show_result(
     _show_differences(scratch, options.get("key", []))
     _show_examples(scratch, options.get("key", []), columns)
     show()
-    for note in plan.notes:
+    for finding in schema_findings(found["schema"]):
+        show(f"schema: {finding}")
+    for note in notes[bool(options.get("ignore")) :]:
         show(note)
-    if agrees:
+    if found["agrees"]:
         verdict = "The sides agree."
-    elif scratch.rows("select 1 from summary"):
+    elif found["left"] or found["right"] or found["schema"]:
         verdict = "The sides differ."
     else:
         verdict = "Both sides are empty, so nothing was checked. If that is right, pass --allow-empty."

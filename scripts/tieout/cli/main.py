@@ -73,8 +73,9 @@ def _add_type_flag(group: "argparse._ActionsContainer") -> None:
 
 
 def _add_comparison(command: argparse.ArgumentParser) -> None:
-    command.add_argument("left", metavar="LEFT", help="a file, or a glob in quotes")
-    command.add_argument("right", metavar="RIGHT", help="the same, for the other side")
+    # With nargs="?", no flag could stand between the two.
+    command.add_argument("left", metavar="LEFT", help="a file, or a glob in quotes").required = False
+    command.add_argument("right", metavar="RIGHT", help="the same, for the other side").required = False
     group = command.add_argument_group("comparing", "A flag that takes a column may be repeated.")
     _add_type_flag(group)
     for name, (metavar, text) in _COLUMN_FLAGS.items():
@@ -83,6 +84,20 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
         "--duplicates", choices=["set_aside", "pair"], help="what to do under a repeated key (default: set_aside)"
     )
     group.add_argument("--allow-empty", action="store_true", help="two empty sides agree")
+    group.add_argument(
+        "--shared-columns", action="store_true", help="compare the columns that meet; each other one is a finding"
+    )
+    group = command.add_argument_group("many tables", "A flag then takes TABLE.COLUMN, or a COLUMN of any table.")
+    group.add_argument(
+        "--all-tables",
+        action="store_true",
+        help="LEFT and RIGHT are SQLite or DuckDB files or folders; with --url-env, schemas, or left out",
+    )
+    for name, text in (("include", "only the tables that match"), ("exclude", "not the tables that match")):
+        group.add_argument(flag(name), action="append", default=[], metavar="PATTERN", help=f"{text}, as in 'tmp_*'")
+    group.add_argument("--schema", metavar="NAME", help="only this schema; also --left-schema and --right-schema")
+    for side in ("left", "right"):
+        group.add_argument(f"--{side}-schema", help=argparse.SUPPRESS)
     _add_reading_flags(command, ("left", "right"))
 
 
@@ -179,10 +194,27 @@ def parser() -> argparse.ArgumentParser:
         # An abbreviation that works today would stop working when a flag is added.
         return commands.add_parser(name, help=text, description=text, allow_abbrev=False)
 
-    diff = add("diff", "compare two exports, with no project")
+    diff = add("diff", "compare two exports or two databases, with no project")
     diff.add_argument("--out", metavar="DIR", help="write every result table there, as Parquet and CSV")
     _add_report_flags(diff)
     _add_comparison(diff)
+
+    changes = add("changes", "show what a branch does to the data of the models that it changes")
+    changes.add_argument("--state", metavar="DIR", help="the folder of production's manifest.json")
+    changes.add_argument("--against", metavar="TARGET", help="the profile's target that is production")
+    changes.add_argument(
+        "--select", action="extend", nargs="+", metavar="SELECTOR", help="as in dbt (default: state:modified+)"
+    )
+    for name in ("key", "ignore", "sensitive"):
+        text = "a column of the key (default: the project's)" if name == "key" else _COLUMN_FLAGS[name][1]
+        changes.add_argument(flag(name), action="append", default=[], metavar="[MODEL.]COLUMN", help=text)
+    changes.add_argument("--tolerance", action="append", default=[], metavar="[MODEL.]COLUMN=BOUND", help="as in diff")
+    printed = changes.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print the counts as JSON")
+    printed.add_argument("--markdown", action="store_true", help="print a comment for the pull request")
+    changes.add_argument("--html", metavar="FILE", help="also write a report as one HTML file")
+    changes.add_argument("--values", action="store_true", help="show keys and values too (default: counts only)")
+    _add_project_flags(changes)
 
     read = add("read", "show how an export is understood")
     read.add_argument("file", metavar="FILE", help="a file, or a glob in quotes")

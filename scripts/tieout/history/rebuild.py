@@ -33,7 +33,7 @@ def rebuild(project: Project, names: list[str], variables: dict[str, Any]) -> di
         profile = {"outputs": {settings.target: {**settings.output, "path": str(path), "attach": attached}}}
         (folder / "profiles.yml").write_text(yaml.safe_dump({settings.profile: profile}), encoding="utf-8")
         building = project.dbt(
-            *("build", "--select", *(f"+{check.node['name']}" for check in checks), "--exclude-resource-type", "test"),
+            *("build", "--select", *(f"+{check.selector}" for check in checks), "--indirect-selection", "empty"),
             *("--vars", json.dumps(variables, default=str), "--target-path", folder, "--log-path", folder),
             profiles_dir=folder,
         )

@@ -29,6 +29,9 @@ class Macros:
     def checks(self) -> Data:
         return self._data("_command_checks")
 
+    def test_checks(self) -> list[Node]:
+        return list(self._call("_command_test_checks"))
+
     def node(self, node: Node) -> Data:
         return self._data("_command_node", node)
 
@@ -52,6 +55,9 @@ class Macros:
             self._types[spelling] = self._data("_command_type", spelling)
         return self._types[spelling]
 
+    def types_meet(self, one: str, other: str) -> bool:
+        return bool(self._call("_command_types_meet", one, other))
+
     def names(self, names: Sequence[str] = ()) -> Data:
         return self._data("_command_names", names)
 
@@ -72,6 +78,9 @@ class Macros:
 
     def record(self, compared: Node) -> Data:
         return self._data("_command_record", compared)
+
+    def schema(self, compared: object) -> Data:
+        return self._data("_command_schema", compared)
 
     def secrets(self, check: Node) -> list[str]:
         return self._texts("_command_secrets", check)

@@ -1,8 +1,10 @@
-"""Builds a plan's models in a scratch warehouse."""
+"""Builds a plan's models in a scratch warehouse, and judges them by the tests that a project would run."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from tieout.base.errors import TieoutError
+from tieout.planning.options import SIDES
 from tieout.planning.plan import Plan
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
@@ -16,22 +18,56 @@ _CURES = {
 }
 
 
-def build_compared(
-    scratch: Scratch, plan: Plan, columns: dict[str, Any], options: dict[str, Any], *, dry_run: bool = False
-) -> Relation:
-    inputs = []
+def build_sides(scratch: Scratch, plan: Plan) -> None:
+    """As the views `left` and `right`."""
+    columns = plan.columns
     for name, side in plan.sides.items():
         source = scratch.source(f"{name}_export", side.source)
         with side.blamed():
-            inputs.append(
-                scratch.build(name, "normalize", source, label=f"{side.label} ({name})", columns=columns[name])
-            )
+            scratch.build(name, "normalize", source, label=f"{side.label} ({name})", columns=columns[name])
+
+
+def build_compared(
+    scratch: Scratch, options: dict[str, Any], name: str = "compared", *, dry_run: bool = False
+) -> Relation:
     try:
-        (scratch.compile if dry_run else scratch.build)("compared", "compare", *inputs, **options)
+        (scratch.compile if dry_run else scratch.build)(name, "compare", *map(Relation, SIDES), **options)
     except TieoutError as error:
         # The macros name their options, and here a cure is a flag.
         message = str(error)
         for option, flag in _CURES.items():
             message = message.replace(option, flag)
         raise TieoutError(message) from None
-    return Relation("compared")
+    return Relation(name)
+
+
+def judge(scratch: Scratch, compared: Relation, needed: Sequence[str] = RESULTS) -> dict[str, Any]:
+    """Builds the summary, the `needed` results, and field_diffs if there are any. Returns the verdict and counts."""
+
+    def tally(query: str) -> dict[str, int]:
+        return dict(scratch.rows(f"{query} group by 1 order by 2 desc, 1"))
+
+    summary = scratch.build("summary", "summary", compared)
+    counts = {side: tally(f"select outcome, sum(row_count) from summary where side = '{side}'") for side in SIDES}
+    has_fields = "different" in counts["left"]
+    outputs = [
+        scratch.build(result, result, compared)
+        for result in RESULTS[1:]
+        if result in needed or (result == "field_diffs" and has_fields)
+    ]
+    if unbalanced := scratch.test("conservation", summary, outputs=outputs):
+        raise TieoutError(
+            f"the results do not add up, so they are withheld: {unbalanced}. "
+            "If no file was changing, please report this."
+        )
+    return {
+        **counts,
+        "fields": tally("select field, count(*) from field_diffs") if has_fields else {},
+        "patterns": tally("select pattern, count(*) from field_diffs") if has_fields else {},
+        "reasons": {
+            side: tally(f"select reason, sum(row_count) from summary where side = '{side}' and reason is not null")
+            for side in SIDES
+        },
+        "schema": scratch.macros.schema(compared),
+        "agrees": not scratch.test("no_differences", summary) and not scratch.test("count_parity", summary),
+    }

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 from tieout.base.errors import TieoutError
 
+SIDES = ("left", "right")
+NO_SCHEMA = "-"
+"""In the place of a URL's schema: the whole database."""
+
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
@@ -47,3 +51,15 @@ class Comparison:
     by: Sequence[str] = ()
     duplicates: str | None = None
     allow_empty: bool = False
+    shared_columns: bool = False
+    is_one_of_many: bool = False
+    """A flag may then suit another table alone."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which of many tables are compared."""
+
+    include: Sequence[str]
+    exclude: Sequence[str]
+    schemas: Mapping[str, str | None]

@@ -1,19 +1,36 @@
 """From two exports and the flags, the arguments of normalize and compare. `diff` runs them; `new` writes them."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted
 from tieout.planning import origins
 from tieout.planning.column_types import Found, choose_types
-from tieout.planning.options import Comparison, assignments, flag
+from tieout.planning.options import SIDES, Comparison, assignments, flag
 from tieout.planning.side import NUMBERS, Side, no_column
 from tieout.sources.landed.names import Names, fold, pair, unused_name
 from tieout.sources.readers.header import UnclearHeaderError
 from tieout.warehouse.scratch import Scratch
 
-SIDES = ("left", "right")
+
+def land_both(left: Side, right: Side, named: Sequence[str] = ()) -> None:
+    """Each side's header helps to find the other's, as do the columns that are `named`."""
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(Side.hash_files, (left, right)))
+    try:
+        left.land(named)
+    except UnclearHeaderError:
+        right.land(named)
+        left.land([*named, *right.headers])
+    else:
+        right.land([*named, *left.headers])
+    # A struct gives its fields, and an unnamed empty column itself, only to a side that has them.
+    for side, other in ((left, right), (right, left), (left, right)):
+        side.export.offer(other.headers)
+        side.assume([])
 
 
 class Plan:
@@ -43,7 +60,17 @@ class Plan:
     def warnings(self) -> list[str]:
         return list(dict.fromkeys(warning for side in self.sides.values() for warning in side.warnings))
 
-    def normalize_columns(self) -> dict[str, dict[str, dict[str, Any]]]:
+    def can_pair_on_key(self) -> bool:
+        """Whether both sides have the key's columns, in types that meet."""
+        return all(
+            len(self.headers[name]) == 2
+            and self._macros.types_meet(*(self.columns[side][name].get("type", "text") for side in SIDES))
+            for name in self._key
+        )
+
+    @cached_property
+    def columns(self) -> dict[str, dict[str, dict[str, Any]]]:
+        """normalize's argument, for each side."""
         stated = {self._column("type", name): type_name for name, type_name in assignments("type", self._asked.type)}
         columns: dict[str, dict[str, dict[str, Any]]] = {side: {} for side in SIDES}
         for name, headers in self.headers.items():
@@ -63,8 +90,9 @@ class Plan:
             if len(found) == 2 and name not in self._ignored:
                 self._check_meaning(name, found, [columns[side][name] for side in SIDES])
         left, right = self.sides.values()
-        left.check_flags_applied(right)
-        right.check_flags_applied(left)
+        if not self._asked.is_one_of_many:
+            left.check_flags_applied(right)
+            right.check_flags_applied(left)
         self.notes = [note for side in SIDES for note in self._assumed(self.sides[side], columns[side], stated)]
         return columns
 
@@ -141,27 +169,14 @@ class Plan:
             "by": self._named("by"),
             "duplicates": self._asked.duplicates,
             "allow_empty": self._asked.allow_empty,
+            "shared_columns": self._asked.shared_columns,
         }
         return {name: value for name, value in options.items() if value}
 
     def _land(self) -> None:
-        """Each side's header helps to find the other's."""
         left, right = self.sides.values()
-        with ThreadPoolExecutor() as threads:
-            list(threads.map(Side.hash_files, (left, right)))
         named = [name for key in self._asked.key for name in {key, *key.split(",")}]
-        named += [name for name, _ in assignments("type", self._asked.type)]
-        try:
-            left.land(named)
-        except UnclearHeaderError:
-            right.land(named)
-            left.land(named + right.headers)
-        else:
-            right.land(named + left.headers)
-        # A struct gives its fields, and an unnamed empty column itself, only to a side that has them.
-        for side, other in ((left, right), (right, left), (left, right)):
-            side.export.offer(other.headers)
-            side.assume([])
+        land_both(left, right, named + [name for name, _ in assignments("type", self._asked.type)])
         for side, other in ((left, right), (right, left)):
             side.warn()
             side.check_value_flags(other.headers)

@@ -76,8 +76,12 @@ class Check:
         }
 
     @property
+    def schema(self) -> dict[str, Any]:
+        return dict(self.counts.get("schema", {}))
+
+    @property
     def headline(self) -> str:
-        return "; warning: ".join([self._finding, *self.warnings])
+        return "; warning: ".join(["; ".join([self._finding, *schema_findings(self.schema)]), *self.warnings])
 
     @property
     def _finding(self) -> str:
@@ -86,6 +90,8 @@ class Check:
                 f"{counted(self.record['discrepancies'], 'finding')} still open, "
                 f"after {counted(self.counts['checked'], 'check')}"
             )
+        if self.kind == "table":
+            return f"it is on the {self.record['side']} only"
         if self.verdict not in ("balanced", "differed"):
             return "nothing can be concluded"
         count, among = self.record["discrepancies"], self.record["rows_checked"]
@@ -124,6 +130,16 @@ class Check:
         else:
             sums = []
         return sums + ([_equation("breaks", self.breaks)] if self.breaks else [])
+
+
+def schema_findings(schema: dict[str, Any]) -> list[str]:
+    """In words, the columns that `shared_columns` could not compare."""
+    findings = [
+        f"{'columns' if names[1:] else 'column'} {', '.join(names)} on the {side} only"
+        for side in ("left", "right")
+        if (names := schema.get(f"{side}_only"))
+    ]
+    return findings + [f"column {name} is {a} against {b}" for name, (a, b) in schema.get("types", {}).items()]
 
 
 def _equation(label: str, terms: dict[str, int]) -> str:

@@ -29,7 +29,8 @@ class Tables:
     def __init__(self, warehouse: Warehouse, node: Node, *, counts_only: bool, rest: str | None = None) -> None:
         """`rest` says how to get every row where there is no project to query."""
         self._warehouse, self._macros, self._node = warehouse, warehouse.macros, node
-        self._counts_only, self._rest = counts_only, rest
+        self._counts_only = counts_only
+        self._rest = f"dbt test --store-failures --select {node['test_name']}" if "test_name" in node else rest
         self._tables: list[Table] = []
         (self._relation,) = warehouse.reading(node)
 
@@ -39,6 +40,7 @@ class Tables:
         return self._tables
 
     def _compare(self) -> None:
+        self._add("Columns that differ", self._result("schema_diffs"))
         differences = quoted(f"{self._node['unique_id']} differences")
         stakes = self._macros.stakes(self._node, differences)
         self._warehouse.rows(f"create or replace temporary table {differences} as {stakes['differences']}")

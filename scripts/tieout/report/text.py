@@ -16,7 +16,7 @@ def overall(checks: list[Check]) -> str:
 def as_terminal(checks: list[Check]) -> str:
     lines = []
     for check in checks:
-        lines.append(f"{check.verdict.upper():<10}{visible(check.title)}: {check.headline}")
+        lines.append(f"{check.verdict.upper():<10}{visible(check.title)}: {visible(check.headline)}")
         lines += [f"{'':<12}{visible(line)}" for line in (*check.sums, *check.notes)]
     return "\n".join([*lines, "", f"{overall(checks)}."])
 
@@ -32,16 +32,16 @@ def as_markdown(checks: list[Check]) -> str:
         verdict = check.verdict if check.verdict == "balanced" else f"**{check.verdict.upper()}**"
         cells = [
             f"{LOOKS[check.verdict].mark} {verdict}",
-            _inert(check.title),
-            _inert(check.record.get("batch", "")),
-            "<br>".join(map(_inert, [check.headline, *check.notes])),
-            "<br>".join(map(_inert, check.sums)),
+            inert(check.title),
+            inert(check.record.get("batch", "")),
+            "<br>".join(map(inert, [check.headline, *check.notes])),
+            "<br>".join(map(inert, check.sums)),
         ]
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """No markup, link or mention. An underscore between letters is none of them."""
     return re.sub(r"[\\`*\[\]<>|&~$#@!]|:(?=\S)|(?<=www)\.|(?<![^\W_])_+|_+(?![^\W_])", _entities, visible(text))
 
@@ -62,6 +62,7 @@ def as_json(checks: list[Check]) -> str:
                 for name in ("rows_checked", "discrepancies", "reasons")
             },
             "counts": check.counts,
+            "schema": check.schema,
             "breaks": check.breaks,
             "warnings": check.warnings,
             "notes": check.notes,

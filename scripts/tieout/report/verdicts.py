@@ -82,7 +82,11 @@ def _why_stale(warehouse: Warehouse, node: Node, status: dict[str, Any], record:
     else:
         overtaken = record["verdict"] != "broke" and warehouse.overtaken(warehouse.owner(node), status)
         causes = [overtaken] if overtaken else []
-    return [f"Stale: {'; '.join(causes)}.", f"Run `dbt build --select +{node['name']}+`."] if causes else []
+    return (
+        [f"Stale: {'; '.join(causes)}.", f"Run `dbt build --select +{warehouse.owner(node).selector}+`."]
+        if causes
+        else []
+    )
 
 
 def _arrivals(warehouse: Warehouse, model: CheckModel, record: Record) -> list[str]:

@@ -32,6 +32,10 @@ class Configuration:
     working_folder: Path
     """Where dbt was run, which is where its relative paths start."""
     warehouse: Path
+    database: str
+    attached: dict[str, Path]
+    """The other DuckDB files that the target reads, by their names in SQL."""
+    targets: list[str]
     schema: str
     connect_attempts: int
     target_path: Path
@@ -55,13 +59,21 @@ def configuration_of(
     path = Path(os.path.expanduser(credentials.path))
     working_folder = _working_folder(folder, path)
     code = [*project.model_paths, *project.macro_paths, *project.seed_paths, *project.snapshot_paths]
+    outputs = read_profile(flags.PROFILES_DIR)[profile.profile_name]["outputs"]
     return Configuration(
         profiles_dir=Path(flags.PROFILES_DIR).resolve(),
         profile=profile.profile_name,
         target=profile.target_name,
-        output=read_profile(flags.PROFILES_DIR)[profile.profile_name]["outputs"][profile.target_name],
+        output=outputs[profile.target_name],
         working_folder=working_folder,
         warehouse=(working_folder / path).resolve(),
+        database=credentials.database,
+        attached={
+            each.alias or Path(each.path).stem: (working_folder / each.path).resolve()
+            for each in credentials.attach or ()
+            if each.type in (None, "duckdb") and (working_folder / each.path).is_file()
+        },
+        targets=list(outputs),
         schema=credentials.schema,
         connect_attempts=credentials.retries.connect_attempts if credentials.retries else _DEFAULT_ATTEMPTS,
         target_path=folder / project.target_path,

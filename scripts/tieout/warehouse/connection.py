@@ -43,6 +43,11 @@ class CheckModel:
     results: list[Node]
     above: list[Node]
 
+    @property
+    def selector(self) -> str:
+        """Its name in dbt's --select."""
+        return str(self.node.get("test_name", self.node["name"]))
+
 
 def _create_relation(identifier: str = "", quote_policy: object = None, **place: Any) -> Relation:
     return Relation(identifier, **place)
@@ -99,6 +104,11 @@ class Warehouse:
 
     def __exit__(self, *_: object) -> None:
         self.connection.close()
+
+    def load(self, manifest: dict[str, Any]) -> None:
+        self.nodes.update(manifest["nodes"])
+        self.sources.update(manifest["sources"])
+        self.nodes.update({node["unique_id"]: node for node in self.macros.test_checks()})
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql, parameters).fetchall()

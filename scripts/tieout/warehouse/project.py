@@ -50,9 +50,7 @@ class Project:
         warehouse = Warehouse(connection, self.folder, self.configuration.schema)
         if graph:
             self._parsed.clear()
-            manifest = self._manifest(warehouse.latest_run())
-            warehouse.nodes.update(manifest["nodes"])
-            warehouse.sources.update(manifest["sources"])
+            warehouse.load(self._manifest(warehouse.latest_run()))
             warehouse.overtaken = partial(self._overtaken, warehouse)
         return warehouse
 
@@ -98,8 +96,7 @@ class Project:
         ):
             manifest = self._manifest(run)
             with Warehouse(duckdb.connect(), self.folder) as parsed:
-                parsed.nodes.update(manifest["nodes"])
-                parsed.sources.update(manifest["sources"])
+                parsed.load(manifest)
                 node = parsed.nodes.get(check.node["unique_id"], check.node)
                 edits = parsed.macros.edits(node, json.loads(run["code"] or "{}"))["anywhere"]
             if edits:
@@ -113,7 +110,7 @@ class Project:
         """The project as it is now, with a run's vars. That run's own manifest spares dbt's start-up, if it will do."""
         variables = json.dumps(self.variables | json.loads(run.get("vars") or "{}"), default=str)
         if variables not in self._parsed:
-            self._parsed[variables] = self._written_manifest(run) or self._parse(variables)
+            self._parsed[variables] = self._written_manifest(run) or self.parse(variables)[0]
         return self._parsed[variables]
 
     def _written_manifest(self, run: dict[str, Any]) -> Any:
@@ -124,12 +121,16 @@ class Project:
         started = datetime.datetime.fromisoformat(manifest["metadata"]["invocation_started_at"])
         return None if self._is_touched_since(started) else manifest
 
-    def _parse(self, variables: str) -> Any:
+    def parse(self, variables: str, *selection: str | Path) -> tuple[Any, list[str]]:
+        """The manifest and, given the flags of a `selection`, the ids of its nodes."""
+        listing = ["ls", *selection, "--quiet", "--output", "json", "--output-keys", "unique_id"]
         with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
-            parsing = self.dbt("parse", "--target-path", folder, "--log-path", folder, "--vars", variables)
+            places = ["--target-path", folder, "--log-path", folder, "--vars", variables]
+            parsing = self.dbt(*(listing if selection else ["parse"]), *places)
             if parsing.returncode:
                 raise TieoutError(f"dbt cannot parse the project:\n{parsing.stdout.strip() or parsing.stderr.strip()}")
-            return json.loads(Path(folder, "manifest.json").read_bytes())
+            listed = (json.loads(line) for line in parsing.stdout.splitlines() if line.startswith('{"unique_id"'))
+            return json.loads(Path(folder, "manifest.json").read_bytes()), [node["unique_id"] for node in listed]
 
     def _is_touched_since(self, moment: datetime.datetime) -> bool:
         """A folder's time shows a file that was removed, and ctime an edit whose mtime was set back."""

@@ -28,6 +28,12 @@ class Scratch(Warehouse):
         super().__exit__()
         self._folder.cleanup()
 
+    def clear(self) -> None:
+        """Forgets its exports and models, so that the next comparison costs what the first did. Tables stay."""
+        self.nodes.clear()
+        self.sources.clear()
+        self.service.clear(self.project)
+
     def source(self, name: str, options: dict[str, Any] | None = None) -> Relation:
         """An export or, with no options, a table of that name."""
         meta = {} if options is None else {"tieout": options}

@@ -1,4 +1,4 @@
-"""One module for each database, with one function: `read(job: Job) -> Manifest`.
+"""One module for each database, with two functions: `read(job: Job) -> Manifest`, and `catalog`.
 
 Each streams one read-only statement, which is one snapshot. The connection string is a secret, and
 no message may hold any part of it. Only the package `by_key` changes a database.

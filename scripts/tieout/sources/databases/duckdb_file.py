@@ -6,7 +6,7 @@ from typing import Any
 
 import duckdb
 
-from tieout.base.sql import quoted
+from tieout.base.sql import literal, quoted
 from tieout.sources.databases import Job, query_failed
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.names import check_header
@@ -26,6 +26,22 @@ _KINDS = {
     "TIMESTAMP_MS": "timestamp",
 }
 _BATCH_ROWS = 60_000
+_CATALOG = """
+    with keys as (
+        select database_name, schema_name, table_name, constraint_column_names as parts,
+            if(constraint_type = 'PRIMARY KEY', '', constraint_name) as name
+        from duckdb_constraints() where constraint_type in ('PRIMARY KEY', 'UNIQUE')
+        union all
+        select database_name, schema_name, table_name, try_cast(expressions as varchar[]), index_name
+        from duckdb_indexes() where is_unique
+    )
+    select table_schema, table_schema = 'main', t.table_name, name, trim(part, '"')
+    from information_schema.tables as t
+    left join (select *, unnest(parts) as part, generate_subscripts(parts, 1) as position from keys) as k
+        on (database_name, schema_name, k.table_name) = (table_catalog, table_schema, t.table_name)
+    where table_catalog = current_database()
+    order by table_schema, t.table_name, name, position
+"""
 
 
 def read(job: Job) -> Manifest:
@@ -38,8 +54,18 @@ def read(job: Job) -> Manifest:
 
 def connect(location: str, mode: str) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    path = location.replace("'", "''")
-    return connection.execute(f"attach '{path}' as export ({mode}, type duckdb); use export")
+    # A view may name its own database, which is called after the file.
+    stem = Path(location).name.partition(".")[0]
+    name = quoted("export" if stem.lower() in ("", "memory", "main", "system", "temp") else stem)
+    return connection.execute(f"attach {literal(location)} as {name} ({mode}, type duckdb); use {name}")
+
+
+def catalog(location: str, schema: str | None) -> list[Any]:
+    try:
+        with connect(location, "read_only") as connection:
+            return connection.execute(_CATALOG).fetchall()
+    except duckdb.Error as error:
+        raise query_failed(error) from None
 
 
 def land(connection: duckdb.DuckDBPyConnection, rows: str, target: Path) -> Manifest:

@@ -49,6 +49,14 @@ _EXACT = {
 _TLS_OPTIONS = ("ssl_ca", "ssl_cert", "ssl_key", "ssl_verify_cert", "ssl_verify_identity")
 _URL_OPTIONS = ("unix_socket", *_TLS_OPTIONS, "time_zone", "charset")
 _SWITCHES = {**dict.fromkeys(["true", "1", "yes", "on"], True), **dict.fromkeys(["false", "0", "no", "off"], False)}
+_CATALOG = """
+    select t.table_schema, if(t.table_schema = database(), 'yes', null), t.table_name, s.index_name, s.column_name
+    from information_schema.tables as t
+    left join information_schema.statistics as s
+        on s.table_schema = t.table_schema and binary s.table_name = binary t.table_name and s.non_unique = 0
+    where t.table_schema = coalesce(%s, database()) and t.table_type <> 'SEQUENCE'
+    order by binary t.table_name, s.index_name <> 'PRIMARY', s.index_name, s.seq_in_index
+"""
 
 
 def read(job: Job) -> Manifest:
@@ -58,6 +66,15 @@ def read(job: Job) -> Manifest:
             return _stream(cursor, job)
     except pymysql.Error as error:
         raise query_failed(error) from None
+
+
+def catalog(location: str, schema: str | None) -> list[Any]:
+    with connect(location) as connection, connection.cursor() as cursor:
+        try:
+            cursor.execute(_CATALOG, [schema])
+            return list(cursor.fetchall())
+        except pymysql.Error as error:
+            raise query_failed(error) from None
 
 
 def connect(url: str, **settings: Any) -> Any:

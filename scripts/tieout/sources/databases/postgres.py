@@ -55,6 +55,18 @@ _TYPES = """
         bool_or(typtype in ('c', 'm', 'p', 'r') or is_element and oid = 'timestamptz'::regtype)
     from layers join pg_type using (oid) group by place order by place
 """
+_CATALOG = """
+    select n.nspname::text, n.nspname = current_schema(), t.relname::text, i.indexrelid::bigint, a.attname::text
+    from pg_class as t
+    join pg_namespace as n on n.oid = t.relnamespace
+    left join pg_index as i on i.indrelid = t.oid and i.indisunique and i.indisvalid and i.indpred is null
+    left join unnest(i.indkey::int[]) with ordinality as k (attnum, position) on k.position <= i.indnkeyatts
+    left join pg_attribute as a on a.attrelid = t.oid and a.attnum = k.attnum
+    where t.relkind in ('r', 'p', 'v', 'm', 'f') and not t.relispartition
+        and n.nspname !~ '^(pg_|information_schema$)'
+        and not exists (select from pg_depend where classid = 'pg_class'::regclass and objid = t.oid and deptype = 'e')
+    order by 1, 3, i.indisprimary desc, 4, k.position
+"""
 
 
 @dataclass(frozen=True)
@@ -77,6 +89,15 @@ def read(job: Job) -> Manifest:
             return _stream(cursor, job)
     except (adbc.Error, pa.ArrowException, OSError) as error:
         raise query_failed(error) from None
+
+
+def catalog(location: str, schema: str | None) -> list[Any]:
+    with connect(location) as connection, connection.cursor() as cursor:
+        try:
+            cursor.execute(_CATALOG)
+            return list(cursor.fetchall())
+        except adbc.Error as error:
+            raise query_failed(error) from None
 
 
 def connect(url: str) -> Any:

@@ -3,8 +3,9 @@
 import contextlib
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -168,7 +169,7 @@ class Lander:
     def land(self, options: Options, wanted: Sequence[str] = (), hints: Sequence[str] = ()) -> Export:
         """`wanted` columns must be there. They and the `hints` show which row is the header."""
         if databases.reads(options):
-            return Export([self._land_table(options)])
+            return Export([self.land_table(options)])
         parts: dict[tuple[Any, ...], Part] = {}
         warnings = []
         versions: dict[str, tuple[str, str]] = {}
@@ -272,11 +273,12 @@ class Lander:
         part.controls = controls_of(name, path, sha256, landed.manifest, options)
         return part
 
-    def _land_table(self, options: Options) -> Part:
+    def land_table(self, options: Options, read: Callable[[Path], Manifest] | None = None) -> Part:
+        """`read` is for a caller that has a connection of its own."""
         if options not in self._tables:
             name = f"{options.table or 'the query'} in {options.path or options.url_env}"
             try:
-                landed = self._store.add(lambda target: databases.read(options, self._project, target))
+                landed = self._store.add(read or partial(databases.read, options, self._project))
             except TieoutError as error:
                 raise TieoutError(f"{name}: {error}") from None
             self._tables[options] = Part(name, landed)

@@ -67,6 +67,12 @@ class Service:
                 self._store.forget_use()
                 self.lander = Lander(self._store, project, may_link=self._is_scratch and os.name == "posix")
 
+    def clear(self, project: Path) -> None:
+        """Removes all that is landed, for a scratch warehouse that goes on to other exports."""
+        shutil.rmtree(self._store.folder, ignore_errors=True)
+        invocation, self._invocation = str(self._invocation), None
+        self.begin(invocation, project)
+
     def ask(self, action: str, request: Request) -> Any:
         self.begin(request["invocation"], Path(request["project"]))
         return getattr(self, f"_{action}")(request)
@@ -102,8 +108,9 @@ class Service:
                 {"name": name, "sha256": sha256, "control": "unread"} for name, sha256 in hashes
             ]
             raise
-        self._attempts[request["model"]] = [_entry(part) for part in export.parts]
-        self._pending.setdefault(request["model"], {})[request["source"]] = (options, export.parts, listed)
+        exports = self._pending.setdefault(request["model"], {})
+        exports[request["source"]] = (options, export.parts, listed)
+        self._attempts[request["model"]] = [_entry(part) for _, parts, _ in exports.values() for part in parts]
         # The watcher runs a table's SQL on rows that are not there yet.
         is_watchable = bool(options.table) and not self._is_scratch
         return export.describe(request["wanted"]) | {"is_table": is_watchable, "is_final": not is_watchable}

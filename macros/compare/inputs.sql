@@ -1,0 +1,48 @@
+{# compare's two inputs. Each is a ref() or source(), or on DuckDB a call of normalize in place. #}
+
+{% macro _input(side, given) %}
+    {% set place = "compare's " ~ side ~ ' input' %}
+    {% set inline = tieout._remembered('normalized').get(given | trim) if given is string else none %}
+    {% if inline and target.type != 'duckdb' %}
+        {% do tieout._fail(place ~ ' is a call of normalize, which only DuckDB takes in place. Make it a model.') %}
+    {% endif %}
+    {% set relation = tieout._inline_relation(inline.sql) if inline else given %}
+    {% set record = inline or tieout._record_of(place, relation) %}
+    {% set meta = inline or tieout._meta_of(tieout._node_of(relation)) %}
+    {% set columns = [] %}
+    {% for column in tieout._columns_of(relation) %}
+        {% do columns.append([column.name, column.type.name])
+            if not (meta.get('kind') == 'rollup' and column.name == tieout._detail_count()) %}
+    {% else %}
+        {% do tieout._not_built(relation) %}
+    {% endfor %}
+    {% set input = tieout._recorded_input(dict(record, columns=columns, in_utc=meta.get('in_utc', []))) %}
+    {{ return(dict(input, relation=relation)) }}
+{% endmacro %}
+
+
+{# normalize tells what its SQL reads, in case that SQL is handed to compare. #}
+{% macro _note_normalized(sql, relation, in_utc) %}
+    {% set node = tieout._node_of(relation) %}
+    {% if node and tieout._meta_of(graph.nodes.get(model.unique_id)).get('kind') != 'normalize' %}
+        {% set name = (node.source_name ~ '.' if node.resource_type == 'source' else '') ~ node.name %}
+        {% do tieout._remembered('normalized').update(
+            {sql | trim: {'id': node.unique_id, 'name': name, 'sql': sql | trim, 'in_utc': in_utc}}) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _inline_relation(sql) %}
+    {{ return(api.Relation.create(external='(' ~ sql ~ '\n)')) }}
+{% endmacro %}
+
+
+{# An input, from the record of it that the compared table keeps. #}
+{% macro _recorded_input(record) %}
+    {% set columns = tieout._typed_columns(record.columns) %}
+    {# Without normalize's `_outcome`, a column such as `_row` is data like any other. #}
+    {% set outcome = tieout._find_column(columns, '_outcome') %}
+    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list
+        if outcome and outcome.type.family == 'text' else [] %}
+    {{ return(dict(record, record=record, columns=columns, own=own)) }}
+{% endmacro %}

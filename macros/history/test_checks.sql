@@ -1,0 +1,43 @@
+{# An `agrees` test that names another model is a check with no model of its own. These stand in for the compare
+   models that such tests would have, under the tests' ids. #}
+{% macro _test_checks(models) %}
+    {% set tests = graph.nodes.values() | selectattr('resource_type', '==', 'test') | selectattr('config.meta')
+        | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | sort(attribute='unique_id') %}
+    {% set choices, taken, checks = [], [], [] %}
+    {% for node in models if tests and node.config.meta.tieout.kind in tieout._check_kinds() %}
+        {% do taken.append(tieout._short_name(node.name)) %}
+    {% endfor %}
+    {% for test in tests %}
+        {% do choices.append(tieout._test_check_names(test)) %}
+        {% do taken.extend(choices[-1]) %}
+    {% endfor %}
+    {% for test in tests %}
+        {% set free = [] %}
+        {% for name in choices[loop.index0] if taken.count(name) == 1 %}
+            {% do free.append(name) %}
+        {% endfor %}
+        {% set name = free[0] if free else test.name ~ '_' ~ test.unique_id[-10:] %}
+        {# PostgreSQL cuts a name at 63 bytes. #}
+        {% set table = 'tieout_' ~ (name if modules.re.fullmatch('[a-z0-9_]{1,44}', name)
+            else modules.re.sub('[^a-z0-9]', '_', name | lower)[:35] ~ '_' ~ local_md5(name)[:8]) ~ '__compared' %}
+        {% set relation = tieout._history(table) %}
+        {% do checks.append(dict(test, resource_type='model', name=name ~ '__compared', test_name=test.name,
+            alias=table, database=relation.database, schema=relation.schema, relation_name=relation.render(),
+            config=dict(test.config, materialized='table'))) %}
+    {% endfor %}
+    {{ return(checks) }}
+{% endmacro %}
+
+
+{# Best first. dbt's own name for a test changes with its arguments, and the history would not follow. #}
+{% macro _test_check_names(test) %}
+    {% if not modules.re.match('tieout_(source_)?agrees_', test.name) %}
+        {{ return([test.name]) }}
+    {% endif %}
+    {% set parents = tieout._parents(test) %}
+    {% set own = graph.nodes.get(test.attached_node) or parents | selectattr('resource_type', '==', 'source') | list
+        | last %}
+    {% set other = (parents | rejectattr('unique_id', '==', own.unique_id) | list or [own])[0] %}
+    {% set name = own.name ~ ('_v' ~ own.version if own.get('version') else '') %}
+    {{ return([name, name ~ '_against_' ~ (other.source_name ~ '_' if other.source_name else '') ~ other.name]) }}
+{% endmacro %}

@@ -1,0 +1,75 @@
+"""`tieout diff --all-tables`: two databases, schemas or folders, table by table."""
+
+import json
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
+
+from tieout.base.errors import TieoutError
+from tieout.base.terminal import counted, show, show_table
+from tieout.cli.arguments import choice_of, comparison_of
+from tieout.planning.catalog import table_pairs
+from tieout.planning.options import SIDES
+from tieout.planning.scope import Scope
+from tieout.report import many, text
+from tieout.report.check import OUTCOMES, schema_findings
+from tieout.report.many import Compared, Wanted
+from tieout.warehouse.scratch import Scratch
+
+_MOST_FIELDS = 5
+
+
+def run(arguments: Namespace) -> int:
+    asked = comparison_of(arguments)
+    wanted = Wanted(arguments.html, arguments.xlsx, arguments.out, arguments.counts_only)
+    with Scratch() as scratch:
+        pairs = table_pairs(scratch, asked, choice_of(arguments))
+        scope = Scope(asked, [pair.name for pair in pairs])
+        tables = many.compare_tables(scratch, pairs, scope, wanted)
+        status = many.exit_status(tables)
+        if status < 2:
+            scope.check_all_used()
+        if not (status or asked.allow_empty or any(table.found["left"] for table in tables)):
+            raise TieoutError("every table is empty, so nothing was checked. If that is right, pass --allow-empty.")
+        if arguments.json:
+            print(as_json(tables))
+        elif arguments.markdown:
+            print(text.as_markdown([table.check for table in many.worst_first(tables)]))
+        else:
+            show_tables(tables)
+        many.write_report(scratch, tables, wanted)
+    return status
+
+
+def as_json(tables: Sequence[Compared]) -> str:
+    described = {table.name: table.as_json() for table in many.worst_first(tables)}
+    return json.dumps({"agrees": not many.exit_status(tables), "tables": described})
+
+
+def show_tables(tables: Sequence[Compared], noun: str = "table") -> None:
+    """One line for each, the worst first."""
+    rows = []
+    for table in many.worst_first(tables):
+        sizes = [table.count(side, *OUTCOMES) if side in table.found else "" for side in SIDES]
+        key = ", ".join(table.key) or ("(whole rows)" if "left" in table.found else "")
+        rows.append([table.status, table.name, *sizes, key, _found(table)])
+    show_table([["status", noun, "left", "right", "key", "found"], *rows], [2, 3])
+    counts = Counter(table.status for table in tables)
+    tally = ", ".join(f"{counts[status]:,} {status}" for status in many.STATUSES if counts[status])
+    show(f"\n{counted(len(tables), noun)}: {tally}.")
+
+
+def _found(table: Compared) -> str:
+    if table.status not in ("agrees", "differs"):
+        return " ".join(table.found.get("error", "").split())
+    fields = list(table.found["fields"])
+    named = ", ".join(fields[:_MOST_FIELDS] + ["..."] * (len(fields) > _MOST_FIELDS))
+    findings = [f"{count:,} different ({named})"] if (count := table.count("left", "different")) else []
+    for outcome in OUTCOMES[2:]:
+        if count := sum(table.count(side, outcome) for side in SIDES):
+            findings.append(f"{count:,} {outcome}")
+    findings += schema_findings(table.found["schema"])
+    if table.found["proposed_key"] and table.status == "differs":
+        findings.append(f"try --key {table.name}.{','.join(table.found['proposed_key'])}")
+    limits = [note.removesuffix(".") for note in table.limits]
+    return "; ".join(findings + limits + [f"warning: {warning}" for warning in table.check.warnings])

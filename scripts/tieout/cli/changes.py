@@ -1,0 +1,60 @@
+"""`tieout changes`: what a branch does to the data, model by model."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from tieout.base.errors import TieoutError
+from tieout.base.terminal import progress, show, value
+from tieout.cli.all_tables import as_json, show_tables
+from tieout.cli.project import project_of
+from tieout.planning.branch import Branch
+from tieout.planning.options import Comparison, Reading
+from tieout.planning.scope import Scope
+from tieout.report import many
+from tieout.report.comment import as_comment
+from tieout.report.many import Compared, Wanted
+from tieout.warehouse.project import Project
+from tieout.warehouse.scratch import Scratch
+
+
+def run(arguments: Namespace) -> int:
+    if not (arguments.state or arguments.against):
+        raise TieoutError("say where production is: its manifest with --state DIR, or its target with --against.")
+    project = project_of(arguments)
+    against = arguments.against and Project(project.folder, arguments.profiles_dir, arguments.against, arguments.vars)
+    with progress("Finding the modified models"):
+        state = Path(arguments.state).resolve() if arguments.state else None
+        branch = Branch(project, state, against, arguments.select or ())
+    pairs = branch.pairs()
+    flags = {name: getattr(arguments, name) for name in ("key", "ignore", "sensitive", "tolerance")}
+    asked = Comparison(Reading(""), Reading(""), shared_columns=True, is_one_of_many=True, **flags)
+    # The flags serve every pull request, and most change only some of the models that they name.
+    scope = Scope(asked, branch.names)
+    wanted = Wanted(arguments.html, counts_only=not arguments.values, examples=arguments.values)
+    with Scratch(project.folder) as scratch:
+        tables = many.compare_tables(scratch, pairs, scope, wanted)
+        origins = branch.origins([table.name for table in tables if table.status in ("differs", "right_only")])
+        for table in tables:
+            table.found["first_in"] = origins.get(table.name, [])
+        if arguments.json:
+            print(as_json(tables))
+        elif arguments.markdown:
+            print(as_comment(tables))
+        else:
+            _show(tables)
+        many.write_report(scratch, tables, wanted)
+    return many.exit_status(tables)
+
+
+def _show(tables: list[Compared]) -> None:
+    if not tables:
+        show("No model is modified.")
+        return
+    show_tables(tables, "model")
+    show("Production is on the left.")
+    if first := [table.name for table in tables if table.name in table.found["first_in"]]:
+        show(f"The change first appears in {', '.join(first)}.")
+    for table in tables:
+        for cause in (cause for cause in table.causes if "example" in cause):
+            key, left, right = cause["example"].values()
+            show(f"{table.name}.{cause['field']} at {', '.join(map(value, key))}: {value(left)} -> {value(right)}")

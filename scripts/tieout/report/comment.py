@@ -1,0 +1,78 @@
+"""What a branch does to the data, as a comment for its pull request."""
+
+from collections.abc import Sequence
+
+from tieout.base.terminal import counted, value
+from tieout.planning.options import SIDES
+from tieout.report.many import Compared
+from tieout.report.text import inert
+
+_WORDS = {"differs": "changed", "right_only": "new", "left_only": "removed", "broke": "not checked"}
+_SET_ASIDE = ("duplicate_key", "held", "null_key", "rejected")
+_MOST_CAUSES = 10
+_MOST_CHARACTERS = 55_000
+"""GitHub refuses a comment of more than 65,536."""
+_MOST_NAMES = 50
+
+
+def as_comment(tables: Sequence[Compared]) -> str:
+    """`tables` are in the order of the graph."""
+    if not tables:
+        return "## tieout: no model is modified"
+    found = [table for table in tables if table.status != "agrees"]
+    broken = sum(table.status == "broke" for table in tables)
+    title = f"the data of {len(found) - broken:,} of {counted(len(tables), 'model')} changes"
+    lines = [f"## tieout: {title}" + f", and {broken:,} could not be checked" * bool(broken), ""]
+    if first := [table.name for table in tables if table.name in table.found.get("first_in", ())]:
+        lines += [f"The change first appears in {_names(first)}.", ""]
+    if found:
+        lines += [
+            "| Model | Status | Rows added | Rows removed | Rows changed | What changed |",
+            "|---|---|--:|--:|--:|---|",
+        ]
+    size = 0
+    for shown, table in enumerate(found):
+        line = f"| {' | '.join(_cells(table))} |"
+        if (size := size + len(line)) > _MOST_CHARACTERS:
+            lines += ["", f"And {counted(len(found) - shown, 'more model')}. `--html` reports them all."]
+            break
+        lines.append(line)
+    if same := [table for table in tables if table.status == "agrees"]:
+        lines += [""] * bool(found) + [f"The same as in production: {_names([table.name for table in same])}."]
+        limits = [f"- {inert(table.name)}: {inert(note)}" for table in same for note in table.limits]
+        lines += ["", *limits[:_MOST_NAMES]] * bool(limits)
+    return "\n".join(lines)
+
+
+def _names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else ""
+    return ", ".join(f"**{inert(name)}**" for name in names[:_MOST_NAMES]) + more
+
+
+def _cells(table: Compared) -> list[str]:
+    counts = [table.count("right", "right_only"), table.count("left", "left_only"), table.count("left", "different")]
+    shown = [f"{count:,}" if table.status == "differs" else "" for count in counts]
+    return [inert(table.name), _WORDS[table.status], *shown, "<br>".join(map(inert, _what_changed(table)))]
+
+
+def _what_changed(table: Compared) -> list[str]:
+    if table.status != "differs":
+        return [" ".join(table.found.get("error", "").split())]
+    schema, lines = table.found["schema"], []
+    lines += [f"column {name} added" for name in schema.get("right_only", ())]
+    lines += [f"column {name} removed" for name in schema.get("left_only", ())]
+    lines += [f"column {name} was {old} and is {new}" for name, (old, new) in schema.get("types", {}).items()]
+    for cause in table.causes[:_MOST_CAUSES]:
+        lines.append(f"{cause['field']}: {counted(cause['rows'], 'row')} ({cause['pattern']})")
+        if example := cause.get("example"):
+            key = ", ".join(map(value, example["key"]))
+            lines[-1] += f", as at {key}: {value(example['left'])} to {value(example['right'])}"
+    lines += [f"and {len(table.causes) - _MOST_CAUSES:,} more"] * (len(table.causes) > _MOST_CAUSES)
+    for outcome in _SET_ASIDE:
+        if count := sum(table.count(side, outcome) for side in SIDES):
+            lines.append(f"{counted(count, 'row')} set aside as {outcome}")
+    if not table.key and (table.count("left", "left_only") or table.count("right", "right_only")):
+        lines.append("It has no key, so a changed row counts as removed and added.")
+    if (origins := table.found["first_in"]) != [table.name]:
+        lines.append(f"below {', '.join(origins)}")
+    return lines + table.limits

@@ -1,0 +1,119 @@
+"""Compares many tables, one after another, and keeps what each form of the report needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import duckdb
+
+from tieout.base.errors import TieoutError
+from tieout.base.sql import quoted
+from tieout.base.terminal import progress
+from tieout.planning.catalog import TablePair
+from tieout.planning.keys import proposed_key
+from tieout.planning.many import plan_table
+from tieout.planning.models import RESULTS, build_compared, judge
+from tieout.planning.scope import Scope
+from tieout.report import results
+from tieout.report.check import Check
+from tieout.report.files import write_files
+from tieout.report.verdicts import not_compared
+from tieout.warehouse.scratch import Scratch
+
+STATUSES = ("broke", "left_only", "right_only", "differs", "agrees")
+"""The worst first."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    html: str | None = None
+    xlsx: str | None = None
+    out: str | None = None
+    counts_only: bool = False
+    examples: bool = False
+
+
+@dataclass
+class Compared:
+    name: str
+    status: str
+    check: Check
+    key: list[str] = field(default_factory=list)
+    found: dict[str, Any] = field(default_factory=dict)
+    causes: list[dict[str, Any]] = field(default_factory=list)
+    """For each field and pattern, its `rows` and if wanted an `example`."""
+    limits: list[str] = field(default_factory=list)
+    """The notes that bear on the verdict's worth."""
+
+    def count(self, side: str, *outcomes: str) -> int:
+        return sum(self.found.get(side, {}).get(outcome, 0) for outcome in outcomes)
+
+    def as_json(self) -> dict[str, Any]:
+        empty: dict[str, Any] = {"left": {}, "right": {}, "fields": {}, "schema": {}}
+        found = {name: value for name, value in self.found.items() if name != "agrees"}
+        about = {"causes": self.causes, "warnings": self.check.warnings, "notes": self.check.notes}
+        return {"status": self.status, "key": self.key, **empty, **found, **about}
+
+
+def compare_tables(scratch: Scratch, pairs: Sequence[TablePair], scope: Scope, wanted: Wanted) -> list[Compared]:
+    """In the order of the pairs."""
+    tables = []
+    for number, pair in enumerate(pairs, 1):
+        with progress(f"{number} of {len(pairs)}: {pair.name}", delay=0):
+            try:
+                tables.append(_alone(pair) if pair.missing else _compared(scratch, pair, scope, wanted, number))
+            except (TieoutError, duckdb.Error, OSError) as error:
+                check = Check(pair.name, "compare", "broke", notes=[str(error)])
+                tables.append(Compared(pair.name, "broke", check, found={"error": str(error)}))
+    return tables
+
+
+def worst_first(tables: Sequence[Compared]) -> list[Compared]:
+    return sorted(tables, key=lambda table: (STATUSES.index(table.status), -table.check.record.get("discrepancies", 0)))
+
+
+def exit_status(tables: Sequence[Compared]) -> int:
+    return max(({"agrees": 0, "broke": 2}.get(table.status, 1) for table in tables), default=0)
+
+
+def write_report(scratch: Scratch, tables: Sequence[Compared], wanted: Wanted) -> None:
+    checks = [table.check for table in worst_first(tables)]
+    write_files(scratch, checks, html=wanted.html, xlsx=wanted.xlsx, counts_only=wanted.counts_only)
+
+
+def _alone(pair: TablePair) -> Compared:
+    side = "left" if pair.missing == "right" else "right"
+    return Compared(pair.name, f"{side}_only", Check(pair.name, "table", "differed", {"side": side}, pair.notes))
+
+
+def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, number: int) -> Compared:
+    plan, options = plan_table(scratch, pair, scope)
+    out = Path(wanted.out, quote(pair.name, safe=" ").replace(".", "%2E")) if wanted.out else None
+    results.check_inputs_are_safe(plan, out, [wanted.html, wanted.xlsx])
+    is_kept = bool(wanted.html or wanted.xlsx)
+    compared = build_compared(scratch, options, f"compared_{number}" if is_kept else "compared")
+    found = judge(scratch, compared, RESULTS if out else ())
+    key = options.get("key", [])
+    found["proposed_key"] = None if key else proposed_key(scratch, plan)
+    notes = pair.notes + results.notes_of(plan, found["proposed_key"])
+    check = results.as_check(scratch, pair.name, compared, plan, notes, agrees=found["agrees"])
+    if check.verdict == "refused":
+        raise TieoutError("both sides are empty, so nothing was checked. If that is right, pass --allow-empty.")
+    if out:
+        results.write_results(scratch, out)
+    if is_kept:
+        rest = "tieout diff ... --out DIR"
+        results.add_tables(scratch, check, compared, counts_only=wanted.counts_only, rest=rest)
+    causes = _causes(scratch, key, examples=wanted.examples) if found["fields"] else []
+    limits = pair.notes + not_compared(options)
+    return Compared(pair.name, "agrees" if found["agrees"] else "differs", check, key, found, causes, limits)
+
+
+def _causes(scratch: Scratch, key: list[str], *, examples: bool) -> list[dict[str, Any]]:
+    texts = ", ".join(f"cast({quoted(name)} as varchar)" for name in key)
+    example = f", min({{'key': [{texts}], 'left': left_value, 'right': right_value}}) as example" * examples
+    return scratch.records(
+        f"select field, pattern, count(*) as rows{example} from field_diffs group by all order by 3 desc, 1, 2"
+    )

@@ -1,0 +1,75 @@
+"""What `tieout diff` reports and writes of a comparison in a scratch warehouse."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tieout.base.errors import TieoutError
+from tieout.base.sql import literal, quoted
+from tieout.planning.models import RESULTS
+from tieout.planning.plan import Plan
+from tieout.report.check import Check
+from tieout.report.tables import Tables
+from tieout.report.verdicts import not_compared
+from tieout.warehouse.connection import Relation
+from tieout.warehouse.scratch import Scratch
+
+
+def notes_of(plan: Plan, proposed: list[str] | None) -> list[str]:
+    notes = not_compared(plan.compare_options()) + plan.notes
+    if proposed:
+        notes.append(
+            f"Whole rows were compared. {', '.join(proposed)} is unique on both sides: "
+            "as --key, it would show which fields differ."
+        )
+    return notes
+
+
+def as_check(scratch: Scratch, name: str, compared: Relation, plan: Plan, notes: list[str], *, agrees: bool) -> Check:
+    record = scratch.macros.record(scratch.nodes[f"model.{compared.identifier}"])
+    is_found = record["rows_checked"] or "schema" in record["counts"]
+    check = Check(name, "compare", "balanced" if agrees else "differed" if is_found else "refused", record, list(notes))
+    check.warnings += [warning.removesuffix(".") for warning in plan.warnings]
+    return check
+
+
+def add_tables(scratch: Scratch, check: Check, compared: Relation, *, counts_only: bool, rest: str) -> None:
+    node = scratch.nodes[f"model.{compared.identifier}"]
+    check.tables = Tables(scratch, node, counts_only=counts_only, rest=rest).gather()
+
+
+def check_inputs_are_safe(plan: Plan, out: Path | None, files: Iterable[str | None]) -> None:
+    results = [out / f"{result}.{suffix}" for result in RESULTS for suffix in ("csv", "parquet") if out]
+    written = {Path(name).resolve() for name in (*results, *files) if name}
+    for name, part in ((name, part) for name, side in plan.sides.items() for part in side.export.parts):
+        if part.path and part.path.resolve() in written:
+            raise TieoutError(
+                f"{name} side: the results would overwrite the input {part.name}. Write them somewhere else."
+            )
+
+
+def write_results(scratch: Scratch, folder: Path) -> None:
+    """Parquet is exact. CSV is for spreadsheets, so text that one would run as a formula gains an apostrophe."""
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def inert(text: str) -> str:
+        is_formula = (
+            rf"regexp_matches({text}, '^\s*[-+=@]|^[\t\r]') and not "
+            rf"regexp_full_match({text}, '[-+]?[\d.,]+([eE][-+]?\d+)?')"
+        )
+        return f"case when {is_formula} then '''' || {text} else {text} end"
+
+    for result in RESULTS:
+        table = Relation(result)
+        names = scratch.macros.columns(table)
+        rows = f"(select * from {table} order by all)"
+        titles = scratch.rows(f"select {inert('name')} from unnest(?) as names (name)", [names])
+        cells = [
+            f"{inert(f'cast({quoted(name)} as varchar)')} as {quoted(title)}"
+            for name, (title,) in zip(names, titles, strict=True)
+        ]
+        scratch.rows("set preserve_insertion_order = true")
+        scratch.rows(f"copy {rows} to {literal((folder / f'{result}.parquet').resolve())} (format parquet)")
+        scratch.rows(
+            f"copy (select {', '.join(cells)} from {rows}) to "
+            f"{literal((folder / f'{result}.csv').resolve())} (format csv)"
+        )

@@ -1,0 +1,252 @@
+"""`tieout diff --all-tables` and `tieout new --all-tables`."""
+
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import pytest
+
+from benchmark.shop import write_shop
+from support.project import Project, run_dbt
+from tieout.sources.databases import mysql as mysql_driver
+from tieout.sources.databases import postgres as postgres_driver
+
+ALTERED = [
+    "update Invoice set Total = Total + 0.01 where InvoiceId = 3",
+    "delete from PlaylistTrack where PlaylistId = 1 and TrackId = 9",
+    "insert into Genre values (99, 'Polka')",
+    "alter table Customer drop column Phone",
+    "drop table Format",
+    "create table Review (Stars)",
+    "alter table Artist rename to tmp",
+    "alter table tmp rename to ARTIST",
+]
+
+
+@pytest.fixture
+def database(tmp_path):
+    def make(name, *statements):
+        connect = duckdb.connect if name.endswith(".duckdb") else sqlite3.connect
+        with closing(connect(tmp_path / name)) as connection:
+            for statement in statements:
+                connection.execute(statement)
+            connection.commit()
+        return name
+
+    return make
+
+
+@pytest.fixture
+def tables(tieout):
+    def run(*arguments, status):
+        outcome = tieout("diff", *arguments, "--all-tables", "--json")
+        assert outcome.status == status, outcome.out + outcome.err
+        found = outcome.parsed
+        assert found["agrees"] == (status == 0)
+        return found["tables"]
+
+    return run
+
+
+def statuses(found):
+    return {name: table["status"] for name, table in found.items()}
+
+
+def test_an_altered_copy_shows_exactly_what_was_altered(tables, tmp_path):
+    old, new = write_shop(tmp_path / "old.sqlite"), write_shop(tmp_path / "new.sqlite", *ALTERED)
+    found = tables(old, new, "--html", "report.html", "--out", "out", status=1)
+    assert [(name, status) for name, status in statuses(found).items() if status != "agrees"] == [
+        ("Format", "left_only"),
+        ("Review", "right_only"),
+        ("Invoice", "differs"),
+        ("Genre", "differs"),
+        ("PlaylistTrack", "differs"),
+        ("Customer", "differs"),
+    ]
+    assert len(found) == 12
+    invoice = found["Invoice"]
+    assert (invoice["key"], invoice["fields"], invoice["schema"]) == (["InvoiceId"], {"Total": 1}, {})
+    assert invoice["left"] == invoice["right"] == {"matched": 411, "different": 1}
+    assert found["PlaylistTrack"]["key"] == ["PlaylistId", "TrackId"]
+    assert found["PlaylistTrack"]["left"] == {"matched": 8714, "left_only": 1}
+    assert found["Customer"]["schema"] == {"left_only": ["Phone"], "right_only": [], "types": {}}
+    page = (tmp_path / "report.html").read_text()
+    assert all(words in page for words in ("Polka", "column Phone on the left only", "it is on the right only"))
+    assert "Polka" in (tmp_path / "out/Genre/right_only.csv").read_text()
+
+
+def test_keys_come_from_the_catalog_where_they_will_do(tables, database):
+    statements = [
+        "create table by_index (a, b, v)",
+        "create unique index i on by_index (b, a)",
+        "create table with_nulls (a unique, v)",
+        "create table by_expression (a, v)",
+        "create unique index e on by_expression (lower(a))",
+        "create table partly (a, v)",
+        "create unique index p on partly (a) where v > 1",
+        'create table "a.b" (id primary key)',
+        "create table bare (line_no, order_id, v)",
+        "create table nothing_yet (id primary key)",
+        "insert into by_index values (1, 1, 1), (2, 1, 1)",
+        "insert into with_nulls values (null, 1), (null, 2)",
+        "insert into by_expression values ('x', 1)",
+        "insert into partly values (1, 0), (1, 0)",
+        "insert into bare values (1, 1, 10), (1, 2, 11), (2, 1, 12)",
+    ]
+    found = tables(database("a.db", *statements), database("b.db", *statements), status=0)
+    assert {name: table["key"] for name, table in found.items() if table["key"]} == {
+        "a.b": ["id"],
+        "by_index": ["b", "a"],
+        "nothing_yet": ["id"],
+    }
+    assert (found["bare"]["proposed_key"], found["partly"]["proposed_key"]) == (["line_no", "order_id"], None)
+
+
+def test_a_copy_that_lost_its_constraint_and_repeats_a_row(tables, database):
+    old = database("a.duckdb", "create table t (id int primary key, v text)", "insert into t values (1, 'a'), (2, 'b')")
+    new = database("b.db", "create table T (ID, V)", "insert into T values (1, 'a'), (2, 'b'), (2, 'b')")
+    assert tables(old, new, status=1)["t"]["right"] == {"matched": 2, "right_only": 1}
+
+
+def test_schemas_and_types_that_cannot_meet(tables, database, tieout):
+    common = ["create schema other", "create table other.t as select 1 as id", "create view v as from old.other.t"]
+    old = database("old.duckdb", *common, "create table t (id int primary key, total decimal(10,2))")
+    common = [each.replace("old.", "new.") for each in common]
+    new = database("new.duckdb", *common, "create table t (id text primary key, total double, fax text)")
+    with_row = "alter table t add column n int default 1"
+    found = tables(database(old, with_row), database(new, with_row), status=1)
+    assert statuses(found) == {"t": "differs", "other.t": "agrees", "v": "agrees"}
+    types = {"id": ["INTEGER", "VARCHAR"], "total": ["DECIMAL(10,2)", "DOUBLE"]}
+    assert found["t"]["schema"] == {"left_only": [], "right_only": ["fax"], "types": types}
+    assert statuses(tables(old, new, "--schema", "OTHER", status=0)) == {"t": "agrees"}
+    tieout("diff", old, new, "--all-tables", "--schema", "othre").fails_with("left side", "main, other")
+
+
+@pytest.fixture
+def folders(write):
+    for side, stamp in (("old", "1"), ("new", "2")):
+        write(f"{side}/orders.csv", f"id,amount,loaded\n1,5.00,{stamp}\n2,6.0{stamp},{stamp}\n")
+        write(f"{side}/tmp_x.csv", f"id\n{stamp}\n")
+        write(f"{side}/parts/day=1/part-0.csv", "n\n1\n")
+        write(f"{side}/parts/_SUCCESS", "")
+    write("old/Users.csv", "id,name,loaded\n1,Ann,1\n")
+    write("new/users.jsonl", '{"id": 1, "name": "Ann", "loaded": 2}\n')
+    return "old", "new"
+
+
+def test_folders_with_flags_for_one_table_or_all(tables, folders):
+    flags = ["--exclude", "TMP_*", "--ignore", "loaded", "--key", "orders.id", "--type", "ord*.amount=decimal(9,2)"]
+    found = tables(*folders, *flags, status=1)
+    assert statuses(found) == {"orders": "differs", "Users": "agrees", "parts": "agrees"}
+    assert (found["orders"]["fields"], found["Users"]["key"]) == ({"amount": 1}, [])
+    tables(*folders, *flags, "--tolerance", "orders.amount=0.01", status=0)
+    assert list(tables(*folders, "--include", "parts", status=0)) == ["parts"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--include", "ordres"], "Did you mean 'orders'?"),
+        (["--sensitive", "usres.name"], "no table matches 'usres'"),
+        (["--ignore", "laoded"], "a column of no table"),
+        (["--table", "orders"], "choose with --include"),
+    ],
+)
+def test_a_flag_that_fits_nothing_is_refused(tieout, folders, flags, words):
+    tieout("diff", *folders, "--all-tables", *flags).fails_with(words)
+
+
+def test_a_table_that_breaks_stops_no_other(tieout, tables, folders, write):
+    write("old/bad.csv", 'id\n"open\n')
+    write("new/bad.csv", "id\n1\n")
+    for side in folders:
+        write(f"{side}/empty.csv", "id\n")
+    found = tables(*folders, "--key", "orders.idd", status=2)
+    assert statuses(found) == {
+        **dict.fromkeys(["bad", "empty", "orders"], "broke"),
+        **{"Users": "differs", "tmp_x": "differs", "parts": "agrees"},
+    }
+    assert "--allow-empty" in found["empty"]["error"] and "Did you mean 'id'" in found["orders"]["error"]
+    lines = tieout("diff", *folders, "--all-tables").out.splitlines()
+    assert [line.split()[0] for line in lines[1:7]] == ["broke", "broke", "differs", "differs", "differs", "agrees"]
+    assert lines[-1] == "6 tables: 2 broke, 3 differs, 1 agrees."
+
+
+def test_two_empty_databases_prove_nothing(tieout, database):
+    sides = [database(name, "create table t (id)") for name in ("a.db", "b.db")]
+    tieout("diff", *sides, "--all-tables").fails_with("every table is empty")
+
+
+def test_one_pair_of_files_proposes_a_key_and_can_share_columns(tieout, write):
+    left = write("a.csv", "amount,name,order_id,fax\n1,x,1,\n2,x,2,\n")
+    right = write("b.csv", "amount,name,order_id\n1,x,1\n2,x,2\n")
+    tieout("diff", left, right).fails_with("--shared-columns")
+    found = tieout("diff", left, "--shared-columns", right, "--json").json
+    assert (found["agrees"], found["left"], found["proposed_key"]) == (False, {"matched": 2}, ["order_id"])
+    shown = tieout("diff", left, right, "--shared-columns").out
+    assert all(words in shown for words in ("column fax on the left only", "order_id is unique", "The sides differ."))
+    assert tieout("diff", left, right, "--shared-columns", "--ignore", "fax").status == 0
+    tieout("diff", left).fails_with("RIGHT is missing")
+
+
+def test_a_key_that_is_unique_only_at_the_start_is_not_proposed(tieout, write):
+    rows = "".join(f"{number % 10_500},{number}\n" for number in range(11_000))
+    left, right = (write(name, f"id,stamp\n{rows}") for name in ("a.csv", "b.csv"))
+    assert tieout("diff", left, right, "--json").json["proposed_key"] == ["stamp"]
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("server", ["postgres", "mariadb"])
+def test_the_usual_types_meet_between_engines(request, server, tables, database, monkeypatch):
+    url = request.getfixturevalue(server).url()
+    monkeypatch.setenv("NEW_URL", url)
+    is_postgres = server == "postgres"
+    name = "moved.invoice_line" if is_postgres else "invoice_line"
+    with closing((postgres_driver if is_postgres else mysql_driver).connect(url)) as connection:
+        cursor = connection.cursor()
+        cursor.execute("create schema moved" if is_postgres else "do 0")
+        cursor.execute(
+            f"create table {name} (line_id int, part int, billed {'timestamp' if is_postgres else 'datetime'}, "
+            "due date, total decimal(10, 2), is_paid boolean, primary key (line_id, part))"
+        )
+        rows = "(1, 1, '2026-03-01 10:00:00', '2026-03-02', 1.10, true), (1, 2, null, '2026-03-03', 0.30, false)"
+        cursor.execute(f"insert into {name} values {rows}")
+        cursor.close()
+        connection.commit()
+    old = database(
+        "old.db",
+        "create table InvoiceLine (LineId, Part, Billed, Due, Total real, IsPaid)",
+        "insert into InvoiceLine values (1, 1, '2026-03-01 10:00:00', '2026-03-02 00:00:00', 1.1, 1)",
+        "insert into InvoiceLine values (1, 2, null, '2026-03-03', 0.1 + 0.2, 0)",
+    )
+    schema = ["moved"] * is_postgres
+    (found,) = tables(old, *schema, "--right-url-env", "NEW_URL", "--include", "invoice*line", status=1).values()
+    assert (found["key"], found["fields"]) == (["LineId", "Part"], {"Total": 1})
+    assert found["right"] == {"matched": 1, "different": 1}
+
+
+def test_the_same_as_a_project(tieout, tables, folders, write, tmp_path):
+    project = Project(tmp_path)
+    project.save()
+    write("new/extra.csv", "id\n1\n")
+    write("new/parts/day=1/part-0.csv", "n\n1\n")
+    flags = ["--key", "orders.id", "--ignore", "loaded"]
+    assert tieout("new", "move", *folders, "--all-tables", *flags).status == 0
+    files = sorted(path.name for path in (tmp_path / "models/move").iterdir())
+    assert [name for name in files if not name.endswith("__compared.sql")] == ["sources.yml", "tests.yml"]
+    assert len(files) == 7
+    run_dbt(tmp_path, "build")
+    logged = {check["name"]: check for check in tieout("report", "--json", "--html", "r.html").parsed["checks"]}
+    assert logged.pop("move_extra")["verdict"] == "broke"
+    for name, table in tables(*folders, *flags, "--exclude", "extra", status=1).items():
+        check = logged[f"move_{name.lower()}"]
+        assert check["counts"] == {side: table[side] for side in ("left", "right")}
+        assert check["verdict"] == ("balanced" if table["status"] == "agrees" else "differed")
+    (inputs,) = project.sql("select inputs from tieout_runs where name = 'move_orders'")[0]
+    assert "old/orders.csv" in inputs and "new/orders.csv" in inputs
+    assert tieout("explain", "move_orders", "2", "--json").json["differences"][0]["field"] == "amount"
+
+    # The test recounts the exports, and so sees one that has changed since.
+    write("old/Users.csv", "id,name,loaded\n1,Bob,1\n")
+    _, results = run_dbt(tmp_path, "test", "--select", "move_users__compared")
+    assert [result["status"] for result in results.values()] == ["fail"]

@@ -44,7 +44,8 @@
 
 {# One column of an export. `rows` has each cell's `raw` and trimmed `text`, and whether it `is_number` in its file.
    Over those, `is_numeric` holds for a number by either decimal mark, and `shows` for text that only a `point` or only
-   a `comma` would read, or a point at least (`either`). `currencies` and `digits` are whole queries. #}
+   a `comma` would read, or a point at least (`either`). `is_bare` holds for digits with no doubtful mark.
+   `currencies` and `digits` are whole queries. #}
 {% macro _command_cells(landing, header, null_if, negative) %}
     {% set signed = tieout._signed_by_side('text', negative) if negative else 'text' %}
     {% set plain, digits = {}, {} %}
@@ -88,22 +89,29 @@
         where regexp_matches(text, '[^-0-9.,]')
         group by 1
     {% endset %}
-    {% for mark in plain %}
+    {% for mark in plain | list + ['bare'] %}
         {% set query %}
             select
                 max(length(ltrim({{ tieout._split_part('digits', '.', 1) }}, '-0'))),
                 max({{ tieout._places('digits') }}),
                 max(length({{ tieout._split_part('digits', '.', 2) }}))
             from (
+            {%- if mark == 'bare' %}
+                select text as digits from {{ rows }}
+            {%- else %}
                 select {{ tieout._written_out('plain') }} as digits from (
                     select distinct case when is_number then {{ point }} else {{ plain[mark] }} end as plain
                     from {{ rows }}
                 )
+            {%- endif %}
             )
         {% endset %}
         {% do digits.update({mark: query}) %}
     {% endfor %}
-    {{ return({'rows': rows, 'is_numeric': is_numeric, 'shows': shows, 'currencies': currencies, 'digits': digits}) }}
+    {% set is_bare = tieout._case([('is_number', tieout._matches('text', '-?\\d{1,38}(?:\\.\\d{1,38})?'))],
+        tieout._matches('text', '-?\\d{1,38}')) %}
+    {{ return({'rows': rows, 'is_numeric': is_numeric, 'is_bare': is_bare, 'shows': shows, 'currencies': currencies,
+        'digits': digits}) }}
 {% endmacro %}
 
 

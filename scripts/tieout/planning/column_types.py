@@ -69,6 +69,7 @@ def _doubt(name: str, texts: Found, *, is_key: bool) -> str | None:
         if (
             kind == "number"
             and name not in ("double", "float")
+            and not values.are_bare_numbers
             and values.first("lower(ltrim(text, '-')) in ('nan', 'inf', 'infinity')")
         ):
             return f"{side.label} has NaN or an infinity in it"

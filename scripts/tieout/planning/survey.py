@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from tieout.base.errors import TieoutError
@@ -33,6 +33,11 @@ class Values:
     def _rows(self) -> str:
         return str(self._cells()["rows"])
 
+    @cached_property
+    def are_bare_numbers(self) -> bool:
+        """Most columns of numbers are, and the patterns for every other spelling take longer to plan than to run."""
+        return self.all(self._cells()["is_bare"])
+
     def first(self, condition: str) -> str | None:
         rows = self._scratch.rows(f"select text from {self._rows} where {condition} limit 1")
         return rows[0][0] if rows else None
@@ -42,6 +47,8 @@ class Values:
 
     def decimal_mark(self, place: str, flag: str) -> str | None:
         """The mark that the values leave no doubt about; None if no value has one."""
+        if self.are_bare_numbers:
+            return None
         shows = self._cells()["shows"]
         by_point, by_comma = self.first(shows["point"]), self.first(shows["comma"])
         cure = f"Set decimal_mark to '.' or ',' with {flag}."
@@ -92,7 +99,8 @@ class Values:
 
     def currency_signs(self) -> dict[str, str]:
         """How each currency is written, by the name under which the macros know it."""
-        return {name: sign for name, sign in self._scratch.rows(self._cells()["currencies"]) if name}
+        found = [] if self.are_bare_numbers else self._scratch.rows(self._cells()["currencies"])
+        return {name: sign for name, sign in found if name}
 
     def has_offsets(self) -> bool:
         return bool(self.first(_HAS_OFFSET))
@@ -101,7 +109,8 @@ class Values:
         return bool(self.first(f"not {_HAS_OFFSET} and regexp_matches(text, '\\d')"))
 
     def digits(self, mark: str | None) -> Digits:
-        return Digits(*(count or 0 for count in self._scratch.rows(self._cells()["digits"][mark])[0]))
+        query = self._cells()["digits"]["bare" if self.are_bare_numbers else mark]
+        return Digits(*(count or 0 for count in self._scratch.rows(query)[0]))
 
     def convert_back(self, type_name: str) -> bool:
         """Whether every value is just what its type would print, so that 007 is not taken for 7."""

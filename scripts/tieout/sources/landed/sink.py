@@ -3,10 +3,9 @@
 import datetime
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,10 +15,10 @@ from tieout.sources.landed.manifest import Column
 _ROW_GROUP_BYTES = 32 * 2**20
 _PYTHON_BYTES = 16 * 2**20
 _BYTES_PER_CELL = 64
+_USUAL_KINDS: dict[type, str] = {str: "text", int: "number", float: "number"}
 
 
-@dataclass(frozen=True)
-class Typed:
+class Typed(NamedTuple):
     """A value's exact text, and the kind of value that the source says it is."""
 
     text: str
@@ -27,11 +26,11 @@ class Typed:
 
 
 def typed(value: Any) -> Typed:
+    if kind := _USUAL_KINDS.get(type(value)):
+        return Typed(str(value), kind)
     match value:
         case Typed():
             return value
-        case str():
-            return Typed(value, "text")
         case bool():
             return Typed(str(value).lower(), "boolean")
         case int() | float() | Decimal():
@@ -116,11 +115,11 @@ class Sink:
         texts: list[str | None] = []
         are_numbers = []
         for cell, kinds in zip(cells, self._kinds, strict=True):
-            value = None if cell is None else typed(cell)
-            texts.append(value.text if value else None)
-            are_numbers.append(value is not None and value.kind == "number")
-            if value and value.text:
-                kinds.add(value.kind)
+            text, kind = (None, "") if cell is None else typed(cell)
+            texts.append(text)
+            are_numbers.append(kind == "number")
+            if text:
+                kinds.add(kind)
         return [*texts, *are_numbers]
 
     def _convert_rows(self) -> None:

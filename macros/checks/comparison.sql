@@ -12,15 +12,13 @@
 {# Of the summary's `columns`, those that keep currencies apart are needed. #}
 {% macro _summary_figures(spec, summary, columns, outputs=[]) %}
     {% set spec = dict(spec, currencies=tieout._summary_currencies(spec, columns)) %}
-    {% set figures = tieout._inline_reader_figures(spec, summary) %}
+    {% set figures = tieout._inline_reader_figures({'left': spec.left.record, 'right': spec.right.record},
+        spec.compared_node, summary) %}
     {% for side in ('left', 'right') %}
         {% set input = dict(spec[side], relation=tieout._recorded_relation(spec[side].record, spec.compared)) %}
         {% do figures.extend(tieout._recount(spec, side, 'input ' ~ input.name, input.relation.render(),
             'true', summary, 'true', is_input=true)) %}
-        {% set node, label = graph.nodes.get(input.id), side ~ ' input ' ~ input.name %}
-        {% do figures.extend([] if 'sql' in input.record
-            else tieout._rollup_figures(node, label) if tieout._meta_of(node).get('kind') == 'rollup'
-            else tieout._reader_figures(node, label, tieout._rows_where("side = '" ~ side ~ "'"), summary)) %}
+        {% do figures.extend(tieout._input_figures(input.record, side, summary)) %}
         {% for outcome in ('matched', 'different', 'failed_check') %}
             {% do figures.append(tieout._figure(
                 'rows ' ~ outcome ~ ' on the left against the right', 'found' if side == 'left' else 'expected',
@@ -102,6 +100,15 @@
 {% endmacro %}
 
 
+{# What the macro that made an input can vouch for, beyond its rows. #}
+{% macro _input_figures(record, side, summary) %}
+    {% set node, label = graph.nodes.get(record.id), side ~ ' input ' ~ record.name %}
+    {{ return([] if 'sql' in record
+        else tieout._rollup_figures(node, label) if tieout._meta_of(node).get('kind') == 'rollup'
+        else tieout._reader_figures(node, label, tieout._rows_where("side = '" ~ side ~ "'"), summary)) }}
+{% endmacro %}
+
+
 {# What the reader counted when a model was built, against `rows` in `relation`, and whether its files still hold
    those bytes. A model that no longer reads an export may have left its last receipt behind. #}
 {% macro _reader_figures(node, label, rows, relation) %}
@@ -116,14 +123,14 @@
 {% endmacro %}
 
 
-{# A compare model has one receipt for the exports that it reads itself. #}
-{% macro _inline_reader_figures(spec, summary) %}
+{# A check has one receipt for the exports that it reads itself. #}
+{% macro _inline_reader_figures(records, check, summary) %}
     {% set sides = {} %}
-    {% for side in ('left', 'right') if 'sql' in spec[side].record and spec[side].id in graph.sources
-        and tieout._export_options(graph.sources[spec[side].id]) %}
-        {% do sides.update({spec[side].id: side}) %}
+    {% for side in ('left', 'right') if 'sql' in records[side] and records[side].id in graph.sources
+        and tieout._export_options(graph.sources[records[side].id]) %}
+        {% do sides.update({records[side].id: side}) %}
     {% endfor %}
-    {{ return(tieout._reader_figures(spec.compared_node, 'the exports',
+    {{ return(tieout._reader_figures(check, 'the exports',
         tieout._rows_where('side in (' ~ tieout._literals(sides.values()) ~ ')'), summary) if sides else []) }}
 {% endmacro %}
 

@@ -19,7 +19,7 @@
             {% do column.update({'ignored': true}) %}
             {% do spec.unshared.append(column) %}
         {% elif problem %}
-            {% do problems.append("column '" ~ column.name ~ "' " ~ problem) %}
+            {% do problems.append(problem) %}
         {% endif %}
     {% endfor %}
     {% if problems %}
@@ -30,19 +30,25 @@
 
 {% macro _why_incomparable(spec, column, common) %}
     {% if not (column.left and column.right) %}
-        {{ return('is in ' ~ spec['left' if column.left else 'right'].name
+        {{ return("column '" ~ column.name ~ "' is in " ~ spec['left' if column.left else 'right'].name
             ~ ' only, so it cannot be compared. Add it to the other side, or to ignore, or set shared_columns.') }}
     {% elif common is none %}
-        {% set types = [column.left.type, column.right.type] %}
-        {% set names = types | map(attribute='name') | map('replace', 'text', 'text (varchar)') | list %}
-        {{ return('is ' ~ names[0] ~ ' in ' ~ spec.left.name ~ ' and ' ~ names[1] ~ ' in ' ~ spec.right.name
-            ~ ', which have no exact common form. '
-            ~ ("Say which zone the local times are in, with normalize's timezone."
-            if types | map(attribute='family') | sort == ['timestamp', 'timestamptz']
-            else "Give both sides one type, with a cast or with normalize's type.")) }}
+        {{ return(tieout._no_common_type(spec, column)) }}
     {% endif %}
     {% set lack = tieout._lacks('compare', common) %}
-    {{ return(lack and 'cannot be compared: ' ~ lack ~ '. Cast it on both sides, or add it to ignore.') }}
+    {{ return(lack and "column '" ~ column.name ~ "' cannot be compared: " ~ lack
+        ~ '. Cast it on both sides, or add it to ignore.') }}
+{% endmacro %}
+
+
+{% macro _no_common_type(spec, column) %}
+    {% set types = [column.left.type, column.right.type] %}
+    {% set names = types | map(attribute='name') | map('replace', 'text', 'text (varchar)') | list %}
+    {% set cure = "Say which zone the local times are in, with normalize's timezone."
+        if types | map(attribute='family') | sort == ['timestamp', 'timestamptz']
+        else "Give both sides one type, with a cast or with normalize's type." %}
+    {{ return("column '" ~ column.name ~ "' is " ~ names[0] ~ ' in ' ~ spec.left.name ~ ' and ' ~ names[1] ~ ' in '
+        ~ spec.right.name ~ ', which have no exact common form. ' ~ cure) }}
 {% endmacro %}
 
 

@@ -2,6 +2,8 @@
 {% macro _match_spec(left, right, options) %}
     {% do tieout._check_options('match', options, ['id', 'amount', 'currency', 'date', 'rules', 'by', 'base_amount',
         'base_currency', 'known_on', 'where', 'negate', 'reference', 'due', 'holidays', 'decisions', 'as_of']) %}
+    {% do tieout._check_relation("match's left input", left) %}
+    {% do tieout._check_relation("match's right input", right) %}
     {% set spec = {'left': tieout._input('left', left), 'right': tieout._input('right', right), 'columns': [],
         'as_of': (tieout._as_of() if options.get('as_of') is none else tieout._moment('as_of', options.as_of))[:10],
         'where': options.get('where') or {}, 'negate': options.get('negate')} %}

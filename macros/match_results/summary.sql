@@ -51,7 +51,7 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
             {% do figures.extend(tieout._money_figures(record, side ~ ' ' ~ label,
                 (relation, condition, currency, amount), (summary, own ~ ' and ' ~ outcomes, 'currency', total))) %}
         {% endfor %}
-        {% do figures.extend(tieout._reader_figures(input, side, summary)) %}
+        {% do figures.extend(tieout._input_figures(record[side], side, summary)) %}
     {% endfor %}
     {% set signed = "case when side = 'left' then -" ~ total ~ ' else ' ~ total ~ ' end' %}
     {% for output in published if output.kind == 'write_offs' %}

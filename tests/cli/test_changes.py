@@ -1,10 +1,14 @@
 """`tieout changes`, on a small shop with staging models and marts."""
 
+import os
+import re
 import shutil
+import subprocess
 
 import pytest
+import yaml
 
-from support.project import Project, call, ref
+from support.project import BIN, ROOT, Project, call, ref
 
 pytestmark = pytest.mark.slow
 
@@ -121,3 +125,27 @@ def test_a_deferred_build(tieout, tmp_path):
     assert (checks["pay"]["counts"]["left"], checks["short"]["verdict"]) == ({"different": 2}, "balanced")
     found = tieout("changes", "--state", "state", "--json").json["tables"]
     assert found["pay__field_diffs"]["right"] == {"right_only": 2}
+
+
+def test_the_workflow_comments(tmp_path):
+    project = shop(tmp_path / "repository", "one file")
+    project.profile["outputs"]["base"] = project.profile["outputs"].pop("prod")
+    project.save()
+    env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "RUNNER_TEMP": str(tmp_path), "NUMBER": "7"}
+    env["GITHUB_STEP_SUMMARY"] = str(tmp_path / "summary")
+
+    def shell(script):
+        command = ["bash", "-eo", "pipefail", "-c", f'gh() {{ echo "$3"; cat "$5"; }}\n{script}']
+        process = subprocess.run(command, cwd=project.folder, env=env, capture_output=True, text=True)
+        assert process.returncode == 0, process.stdout[-2000:] + process.stderr
+        return process.stdout
+
+    commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -m step"
+    shell(f"git init && {commit}")
+    branch(project)
+    shell(f"{commit} && git checkout --detach")
+    steps = yaml.safe_load((ROOT / "docs/pull-request.yml").read_text())["jobs"]["changes"]["steps"]
+    *_, posted = [shell(step["run"]) for step in steps if step.get("name", "Install") != "Install"]
+    assert posted == "7\n" + (tmp_path / "summary").read_text()
+    (shown,) = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs/changes.md").read_text(), re.DOTALL)
+    assert posted == f"7\n{shown}"

@@ -26,9 +26,7 @@ LONG_FORM = ("count_parity", "conservation", "no_differences", "not_refused")
 def draw(seed):
     """Two sides that are nearly alike, compare's options, and the allowance."""
     rng = random.Random(seed)
-    left = [
-        [number, rng.choice("ab"), rng.choice(["1.00", "2.00", None])] for number in range(6 * (seed % 6 > 0))
-    ]
+    left = [[number, rng.choice("ab"), rng.choice(["1.00", "2.00", None])] for number in range(6 * (seed % 6 > 0))]
     right = [list(row) for row in left]
     for _ in range(rng.choice([0, 0, 1, 1, 2]) if right else 0):
         row = rng.choice(right)

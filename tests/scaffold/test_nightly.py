@@ -168,7 +168,9 @@ def test_the_script_for_cron(tmp_path, built, reported, status):
 
 
 @pytest.mark.servers
-def test_actionlint_passes_the_workflow(repository):
+def test_actionlint_passes_the_workflows(repository):
     assert shutil.which("actionlint"), "actionlint is not installed. `.ci/run` installs it from conda-forge."
-    process = subprocess.run(["actionlint", WORKFLOW], cwd=repository, capture_output=True, text=True)
+    process = subprocess.run(
+        ["actionlint", WORKFLOW, ROOT / "docs/pull-request.yml"], cwd=repository, capture_output=True, text=True
+    )
     assert process.returncode == 0, process.stdout

@@ -11,7 +11,7 @@ from tieout.planning.branch import Branch
 from tieout.planning.options import Comparison, Reading
 from tieout.planning.scope import Scope
 from tieout.report import many
-from tieout.report.comment import as_comment
+from tieout.report.comment import as_comment, first_changed
 from tieout.report.many import Compared, Wanted
 from tieout.warehouse.project import Project
 from tieout.warehouse.scratch import Scratch
@@ -52,7 +52,7 @@ def _show(tables: list[Compared]) -> None:
         return
     show_tables(tables, "model")
     show("Production is on the left.")
-    if first := [table.name for table in tables if table.name in table.found["first_in"]]:
+    if first := first_changed(tables):
         show(f"The change first appears in {', '.join(first)}.")
     for table in tables:
         for cause in (cause for cause in table.causes if "example" in cause):

@@ -40,10 +40,10 @@ class Branch:
         for id_ in graphlib.TopologicalSorter(parents).static_order():
             self._above[id_] = {each for parent in parents.get(id_, ()) for each in (parent, *self._above[parent])}
         chosen = self._new.keys() & selected
-        self._ids = [id_ for id_ in self._above if id_ in chosen]
+        self._ids = sorted(chosen, key=lambda id_: (len(self._above[id_]), id_))
         if select and not self._ids:
             raise TieoutError(f"--select {' '.join(select)} matches no model that has a relation. Check it.")
-        self._ids += [id_ for id_ in self._old if id_ not in self._new and not select]
+        self._ids += [] if select else sorted(self._old.keys() - self._new.keys())
         self._last_run = _last_run(project.configuration.target_path)
         self._check_apart()
 

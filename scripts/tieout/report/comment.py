@@ -23,7 +23,7 @@ def as_comment(tables: Sequence[Compared]) -> str:
     broken = sum(table.status == "broke" for table in tables)
     title = f"the data of {len(found) - broken:,} of {counted(len(tables), 'model')} changes"
     lines = [f"## tieout: {title}" + f", and {broken:,} could not be checked" * bool(broken), ""]
-    if first := [table.name for table in tables if table.name in table.found.get("first_in", ())]:
+    if first := first_changed(tables):
         lines += [f"The change first appears in {_names(first)}.", ""]
     if found:
         lines += [
@@ -42,6 +42,12 @@ def as_comment(tables: Sequence[Compared]) -> str:
         limits = [f"- {inert(table.name)}: {inert(note)}" for table in same for note in table.limits]
         lines += ["", *limits[:_MOST_NAMES]] * bool(limits)
     return "\n".join(lines)
+
+
+def first_changed(tables: Sequence[Compared]) -> list[str]:
+    """The models at which a change to production's data starts."""
+    origins = {name for table in tables if table.status == "differs" for name in table.found["first_in"]}
+    return [table.name for table in tables if table.name in origins]
 
 
 def _names(names: Sequence[str]) -> str:

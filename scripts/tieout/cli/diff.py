@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
             compared = build_compared(scratch, options)
             found = judge(scratch, compared)
             proposed = None if asked.key else proposed_key(scratch, plan)
-        notes = results.notes_of(plan, proposed)
+        notes = results.notes_of(plan) + results.proposal(proposed)
         if out:
             results.write_results(scratch, out)
         checks = []
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
                 "lines": {name: side.export.lines for name, side in plan.sides.items()},
                 "proposed_key": proposed,
                 "warnings": plan.warnings,
-                "notes": notes,
+                "notes": results.notes_of(plan),
             }
             print(json.dumps(found | about))
         elif arguments.markdown or arguments.counts_only:

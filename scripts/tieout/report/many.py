@@ -97,7 +97,7 @@ def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, n
     found = judge(scratch, compared, RESULTS if out else ())
     key = options.get("key", [])
     found["proposed_key"] = None if key else proposed_key(scratch, plan)
-    notes = pair.notes + results.notes_of(plan, found["proposed_key"])
+    notes = pair.notes + results.notes_of(plan) + results.proposal(found["proposed_key"])
     check = results.as_check(scratch, pair.name, compared, plan, notes, agrees=found["agrees"])
     if check.verdict == "refused":
         raise TieoutError("both sides are empty, so nothing was checked. If that is right, pass --allow-empty.")

@@ -14,14 +14,13 @@ from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
 
-def notes_of(plan: Plan, proposed: list[str] | None) -> list[str]:
-    notes = not_compared(plan.compare_options()) + plan.notes
-    if proposed:
-        notes.append(
-            f"Whole rows were compared. {', '.join(proposed)} is unique on both sides: "
-            "as --key, it would show which fields differ."
-        )
-    return notes
+def notes_of(plan: Plan) -> list[str]:
+    return not_compared(plan.compare_options()) + plan.notes
+
+
+def proposal(key: list[str] | None) -> list[str]:
+    cure = "is unique on both sides: as --key, it would show which fields differ."
+    return [f"Whole rows were compared. {', '.join(key)} {cure}"] if key else []
 
 
 def as_check(scratch: Scratch, name: str, compared: Relation, plan: Plan, notes: list[str], *, agrees: bool) -> Check:

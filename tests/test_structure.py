@@ -16,7 +16,7 @@ LAYERS = [
     ["warehouse"],
     ["history", "planning"],
     ["repair", "report", "scaffold"],
-    ["watch"],
+    ["close", "watch"],
     ["cli", "plugin"],
     ["__main__"],
 ]

@@ -3,7 +3,7 @@
     {% set kind = check.config.meta.tieout.kind %}
     {% if 'explain' not in tieout._check_kinds()[kind] %}
         {% do tieout._fail(check.name ~ ' is a ' ~ kind
-            ~ ', whose rows are in its matches, open_items and statement_lines models.') %}
+            ~ ', whose rows are in its statement_lines model.') %}
     {% endif %}
     {% set spec = tieout._check_kinds()[kind].spec(tieout._relation_of(check), check) %}
     {{ return(spec and {'spec': spec, 'key': tieout._plain_key(spec) if 'key_types' in spec else spec.key}) }}

@@ -1,8 +1,7 @@
-{# What the run log would hold of a comparison that no hook has seen. #}
-{% macro _command_record(compared) %}
-    {{ return(dict(
-        tieout._comparison_results(tieout._relation_of(compared), compared)[0], inputs=tieout._input_files(graph.nodes)
-    )) }}
+{# What the run log would hold of a check that no hook has seen. #}
+{% macro _command_record(check) %}
+    {% set results = tieout._check_kinds()[check.config.meta.tieout.kind].results %}
+    {{ return(dict(results(tieout._relation_of(check), check)[0], inputs=tieout._input_files(graph.nodes))) }}
 {% endmacro %}
 
 

@@ -13,7 +13,8 @@
             'spec': tieout._ledger_spec_of, 'explain': tieout._explained_ledger},
         'dispositions': {'results': tieout._batch_results, 'is_accounting': true,
             'spec': tieout._dispositions_spec_of, 'explain': tieout._explained_dispositions},
-        'match': {'results': tieout._match_results, 'has_sides': true},
+        'match': {'results': tieout._match_results, 'has_sides': true,
+            'spec': tieout._match_question, 'explain': tieout._explained_match},
         'statement': {'results': tieout._statement_results},
     }) }}
 {% endmacro %}

@@ -4,7 +4,34 @@
 {% macro _span(place, given) %}
     {% set parts = modules.re.fullmatch('(\\d{1,3}) *(business |calendar )?days?', given | string | trim | lower) %}
     {% do tieout._expect(parts, place, given, "up to 999 days, such as '3 days' or '2 business days'") %}
-    {{ return({'days': parts.group(1) | int, 'day': '_business_day' if parts.group(2) == 'business ' else '_day'}) }}
+    {% set day = '_business_day' if parts.group(2) == 'business ' else '_day' %}
+    {{ return({'days': parts.group(1) | int, 'day': day}) }}
+{% endmacro %}
+
+
+{# Two rows are in the window if their `day` differs by `days` at most. A pair of bounds, for the right date less the
+   left, becomes that too: days are doubled, and the left row is moved to the middle of its window. A cheque's window
+   starts no earlier than its own day. `due` is the later bound. #}
+{% macro _window(spec, place, given) %}
+    {% if given is string or given is not sequence or given is mapping %}
+        {% set span = tieout._span(place, given) %}
+        {{ return(dict(span, due=span, shown='within ' ~ given)) }}
+    {% endif %}
+    {% set bounds = [] %}
+    {% for text in given | map('string') | map('trim') %}
+        {% set span = tieout._span(place, text.lstrip('+-')) %}
+        {% do bounds.append(dict(span, days=-span.days) if text.startswith('-') else span) %}
+    {% endfor %}
+    {% set units = bounds | selectattr('days') | map(attribute='day') | unique | list %}
+    {% do tieout._expect(bounds | length == 2 and bounds[0].days <= bounds[1].days and units | length <= 1, place,
+        given, "the least and the most that the right date is after the left, in one unit, "
+        ~ "as in ['0 days', '30 days']") %}
+    {% set day, least, most = (units or [bounds[1].day])[0], bounds[0].days, bounds[1].days %}
+    {% set cheques = [("_side = 'left' and _is_cheque", most - least)] if spec.text and least < 0 <= most else [] %}
+    {% set shift = tieout._case(cheques + [("_side = 'left'", least + most)], 0, none) %}
+    {{ return({'days': most - least, 'day': '(2 * ' ~ day ~ ' + ' ~ shift ~ ')',
+        'due': {'days': [most, 0] | max, 'day': day},
+        'shown': 'from ' ~ given | join(' to ') ~ ' after the left one'}) }}
 {% endmacro %}
 
 

@@ -51,7 +51,7 @@ decided as (
             ['d._action', 'd._match', 'd._status', 'd._decided_on'] if spec.decisions
                 else [tieout._null_text(), 'cast(null as bigint)', tieout._null_text(), 'cast(null as date)'],
             ['_decision_action', '_decision_match', '_decision_status', '_decided_on'])) }}
-    from items as i
+    from clued as i
     {%- if spec.decisions %}
     left join decided_rows as d on i._n = d._n
     {%- endif %}

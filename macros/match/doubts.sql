@@ -18,7 +18,7 @@ doubted_0 as (
     {%- for doubt in retried -%}
         {%- set apart = dict(spec, block=spec.block + ['(' ~ doubt.column ~ ' is null)']) -%}
         {%- set step = 'retry_' ~ loop.index -%}
-{{ (tieout._searched if doubt.rule.combine else tieout._paired)(apart, doubt.rule, 'doubted_' ~ loop.index0, step) }},
+{{ tieout._rule_step(apart, doubt.rule, 'doubted_' ~ loop.index0, step) }},
 
 doubted_{{ loop.index }} as (
     select

@@ -3,18 +3,24 @@
 {% macro _items(spec, relations) %}
     {%- set is_later = '_known_on > ' ~ tieout._typed_literal(spec.as_of, 'date') -%}
     {%- set columns = ['_side', '_id', '_amount', '_base_amount', '_date', '_known_on', '_day', '_file', '_row']
-        + spec.block + spec.columns | map(attribute='alias') | list -%}
+        + spec.block + spec.columns | map(attribute='alias') | list + tieout._text_values(spec, 'left') | list
+        + tieout._flag_columns(spec) -%}
 both_sides as (
     {%- for side, relation in relations.items() %}
+        {%- set values = tieout._item_values(spec, side) %}
     select
-        {{ tieout._list(tieout._item_values(spec, side)) }}
+        {{ tieout._list(tieout._named(values.values(), values | list)) }}
     from {{ relation }}
     {%- if loop.first %}
     union all
+    {%- elif spec.carried %}
+    union all
+    {{ tieout._carried_items(spec, values | list) }}
     {%- endif %}
     {%- endfor %}
 ),
 
+{{ tieout._since_closing(spec, tieout._item_values(spec, 'left') | list) ~ ',\n\n' if spec.carried -}}
 screened as (
     select
         *,
@@ -23,6 +29,9 @@ screened as (
             when _marked = 'dropped' then 'dropped'
             when {{ is_later }} then 'after_as_of'
             when _marked is not null then 'rejected'
+            {%- if spec.carried %}
+            when _is_closed then 'closed_month'
+            {%- endif %}
             when not _is_wanted then 'out_of_scope'
             when _id is null then 'null_key'
             when _amount is null or _base_amount is null then 'no_amount'
@@ -31,7 +40,7 @@ screened as (
             when _currency = _base_currency and _amount <> _base_amount then 'base_amount_differs'
             {%- endif %}
         end as _fault
-    from both_sides
+    from {{ 'since_closing' if spec.carried else 'both_sides' }}
 ),
 
 items as (
@@ -40,7 +49,7 @@ items as (
         {{ tieout._business_day('_day', spec.holidays) }} as _business_day,
         row_number() over (order by _fault nulls first, _day nulls last, _side, _id) as _n,
         case
-            when _fault in ('after_as_of', 'out_of_scope') then 'not_checked'
+            when _fault in ('after_as_of', 'out_of_scope', 'closed_month') then 'not_checked'
             when _fault in ('no_amount', 'no_currency', 'base_amount_differs') then 'rejected'
             when _fault is not null then _fault
             when count(*) over (partition by _side, _id, _fault) > 1 then 'duplicate_key'
@@ -83,7 +92,17 @@ items as (
         {% set value = tieout._shared_value(column[side], column.type) %}
         {% do values.update({column.alias: tieout._words(value) if column.get('is_words') else value}) %}
     {% endfor %}
-    {{ return(tieout._named(values.values(), values | list)) }}
+    {% for where in spec.filters %}
+        {% do values.update({'_where_' ~ loop.index: '(' ~ tieout._bracketed(where.get(side, 'true')) ~ ' is true)'}) %}
+    {% endfor %}
+    {% do values.update({'_is_carried': 'false', '_was_twin': 'false'}) if spec.carried %}
+    {{ return(dict(values, **tieout._text_values(spec, side))) }}
+{% endmacro %}
+
+
+{% macro _flag_columns(spec) %}
+    {{ return(tieout._numbered_names('_where_', spec.filters)
+        + (['_is_carried', '_was_twin'] if spec.carried else [])) }}
 {% endmacro %}
 
 
@@ -114,6 +133,7 @@ items as (
     {% set amount = tieout._as_typed_by_hand({'type': spec.amount_type},
         tieout._as_text(alias ~ '._amount', spec.amount_type)) %}
     {% set texts = [amount, alias ~ '._currency', tieout._cast(alias ~ '._date', 'text')] %}
+    {% do texts.extend(tieout._each(alias ~ '.@', ['_text_1', '_more_text_1', '_raw_reference'])) if spec.text %}
     {% for column in spec.columns if column.alias in spec.reference %}
         {% do texts.append(tieout._as_text(alias ~ '.' ~ column.alias, column.type)) %}
     {% endfor %}

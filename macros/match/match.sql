@@ -13,6 +13,8 @@
 
 with {{ tieout._items(spec, {'left': left, 'right': right}) }},
 
+{{ tieout._clued_items(spec) }},
+
 {{ tieout._decided_items(spec) }},
 
 open_0 as (
@@ -23,16 +25,16 @@ open_0 as (
     where _outcome is null and _decision_action is null
 ),
 
-{% for rule in spec.rules -%}
+{% for rule in spec.rules if 'false' not in rule.needs -%}
     {%- for round in range(3 if rule.pick and rule.within else 1) -%}
         {%- do steps.append('step_' ~ (steps | length + 1)) -%}
         {%- set before, after = 'open_' ~ (steps | length - 1), 'open_' ~ steps | length -%}
-{{ (tieout._searched if rule.combine else tieout._paired)(spec, rule, before, steps[-1]) }},
+{{ tieout._rule_step(spec, rule, before, steps[-1]) }},
 
 {{ after }} as (
     select
         {{ tieout._list(tieout._rule_inputs(spec) + doubts | map(attribute='column') | list) }},
-        {%- if not rule.pick %}
+        {%- if not (rule.pick or rule.offset or rule.all_but) %}
         {%- do doubts.append({'rule': rule, 'column': '_proposal_' ~ steps | length}) %}
         _candidates as {{ doubts[-1].column }},
         {%- endif %}
@@ -49,21 +51,34 @@ open_0 as (
 {%- endmacro %}
 
 
+{# One rule over the rows in the CTE `open`. It ends in the CTE `step`. #}
+{% macro _rule_step(spec, rule, open, step) %}
+    {% set macro = tieout._searched if rule.combine else tieout._offset if rule.offset else tieout._all_but
+        if rule.all_but else tieout._paired %}
+    {{ return(macro(spec, rule, open, step)) }}
+{% endmacro %}
+
+
 {# The columns that each rule hands to the next. #}
 {% macro _rule_inputs(spec) %}
     {{ return(['_n', '_side', '_amount', '_day', '_business_day'] + spec.block
-        + spec.columns | map(attribute='alias') | list) }}
+        + spec.columns | map(attribute='alias') | list + tieout._clue_columns(spec) + tieout._flag_columns(spec)) }}
 {% endmacro %}
 
 
 {# Every input row with its outcome, and a last row that records the call. #}
 {% macro _match_outcomes(spec, steps) %}
     {%- set has_reference = tieout._any_is_there(spec.reference) -%}
-    {%- set twins = ['_side', '_amount', '_day'] + spec.block + spec.columns | map(attribute='alias') | list -%}
+    {%- set twins = ['_side', '_amount', '_day'] + spec.block + spec.columns | map(attribute='alias') | list
+        + (['_number', '_own_name_1'] if spec.text else []) -%}
     {%- set same_reference = 'over (partition by '
         ~ (spec.block + spec.reference + ['sign(_amount)', '_is_twin']) | join(', ') ~ ')' -%}
     {%- set stored = ['_side', '_id', '_n', '_amount', '_date', '_known_on', '_decided_on',
-        '_base_amount', '_file', '_row'] + spec.block -%}
+        '_base_amount', '_file', '_row'] + spec.block + tieout._numbered_names('_show_', spec.show)
+        + (['_text_1', '_more_text_1', '_raw_reference'] if spec.text else [])
+        + (['_is_carried'] if spec.carried else []) -%}
+    {#- For suggestions, and for explaining why a row is open. -#}
+    {%- set clues = tieout._rule_inputs(spec) | reject('in', stored) | list -%}
     {%- set judged = ['_outcome', '_reason', '_match', '_doubt', '_proposal', '_unsearched', '_is_twin', '_is_due',
         '_partner_id', '_partner_amount', '_fingerprint', '_decision_status'] -%}
 verdicts as (
@@ -108,6 +123,7 @@ twinned as (
         (
             _outcome is null and _match is null and ({{ has_reference }})
             and row_number() over (partition by _outcome, {{ twins | join(', ') }} order by _match nulls last, _n) > 1
+            {{- '\n            or (_outcome is null and _match is null and _was_twin)' if spec.carried }}
         ) as _is_twin
     from ruled
 ),
@@ -132,7 +148,7 @@ partnered as (
 
 outcomes as (
     select
-        {{ tieout._list(tieout._each('t.@', stored)) }},
+        {{ tieout._list(tieout._each('t.@', stored) + tieout._each('case when t._is_open then t.@ end as @', clues)) }},
         coalesce(t._outcome, case when t._is_open then 'open' else 'matched' end) as _outcome,
         case
             when t._outcome is not null then t._reason
@@ -141,7 +157,7 @@ outcomes as (
             when t._is_twin then 'likely_duplicate'
             when p._has_partner and (abs(t._amount) > abs(p._other_amount)) = (t._side = 'left') then 'settled_short'
             when p._has_partner then 'settled_over'
-            when t.{{ spec.due.day }} >= {{ spec.due.since }} then 'not_yet_due'
+            when not {{ spec.is_due }} then 'not_yet_due'
             else 'overdue'
         end as _reason,
         t._match,
@@ -149,7 +165,7 @@ outcomes as (
         t._proposal,
         t._unsearched,
         t._is_twin,
-        coalesce(t.{{ spec.due.day }} < {{ spec.due.since }}, true) as _is_due,
+        {{ spec.is_due }} as _is_due,
         case
             when p._has_partner and t._side = 'left' then p._right_id when p._has_partner then p._left_id
         end as _partner_id,
@@ -162,14 +178,14 @@ outcomes as (
 )
 
 select
-    {{ tieout._list([tieout._null_text() ~ ' as _inputs'] + stored + judged, 1) }}
+    {{ tieout._list([tieout._null_text() ~ ' as _inputs'] + stored + clues + judged, 1) }}
 from outcomes
 
 union all
 
 select
     {{ tieout._literal(tojson(spec.record)) }} {{ tieout._of_this_batch() }} as _inputs,
-    {{ tieout._list(tieout._each('null as @', stored + judged), 1) }}
+    {{ tieout._list(tieout._each('null as @', stored + clues + judged), 1) }}
 {%- endmacro %}
 
 

@@ -8,7 +8,11 @@ macros:
       - {name: amount, type: any, description: The signed amount.}
       - {name: currency, type: any, description: The amount's currency. Different currencies never match.}
       - {name: date, type: any, description: The day by which rows meet and age.}
-      - {name: rules, type: "list[dict[str, any]]", description: The rules in order.}
+      - {name: rules, type: any, description: "The rules in order, or `'bank'`."}
+      - {name: text, type: any, description: "Each side's columns that say who paid or was paid, the name first."}
+      - {name: show, type: any, description: "Columns for the results to carry. By default, those of `text` and `reference`."}
+      - {name: balance, type: any, description: "A side's running balance, which is checked as its control."}
+      - {name: carried, type: "optional[relation]", description: The closing of the month before.}
       - {name: by, type: any, description: "Columns that must agree under every rule, such as the account."}
       - {name: base_amount, type: any, description: The amount in the account's own currency.}
       - {name: base_currency, type: any, description: That currency.}
@@ -20,3 +24,6 @@ macros:
       - {name: reference, type: any, description: The columns by which short settlements and duplicates are recognised.}
       - {name: holidays, type: "optional[relation]", description: A seed of days that are no business days.}
       - {name: decisions, type: "optional[relation]", description: "A seed of manual matches, write-offs and forced unmatches."}
+  - name: bank_rules
+    description: "The list that `rules='bank'` stands for, to copy or extend."
+    arguments: []

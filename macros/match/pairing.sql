@@ -5,17 +5,16 @@
    which on Spark triples the plan with each rule. A unit is a row, or a group of rows that match as one. #}
 {% macro _paired(spec, rule, open, step) %}
     {%- set block, day = spec.block + rule.on, rule.within and rule.within.day -%}
-    {%- set needs = ['(' ~ tieout._any_is_there(rule.on) ~ ')'] if rule.on else [] -%}
-    {%- do needs.extend(tieout._each('@ is not null', [day, rule.find and rule.find.alias] | select)) -%}
-    {%- set is_eligible = '(' ~ (needs | join(' and ') or 'true') ~ ')' -%}
-    {%- set group = 'over (partition by ' ~ (block + ['_side', is_eligible]) | join(', ') ~ ')' -%}
+    {%- set is_eligible = tieout._is_seen(rule) -%}
+    {%- set group = tieout._group_window(spec, rule) -%}
     {%- set alike = block + ([] if rule.tolerance else ['_sum']) + (['_found'] if rule.find else []) -%}
     {%- set is_doubtful = '_match is null and _lowest is not null'
         ~ (' and not _is_alone' if rule.group and rule.within else '') -%}
 {{ step }}_units as (
     select
         *,
-        {{ is_eligible }} as _is_eligible
+        {{ is_eligible }}{{ " and (_side <> '" ~ rule.group ~ "' or count(*) " ~ group ~ ' > 1)'
+            if rule.per }} as _is_eligible
         {%- for name, aggregate, value in [
             ('_unit', 'min', '_n'), ('_sum', 'sum', '_amount'), ('_last', 'max', day), ('_first', 'min', day),
         ] %},
@@ -51,6 +50,15 @@
 {%- endmacro %}
 
 
+{# The rows that match as one. `per` splits them further, and a weekend goes with the business day before it. #}
+{% macro _group_window(spec, rule, more=[], order=none) %}
+    {% set per = (['sign(_amount)'] if rule.per and not rule.on else []) + (['_business_day'] if 'date' in rule.per
+        else []) + (['_manner'] if 'manner' in rule.per else []) %}
+    {{ return('over (partition by ' ~ (spec.block + rule.on + ['_side', tieout._is_seen(rule)] + per + more)
+        | join(', ') ~ (' order by ' ~ order if order else '') ~ ')') }}
+{% endmacro %}
+
+
 {# Two units match when each is the only one that fits the other. #}
 {% macro _only_partners(rule, step) %}
     {%- set pair = 'over (partition by least(_unit, _lowest), greatest(_unit, _lowest), _lowest = _highest)' -%}
@@ -79,21 +87,23 @@
 {{ step }}_gaps as (
     select
         *,
-        case when _last - lag(_last) over (partition by {{ equal }} order by _n) > {{ days }} then 1 else 0 end as _gap
+        case
+            when _last - lag(_last) over (partition by {{ equal }} order by _last, _n) > {{ days }} then 1 else 0
+        end as _gap
     from {{ step }}_neighbours
 ),
 
 {{ step }}_runs as (
     select
         *,
-        sum(_gap) over (partition by {{ equal }} order by _n) as _run
+        sum(_gap) over (partition by {{ equal }} order by _last, _n) as _run
     from {{ step }}_gaps
 ),
 
 {{ step }}_turns as (
     select
         *,
-        row_number() over (partition by {{ run }}, _side order by _n) as _turn,
+        row_number() over (partition by {{ run }}, _side order by _last, _n) as _turn,
         {%- if rule.within %}
         case
             {%- for side, other in [('left', 'right'), ('right', 'left')] %}
@@ -117,7 +127,7 @@
     select
         *,
         _turn + max(case when _is_scarce then _too_old + 1 - _turn else 0 end) over (
-            partition by {{ run }}, _side order by _n
+            partition by {{ run }}, _side order by _last, _n
         ) as _slot
     from {{ step }}_turns
 ),

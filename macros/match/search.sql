@@ -26,7 +26,7 @@
             {{ by_day }} range between {{ days }} preceding and {{ days }} following
         ) as _count
     from {{ open }}
-    where {{ day }} is not null and ({{ tieout._any_is_there(rule.on) if rule.on else 'true' }})
+    where {{ tieout._is_seen(rule) }}
 ),
 
 {# A line that is not searched may want any item in its window, so no other line may take those. -#}

@@ -1,12 +1,13 @@
 {# match's options, checked and resolved against both inputs. A `role` is one column on each side. None if not built. #}
 {% macro _match_spec(left, right, options) %}
     {% do tieout._check_options('match', options, ['id', 'amount', 'currency', 'date', 'rules', 'by', 'base_amount',
-        'base_currency', 'known_on', 'where', 'negate', 'reference', 'due', 'holidays', 'decisions', 'as_of']) %}
+        'base_currency', 'known_on', 'where', 'negate', 'reference', 'due', 'holidays', 'decisions', 'as_of',
+        'text', 'show', 'balance', 'carried']) %}
     {% do tieout._check_relation("match's left input", left) %}
     {% do tieout._check_relation("match's right input", right) %}
     {% set spec = {'left': tieout._input('left', left), 'right': tieout._input('right', right), 'columns': [],
         'as_of': (tieout._as_of() if options.get('as_of') is none else tieout._moment('as_of', options.as_of))[:10],
-        'where': options.get('where') or {}, 'negate': options.get('negate')} %}
+        'where': options.get('where') or {}, 'negate': options.get('negate'), 'filters': []} %}
     {% if not spec.left.columns or not spec.right.columns %}
         {{ return(none) }}
     {% endif %}
@@ -34,29 +35,49 @@
 
     {% do tieout._check_one_currency(spec, {'left': left, 'right': right}) %}
 
-    {% set rules = options.get('rules') %}
+    {% set rules = tieout.bank_rules() if options.get('rules') == 'bank' else options.get('rules') %}
     {% do tieout._expect(rules is sequence and rules is not string
-        and rules is not mapping and 0 < rules | length <= 20, 'rules', rules,
-        "a list of up to 20, each such as {'name': 'by reference', 'on': ['order_ref']}") %}
+        and rules is not mapping and 0 < rules | length <= 40, 'rules', rules,
+        "'bank' or a list of up to 40, each such as {'name': 'by reference', 'on': ['order_ref']}") %}
+    {% do tieout._resolve_texts(spec, options) %}
+    {% do spec.update({'carried': tieout._carried_month(spec, options.get('carried'))}) %}
     {% for rule in rules %}
         {% do spec.rules.append(tieout._rule(spec, rule, loop.index)) %}
     {% endfor %}
-    {% set due = tieout._span('due', options.due) if options.get('due') is not none else (spec.rules
-        | map(attribute='within') | select | sort(attribute='days') or [tieout._span('due', '0 days')])[-1] %}
     {% do spec.update({
-        'reference': tieout._agreeing(spec, 'reference', options.reference) if 'reference' in options
-            else spec.rules[0].on,
-        'due': dict(due, since=tieout._day_numbers(spec.as_of, spec.holidays)[due.day] - due.days),
+        'reference': ['_number'] if spec.text else tieout._agreeing(spec, 'reference', options.reference)
+            if 'reference' in options else spec.rules[0].plain_on,
+        'is_due': tieout._is_due(spec, options.get('due')),
         'decisions': tieout._match_decisions(spec, options.get('decisions')),
     }) %}
     {% do spec.update({'record': {
         'left': spec.left.record, 'right': spec.right.record, 'as_of': spec.as_of, 'negate': spec.negate, 'id': spec.id,
         'amount': spec.amount, 'currency': spec.currency, 'by': by, 'id_type': spec.id_type,
-            'amount_type': spec.amount_type,
+        'amount_type': spec.amount_type, 'name': tieout._name_of(model),
         'decisions': spec.decisions and tieout._record_of('decisions', options.decisions),
-            'name': tieout._name_of(model),
+        'has_text': spec.text is not none, 'show': spec.show | map(attribute='name') | list,
+        'carried': spec.carried and spec.carried.record,
+        'opening': tieout._opening_balances(spec, options.get('balance')),
+        'rules': spec.rules, 'columns': spec.columns,
     }}) %}
     {{ return(spec) }}
+{% endmacro %}
+
+
+{# The condition that the row `t` has been open for too long. #}
+{% macro _is_due(spec, given) %}
+    {% set widest = (spec.rules | map(attribute='within') | select | map(attribute='due') | sort(attribute='days')
+        or [tieout._span('due', '0 days')])[-1] %}
+    {% do tieout._check_options('due', given, ['left', 'right']) if given is mapping %}
+    {% set conditions = [] %}
+    {% for side in ('left', 'right') %}
+        {% set own = given.get(side) if given is mapping else given %}
+        {% set due = widest if own is none else tieout._span('due', own) %}
+        {% do conditions.append('t.' ~ due.day ~ ' < '
+            ~ (tieout._day_numbers(spec.as_of, spec.holidays)[due.day] - due.days)) %}
+    {% endfor %}
+    {{ return('coalesce(' ~ (conditions[0] if conditions[0] == conditions[1]
+        else tieout._case([("t._side = 'left'", conditions[0])], conditions[1], none)) ~ ', true)') }}
 {% endmacro %}
 
 
@@ -102,38 +123,6 @@
     {% set scale = types | map(attribute='scale') | max %}
     {% set precision = (tieout._type_for_all(types) or {}).get('precision', 38) %}
     {% do spec.update({'amount_type': tieout._decimal(18 if precision <= 18 else 34, scale)}) %}
-{% endmacro %}
-
-
-{% macro _rule(spec, given, number) %}
-    {% do tieout._check_options('rule ' ~ number, given,
-        ['name', 'on', 'find', 'tolerance', 'within', 'group', 'pick', 'combine', 'up_to']) %}
-    {% set taken = spec.rules | map(attribute='name') | list + ['manual_match', 'write_off'] %}
-    {% do tieout._expect(given.get('name') is string and given.name | trim and given.name not in taken,
-        'the name of rule ' ~ number, given.get('name'), 'a name of its own') %}
-    {% set place = "the rule '" ~ given.name ~ "': " %}
-    {% set rule = dict({'find': none, 'group': none, 'pick': none, 'combine': none, 'up_to': 3}, **given) %}
-    {% set tolerance = tieout._bound(place ~ 'tolerance', 'tolerance', given.get('tolerance') or 0, spec.amount_type) %}
-    {% set whole, _, places = tolerance.partition('.') %}
-    {% do rule.update({
-        'on': tieout._agreeing(spec, place ~ 'on', given.get('on')),
-        'within': tieout._span(place ~ 'within', given.within) if given.get('within') is not none else none,
-        'tolerance': none if not (whole ~ places[:spec.amount_type.scale]) | int
-            else (whole ~ '.' ~ places[:spec.amount_type.scale]).rstrip('.'),
-    }) %}
-    {% for option, holds, wanted in [
-        ('within', spec.date, "left out, or match given a date"),
-        ('group', rule.group in ('left', 'right', 'both') and rule.on and not rule.find,
-            "'left', 'right' or 'both', with the shared reference in on, and no find"),
-        ('pick', rule.pick == 'oldest' and not (rule.tolerance or rule.find or rule.group),
-            "'oldest', in a rule for equal items: with no tolerance, find or group"),
-        ('combine', rule.combine in ('left', 'right') and not (rule.find or rule.group or rule.pick),
-            "'left' or 'right', in a rule with no find, group or pick"),
-        ('up_to', rule.combine and rule.up_to in (2, 3, 4), '2, 3 or 4, in a rule with combine'),
-    ] if given.get(option) is not none %}
-        {% do tieout._expect(holds, place ~ option, given[option], wanted) %}
-    {% endfor %}
-    {{ return(dict(rule, find=rule.find and tieout._finding(spec, place ~ 'find', rule.find))) }}
 {% endmacro %}
 
 

@@ -17,8 +17,7 @@ select
     _left_rows as left_rows,
     _right_rows as right_rows,
     {{ tieout._cast('_difference', record.total_type) }} as difference,
-    _file,
-    _row
+    {{ tieout._list(['_file', '_row'] + record.show_items, 1) }}
 from members
 {%- endmacro %}
 

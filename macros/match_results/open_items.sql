@@ -39,7 +39,6 @@ select
     case when _outcome <> 'open' then _reason end as reason,
     _decision_status as decision_status,
     _fingerprint as fingerprint,
-    _file,
-    _row
+    {{ tieout._list(['_file', '_row'] + record.show_items, 1) }}
 from unmatched
 {%- endmacro %}

@@ -12,10 +12,11 @@
     {% elif not records %}
         {% do tieout._fail(matched.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
     {% endif %}
-    {% set record = records[0] %}
+    {% set record = dict({'has_text': false, 'show': [], 'carried': none, 'opening': {}}, **records[0]) %}
     {% set by = tieout._numbered_names('_by_', record.by) %}
     {{ return(dict(record, block=['_currency', '_base_currency'] + by, by_aliases=by,
         by_items=tieout._named(by, tieout._identifiers(record.by | map(attribute='name'))),
+        show_items=tieout._named(tieout._numbered_names('_show_', record.show), tieout._identifiers(record.show)),
         id_item=tieout._aliased('_id', record.id.name), total_type=tieout._decimal(38, record.amount_type.scale))) }}
 {% endmacro %}
 

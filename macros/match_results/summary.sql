@@ -30,8 +30,10 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
         {% set own = "side = '" ~ side ~ "'" %}
         {% set currency = 'upper(' ~ tieout._shared_value(record.currency[side], tieout._type('text')) ~ ')'
             if record.currency else none %}
-        {% set parts = [('input ' ~ input.name, input.relation.render(), 'true', currency, 'count(*)',
-            tieout._money(record, record.amount, side), 'true')] %}
+        {% set rows = '(select ' ~ (currency or tieout._null_text()) ~ ' as currency, '
+            ~ tieout._money(record, record.amount, side) ~ ' as amount from ' ~ input.relation.render()
+            ~ (tieout._carried_amounts(record, matched, side) if record.carried else '') ~ ') as input_rows' %}
+        {% set parts = [('input ' ~ input.name, rows, 'true', 'currency', 'count(*)', 'amount', 'true')] %}
         {% for output in published if output.kind != 'write_offs' %}
             {% set rows, amount, outcomes = {
                 'matches': ('count(*)', 'amount', "outcome = 'matched'"),
@@ -51,7 +53,8 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
             {% do figures.extend(tieout._money_figures(record, side ~ ' ' ~ label,
                 (relation, condition, currency, amount), (summary, own ~ ' and ' ~ outcomes, 'currency', total))) %}
         {% endfor %}
-        {% do figures.extend(tieout._input_figures(record[side], side, summary)) %}
+        {% do figures.extend(tieout._input_figures(record[side], side, summary if not record.carried
+            else tieout._without_carried(record, matched, summary))) %}
     {% endfor %}
     {% set signed = "case when side = 'left' then -" ~ total ~ ' else ' ~ total ~ ' end' %}
     {% for output in published if output.kind == 'write_offs' %}
@@ -99,6 +102,9 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
         {% endif %}
     {% endfor %}
     {% do tieout._say_unapplied(matched, node) %}
-    {{ return([{'verdict': 'refused' if not tally.checked else 'differed' if tally.open else 'balanced',
+    {% set record = tieout._match_record(matched, node) %}
+    {% set warnings = tieout._changes_to_closed_month(record, matched) if record.carried else [] %}
+    {{ return([{'verdict': 'refused' if not tally.checked else 'differed' if tally.open or warnings else 'balanced',
+        'warnings': warnings,
         'rows_checked': tally.checked, 'discrepancies': tally.open, 'counts': counts, 'reasons': reasons}]) }}
 {% endmacro %}

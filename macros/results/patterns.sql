@@ -127,21 +127,19 @@ clues {{ tieout._stepwise() }} (
 
 {# Swapping two neighbouring digits keeps each digit's count, and moves the number they spell by a
    multiple of 9 up to 81, times a power of ten. #}
-{% macro _digits_transposed() %}
+{% macro _digits_transposed(values=['left_value', 'right_value']) %}
     {% set numbers, same_counts = [], [] %}
-    {% for value in ('left_value', 'right_value') %}
+    {% for value in values %}
         {% do numbers.append(tieout._cast(tieout._replace_all(value, '[^0-9]'), tieout._decimal(37, 0))) %}
     {% endfor %}
     {% for digit in range(10) %}
-        {% do same_counts.append(tieout._each("length(replace(@, '" ~ digit ~ "', ''))", ['left_value', 'right_value'])
-            | join(' = ')) %}
+        {% do same_counts.append(tieout._each("length(replace(@, '" ~ digit ~ "', ''))", values) | join(' = ')) %}
     {% endfor %}
-    {% set same_shape = tieout._each("translate(@, '123456789', '000000000')", ['left_value', 'right_value'])
-        | join(' = ') %}
+    {% set same_shape = tieout._each("translate(@, '123456789', '000000000')", values) | join(' = ') %}
     {% set gap = tieout._cast('abs(' ~ numbers | join(' - ') ~ ')', 'text') %}
     {{ return(tieout._when(
         same_counts | join(' and ') ~ ' and ' ~ same_shape ~ ' and '
-            ~ tieout._matches('left_value', '[^0-9]*(?:\\d[^0-9]*){2,37}'),
+            ~ tieout._matches(values[0], '[^0-9]*(?:\\d[^0-9]*){2,37}'),
         tieout._matches(gap, '(?:9|18|27|36|45|54|63|72|81)0*')
     )) }}
 {% endmacro %}

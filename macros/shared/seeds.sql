@@ -5,7 +5,7 @@
 {% macro _renew_seeds() %}
     {% set inputs = [] %}
     {% for node in (graph.nodes.values() if execute and flags.WHICH in ('seed', 'build') else [])
-        if tieout._meta_of(node).get('kind') in ('match', 'breaks', 'fees') %}
+        if tieout._meta_of(node).get('kind') in ('match', 'breaks', 'fees', 'journal') %}
         {% do inputs.extend(node.depends_on.nodes) %}
     {% endfor %}
     {% for id in inputs | unique(case_sensitive=true) if id.startswith('seed.') and id in selected_resources %}

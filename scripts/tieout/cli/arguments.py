@@ -2,10 +2,14 @@
 
 from argparse import Namespace
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, TypeVar
 
+import yaml
+
 from tieout.base.errors import TieoutError
-from tieout.cli.main import SOURCE_FLAGS, VALUE_FLAGS
+from tieout.cli.main import ROLE_FLAGS, SOURCE_FLAGS, VALUE_FLAGS
+from tieout.planning.matching import Matching
 from tieout.planning.options import NO_SCHEMA, SIDES, Choice, Comparison, Reading
 
 Options = TypeVar("Options")
@@ -52,8 +56,38 @@ def _place_labels(arguments: Namespace) -> None:
             raise TieoutError("--include, --exclude and --schema choose among tables. Add --all-tables.")
     if arguments.right is None and unnamed == ["left"]:
         arguments.left, arguments.right = None, arguments.left
+    for side in unnamed:
+        setattr(arguments, side, getattr(arguments, side) or NO_SCHEMA)
+    _require_sides(arguments)
+
+
+def matching_of(arguments: Namespace) -> Matching:
+    _require_sides(arguments)
+    headers = {
+        side: {role: names for role in ROLE_FLAGS if (names := getattr(arguments, f"{side}_{role}".lstrip("_")))}
+        for side in ("", *SIDES)
+    }
+    rules = "bank"
+    if arguments.rules:
+        try:
+            rules = yaml.safe_load(Path(arguments.rules).read_bytes())
+        except yaml.YAMLError as error:
+            raise TieoutError(f"{arguments.rules} is no YAML: {error}") from None
+        # YAML reads a bare `on` as true.
+        for rule in (rule for rule in rules or () if isinstance(rule, dict) and True in rule):
+            rule["on"] = rule.pop(True)
+    return Matching(
+        reading_of(arguments, "left"), reading_of(arguments, "right"), headers, arguments.as_of, arguments.negate, rules
+    )
+
+
+def balances_of(arguments: Namespace, name: str) -> dict[str, str]:
+    """By side, the `opening` or the `closing` balance."""
+    given = {side: getattr(arguments, f"{side}_{name}") or getattr(arguments, name) for side in SIDES}
+    return {side: amount for side, amount in given.items() if amount}
+
+
+def _require_sides(arguments: Namespace) -> None:
     for side in SIDES:
         if getattr(arguments, side) is None:
-            if side not in unnamed:
-                raise TieoutError(f"{side.upper()} is missing. Name both sides, as in: old.csv new.csv")
-            setattr(arguments, side, NO_SCHEMA)
+            raise TieoutError(f"{side.upper()} is missing. Name both sides, as in: a.csv b.csv")

@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
             plan = Plan(scratch, asked)
         if not asked.shared_columns:
             _check_columns_pair(plan)
-        results.check_inputs_are_safe(plan, out, [arguments.html, arguments.xlsx])
+        results.check_inputs_are_safe(plan.sides, out, [arguments.html, arguments.xlsx])
         with progress("Comparing"):
             options = plan.compare_options()
             build_sides(scratch, plan)

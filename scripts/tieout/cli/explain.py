@@ -3,12 +3,15 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from tieout.base import terminal
 from tieout.base.errors import TieoutError
 from tieout.cli import explain_text
 from tieout.cli.project import project_of
+from tieout.close.folder import Folder
 from tieout.macros import Node
 from tieout.warehouse.connection import Warehouse
 
@@ -19,11 +22,16 @@ _STATUS = {"matched": 0, "accounted_for": 0, "differs": 1, "unexplained": 1, "no
 
 
 def run(arguments: Namespace) -> int:
-    with project_of(arguments).open() as warehouse:
-        node = warehouse.check(arguments.name).node
+    with ExitStack() as stack:
+        if (folder := Folder(Path(arguments.name))).exists:
+            (warehouse, node), staleness = stack.enter_context(folder.opened()), None
+        else:
+            warehouse = stack.enter_context(project_of(arguments).open())
+            node = warehouse.check(arguments.name).node
+            staleness = warehouse.staleness(node)
         kind, question = str(warehouse.kind(node)), _Question(warehouse, node, arguments.key)
-        found = {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions}[kind](question)
-        staleness = warehouse.staleness(node)
+        ask = {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions, "match": _match}[kind]
+        found = ask(question)
     if question.has_drifted and _STATUS[found["verdict"]] == 0:
         found["verdict"] = "not_checked"
     warnings = ([staleness] if staleness else []) + question.warnings
@@ -42,7 +50,7 @@ class _Question:
 
     def __init__(self, warehouse: Warehouse, node: Node, words: list[str]) -> None:
         self.warehouse, self.has_drifted = warehouse, False
-        self.name: str = node["name"].removesuffix("__compared")
+        self.name: str = node["name"].removesuffix("__compared").removesuffix("__matched")
         warehouse.reading(node)
         question = warehouse.macros.question(node)
         if not question:
@@ -67,7 +75,12 @@ class _Question:
             self._drifted("the rows with this key have changed since the build.")
 
     def ask(self, query: str) -> list[dict[str, Any]]:
-        return self.warehouse.records(self._queries[query])
+        return self.warehouse.records(self._queries[query]) if self._queries[query] else []
+
+    @property
+    def terms(self) -> dict[str, str]:
+        """What each rule of a match asks for."""
+        return dict(self._queries["terms"])
 
     def ask_stage(self, query: str, stage: dict[str, Any], keys: set[Key], new_keys: set[Key]) -> list[dict[str, Any]]:
         return self.warehouse.records(self.warehouse.macros.stage(self.spec, stage, list(keys), list(new_keys))[query])
@@ -110,6 +123,19 @@ def _comparison(question: _Question) -> Answer:
         if question.has_drifted and row["outcome"] == "matched":
             row.update(outcome="not_checked", reason=None)
     return {"verdict": verdict, "rows": rows, "differences": question.ask("differences")}
+
+
+def _match(question: _Question) -> Answer:
+    rows = question.ask("rows")
+    outcomes = {row["outcome"] for row in rows if row["is_asked"]}
+    if outcomes - {"matched", "dropped", "not_checked"}:
+        verdict = "differs"
+    else:
+        verdict = next(iter(sorted(outcomes - {"dropped"})), "accounted_for" if outcomes else "not_found")
+    rules = {
+        row["reason"]: question.terms.get(row["reason"], "a decision") for row in rows if row["outcome"] == "matched"
+    }
+    return {"verdict": verdict, "rows": rows, "rules": rules, "nearest": question.ask("nearest")}
 
 
 def _ledger(question: _Question) -> Answer:

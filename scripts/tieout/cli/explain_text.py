@@ -19,9 +19,8 @@ def show(answer: dict[str, Any]) -> None:
     print(terminal.visible(f"{answer['name']}: {key} {_VERDICTS[answer['verdict']]}."))
     if answer["verdict"] == "not_found":
         return
-    for table in {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions}[answer["kind"]](
-        answer
-    ):
+    tables = {"compare": _comparison, "stage_ledger": _ledger, "dispositions": _dispositions, "match": _match}
+    for table in tables[answer["kind"]](answer):
         if table[1:]:
             print()
             terminal.show_table(zip(*(column for column in zip(*table, strict=True) if any(column[1:])), strict=True))
@@ -45,6 +44,20 @@ def _comparison(answer: dict[str, Any]) -> list[list[list[str]]]:
         for field in answer["differences"]
     ]
     return [[["side", "from", "outcome", "reason", "detail"], *rows], [["field", "left", "right", "pattern"], *fields]]
+
+
+def _match(answer: dict[str, Any]) -> list[list[list[str]]]:
+    names = ["side", "id", "date", "amount", "text", "outcome", "reason", "decision_status"]
+    rows = [[*(row[name] or "" for name in names), _place(row)] for row in answer["rows"]]
+    nearest = [
+        [each["rule"], each["other_id"], "; ".join(each["failed"]) or "nothing, but another row fits as well"]
+        for each in answer["nearest"]
+    ]
+    return [
+        [[*names, "from"], *rows],
+        [["matched by", "which asks for"], *map(list, answer["rules"].items())],
+        [["nearest rule", "with", "what failed"], *nearest],
+    ]
 
 
 def _ledger(answer: dict[str, Any]) -> list[list[list[str]]]:

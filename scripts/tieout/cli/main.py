@@ -54,6 +54,19 @@ _COLUMN_FLAGS = {
     "by": ("COLUMN", "split counts and totals by a column"),
 }
 
+ROLE_FLAGS = {
+    "id": "identifies a row (default: found, or else the row's number)",
+    "date": "the day of a row",
+    "amount": "the amount, with money in positive",
+    "debit": "with --credit, in place of --amount: money in on the left, and out on the right",
+    "credit": "money out on the left, and in on the right",
+    "direction": "says debit or credit, for an --amount with no sign",
+    "text": "says who paid or was paid; repeats, with the name first",
+    "reference": "an invoice or cheque number; repeats",
+    "balance": "the running balance, which is then checked",
+    "currency": "the currency's column, or its code",
+}
+
 
 def _add_reading_flags(command: argparse.ArgumentParser, sides: Sequence[str]) -> None:
     note = "Each also has a --left- and a --right- form, as in --left-encoding." if sides else None
@@ -72,10 +85,30 @@ def _add_type_flag(group: "argparse._ActionsContainer") -> None:
     )
 
 
-def _add_comparison(command: argparse.ArgumentParser) -> None:
+def _add_sides(command: argparse.ArgumentParser) -> None:
     # With nargs="?", no flag could stand between the two.
     command.add_argument("left", metavar="LEFT", help="a file, or a glob in quotes").required = False
     command.add_argument("right", metavar="RIGHT", help="the same, for the other side").required = False
+    _add_reading_flags(command, ("left", "right"))
+
+
+def _add_matching(command: argparse.ArgumentParser) -> None:
+    note = "The left side is the books, and the right the bank. Each also has a --left- and a --right- form."
+    group = command.add_argument_group("matching", note)
+    for side in ("", "left_", "right_"):
+        for name, text in ROLE_FLAGS.items():
+            group.add_argument(
+                flag(side + name), action="append", metavar="COLUMN", help=argparse.SUPPRESS if side else text
+            )
+        for name, text in (("opening", "the balance before the first row"), ("closing", "the balance on the last day")):
+            group.add_argument(flag(side + name), metavar="AMOUNT", help=argparse.SUPPRESS if side else text)
+    group.add_argument("--as-of", metavar="DAY", help="the last day that counts (default: the last of either side)")
+    group.add_argument("--negate", choices=["left", "right"], help="the side on which money in is negative")
+    group.add_argument("--rules", metavar="FILE", help="a YAML list of rules (default: those of a bank)")
+
+
+def _add_comparison(command: argparse.ArgumentParser) -> None:
+    _add_sides(command)
     group = command.add_argument_group("comparing", "A flag that takes a column may be repeated.")
     _add_type_flag(group)
     for name, (metavar, text) in _COLUMN_FLAGS.items():
@@ -98,7 +131,6 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     group.add_argument("--schema", metavar="NAME", help="only this schema; also --left-schema and --right-schema")
     for side in ("left", "right"):
         group.add_argument(f"--{side}-schema", help=argparse.SUPPRESS)
-    _add_reading_flags(command, ("left", "right"))
 
 
 def _add_report_flags(command: argparse.ArgumentParser) -> None:
@@ -216,6 +248,29 @@ def parser() -> argparse.ArgumentParser:
     changes.add_argument("--values", action="store_true", help="show keys and values too (default: counts only)")
     _add_project_flags(changes)
 
+    match = add("match", "reconcile a cash ledger with a bank's export, with no project")
+    match.add_argument("--out", metavar="DIR", help="write the month there, as Parquet and CSV")
+    match.add_argument("--after", metavar="DIR", help="the --out of the month before, whose open items are carried")
+    match.add_argument("--decisions", metavar="FILE", help="what people decided (default: decisions.csv in --out)")
+    match.add_argument("--accounts", metavar="FILE", help="the journal's accounts, by line")
+    match.add_argument("--print-rules", action="store_true", help="print the bank rules as YAML, and exit")
+    _add_report_flags(match)
+    _add_matching(match)
+    _add_sides(match)
+
+    for name, text in {
+        "review": "write a match's suggestions to a workbook",
+        "decide": "turn the suggestions that a workbook accepts into decisions",
+        "sign": "close a month, so that the next can start from it",
+    }.items():
+        command = add(name, text)
+        command.add_argument("name", metavar="NAME", help="the --out folder of `tieout match`, or a project's match")
+        if name != "sign":
+            command.add_argument("file", metavar="FILE", help="the workbook, as in review.xlsx")
+        for role in ("prepared", "approved") if name != "review" else ():
+            command.add_argument(f"--{role}-by", metavar="NAME", required=name == "sign", help=f"who {role} it")
+        _add_project_flags(command)
+
     read = add("read", "show how an export is understood")
     read.add_argument("file", metavar="FILE", help="a file, or a glob in quotes")
     read.add_argument("--json", action="store_true", help="print the figures as JSON")
@@ -231,7 +286,11 @@ def parser() -> argparse.ArgumentParser:
     new = add("new", "write a reconciliation's sources, models and tests from two sample exports")
     new.add_argument("name", metavar="NAME")
     new.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
+    new.add_argument("--match", action="store_true", help="write a bank reconciliation, or a processor's month")
+    new.add_argument("--bank", metavar="FILE", help="for a processor's month, the bank's statement or export")
+    new.add_argument("--bank-format", metavar="NAME", help="its format, as in camt053")
     _add_comparison(new)
+    _add_matching(new)
 
     report = add("report", "show the verdicts of the latest build")
     report.add_argument("names", metavar="NAME", nargs="*", help="only these checks (default: all)")
@@ -243,7 +302,7 @@ def parser() -> argparse.ArgumentParser:
     _add_project_flags(report)
 
     explain = add("explain", "say where one row came from and what became of it")
-    explain.add_argument("name", metavar="NAME", help="a reconciliation, a ledger or dispositions")
+    explain.add_argument("name", metavar="NAME", help="a check, or the --out folder of `tieout match`")
     explain.add_argument(
         "key", metavar="KEY", nargs="+", help="a value for each key column, in order or as COLUMN=VALUE"
     )

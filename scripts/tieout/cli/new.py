@@ -2,19 +2,36 @@
 
 import os
 from argparse import Namespace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from tieout.base.errors import TieoutError
 from tieout.base.terminal import say, show, show_table
-from tieout.cli.arguments import choice_of, comparison_of
-from tieout.planning.options import SIDES
+from tieout.cli.arguments import balances_of, choice_of, comparison_of, matching_of
+from tieout.cli.main import ROLE_FLAGS
+from tieout.cli.match_text import show_roles
+from tieout.planning.matching import MatchPlan
+from tieout.planning.options import SIDES, Comparison, Reading, flag
 from tieout.scaffold.all_tables import write_tables
+from tieout.scaffold.bank import write_bank
+from tieout.scaffold.files import new_folder
 from tieout.scaffold.reconciliation import write_reconciliation
+from tieout.scaffold.settlement import PROCESSORS, write_settlement
 from tieout.warehouse.project import find_project
+from tieout.warehouse.scratch import Scratch
+
+MATCH_FLAGS = [
+    *(side + name for side in ("", "left_", "right_") for name in (*ROLE_FLAGS, "opening", "closing")),
+    *("as_of", "negate", "rules"),
+]
 
 
 def run(arguments: Namespace) -> int:
     project = find_project(arguments.project_dir)
+    if arguments.match:
+        return _match(project, arguments)
+    _refuse_unused(arguments, [*MATCH_FLAGS, "bank", "bank_format"], "is for --match. Add that, or remove it")
     if arguments.all_tables:
         return _all_tables(project, arguments)
     folder, plan = write_reconciliation(project, arguments.name, comparison_of(arguments), Path())
@@ -28,6 +45,35 @@ def run(arguments: Namespace) -> int:
         )
     show(f"\nRead the types over, then run: dbt build --select +{arguments.name}__compared+")
     return 0
+
+
+def _match(project: Path, arguments: Namespace) -> int:
+    compares = [field.name for field in fields(Comparison) if field.name not in (*SIDES, "is_one_of_many")]
+    _refuse_unused(arguments, [*compares, "all_tables", "include", "exclude"], "is not for --match. Remove it")
+    folder, asked = new_folder(project, arguments.name), matching_of(arguments)
+    with Scratch() as scratch, Scratch() as other:
+        plan, notes = MatchPlan(scratch, asked), []
+        if plan.sides["right"].options.format in PROCESSORS:
+            bank = Reading(
+                arguments.bank, "right", {"format": [arguments.bank_format]} if arguments.bank_format else {}
+            )
+            to_bank = MatchPlan(other, replace(asked, right=bank)) if arguments.bank else None
+            notes = write_settlement(project, folder, plan, to_bank, asked.as_of)
+        else:
+            _refuse_unused(
+                arguments, ["bank", "bank_format"], "is for a processor's month, with --right-format stripe or adyen"
+            )
+            given = {name: balances_of(arguments, name) for name in ("opening", "closing")}
+            write_bank(project, folder, scratch, plan, given | {"as_of": asked.as_of})
+        show(f"Wrote {os.path.relpath(folder)}, with these columns:\n")
+        show_roles(plan)
+    show("\n".join(["", *notes, "Read them over, then run: dbt build"]))
+    return 0
+
+
+def _refuse_unused(arguments: Namespace, names: list[str], why: str) -> None:
+    for name in (name for name in names if getattr(arguments, name)):
+        raise TieoutError(f"{flag(name)} {why}.")
 
 
 def _all_tables(project: Path, arguments: Namespace) -> int:

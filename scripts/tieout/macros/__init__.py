@@ -23,6 +23,9 @@ class Macros:
             raise ValueError(f"{macro} is private")
         return str(self._call(macro, *inputs, **options))
 
+    def bank_rules(self) -> list[Data]:
+        return list(self._call("bank_rules"))
+
     def run_hook(self, text: str) -> None:
         self.namespace.render(text)
 

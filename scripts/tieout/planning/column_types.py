@@ -48,7 +48,7 @@ def choose_types(macros: Macros, found: Found, *, is_key: bool, propose: bool) -
     else:
         name = _proposed(texts) if propose and not is_key else "text"
     if name == "number":
-        name = _number_type(texts, is_key=is_key)
+        name = number_type(texts, is_key=is_key)
     if name != "text" and (doubt := _doubt(name, texts, is_key=is_key)):
         found[0][0].warn(f"'{found[0][1]}' is compared as text, because {doubt}. --type says otherwise.")
         name = "text"
@@ -78,7 +78,7 @@ def _doubt(name: str, texts: Found, *, is_key: bool) -> str | None:
     return None
 
 
-def _number_type(found: Found, *, is_key: bool) -> str:
+def number_type(found: Found, *, is_key: bool) -> str:
     """Wide enough for every digit that occurs, with room to grow."""
     marks = [None if is_key else side.column_options(header, "double").get("decimal_mark") for side, header in found]
     digits = [side.values(header).digits(mark) for (side, header), mark in zip(found, marks, strict=True)]

@@ -55,11 +55,7 @@ def judge(scratch: Scratch, compared: Relation, needed: Sequence[str] = RESULTS)
         for result in RESULTS[1:]
         if result in needed or (result == "field_diffs" and has_fields)
     ]
-    if unbalanced := scratch.test("conservation", summary, outputs=outputs):
-        raise TieoutError(
-            f"the results do not add up, so they are withheld: {unbalanced}. "
-            "If no file was changing, please report this."
-        )
+    check_conserved(scratch, summary, outputs)
     return {
         **counts,
         "fields": tally("select field, count(*) from field_diffs") if has_fields else {},
@@ -71,3 +67,11 @@ def judge(scratch: Scratch, compared: Relation, needed: Sequence[str] = RESULTS)
         "schema": scratch.macros.schema(compared),
         "agrees": not scratch.test("no_differences", summary) and not scratch.test("count_parity", summary),
     }
+
+
+def check_conserved(scratch: Scratch, summary: Relation, outputs: list[Relation]) -> None:
+    if unbalanced := scratch.test("conservation", summary, outputs=outputs):
+        raise TieoutError(
+            f"the results do not add up, so they are withheld: {unbalanced}. "
+            "If no file was changing, please report this."
+        )

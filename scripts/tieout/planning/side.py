@@ -78,6 +78,12 @@ class Side:
             kind = type(error) if isinstance(error, TieoutError) else TieoutError
             raise kind(f"{self.name} side: {error}") from None
 
+    def assume_flag(self, name: str, header: str, value: str) -> None:
+        """For a column of which no flag says otherwise."""
+        if not self._given(name, header):
+            self._flags[name] = [*self._flags[name], f"{header}={value}"]
+            self._values.pop(header, None)
+
     def hash_files(self) -> None:
         """Ahead of landing, which then says what is wrong with them."""
         with suppress(TieoutError):

@@ -94,6 +94,12 @@ class Values:
         is_code = f"not is_number and regexp_matches(text, '{shapes}')"
         return self.all(f"not ({is_code}) and {self._cells()['is_numeric']}")
 
+    def are_distinct(self) -> bool:
+        """Whether there are values, and none twice."""
+        return bool(
+            self._scratch.rows(f"select count(*) > 0 and count(*) = count(distinct text) from {self._rows}")[0][0]
+        )
+
     def are_dates(self) -> bool:
         return self.all(self._macros.is_date([*_LONE_FORMATS[1:], *itertools.chain(*self._orders())], or_clear=True))
 

@@ -91,7 +91,7 @@ def _alone(pair: TablePair) -> Compared:
 def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, number: int) -> Compared:
     plan, options = plan_table(scratch, pair, scope)
     out = Path(wanted.out, quote(pair.name, safe=" ").replace(".", "%2E")) if wanted.out else None
-    results.check_inputs_are_safe(plan, out, [wanted.html, wanted.xlsx])
+    results.check_inputs_are_safe(plan.sides, out, [wanted.html, wanted.xlsx])
     is_kept = bool(wanted.html or wanted.xlsx)
     compared = build_compared(scratch, options, f"compared_{number}" if is_kept else "compared")
     found = judge(scratch, compared, RESULTS if out else ())

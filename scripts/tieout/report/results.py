@@ -1,12 +1,13 @@
 """What `tieout diff` reports and writes of a comparison in a scratch warehouse."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import literal, quoted
 from tieout.planning.models import RESULTS
 from tieout.planning.plan import Plan
+from tieout.planning.side import Side
 from tieout.report.check import Check
 from tieout.report.tables import Tables
 from tieout.report.verdicts import not_compared
@@ -36,17 +37,19 @@ def add_tables(scratch: Scratch, check: Check, compared: Relation, *, counts_onl
     check.tables = Tables(scratch, node, counts_only=counts_only, rest=rest).gather()
 
 
-def check_inputs_are_safe(plan: Plan, out: Path | None, files: Iterable[str | None]) -> None:
-    results = [out / f"{result}.{suffix}" for result in RESULTS for suffix in ("csv", "parquet") if out]
-    written = {Path(name).resolve() for name in (*results, *files) if name}
-    for name, part in ((name, part) for name, side in plan.sides.items() for part in side.export.parts):
+def check_inputs_are_safe(
+    sides: Mapping[str, Side], out: Path | None, files: Iterable[str | None], results: Iterable[str] = RESULTS
+) -> None:
+    tables = [out / f"{result}.{suffix}" for result in results for suffix in ("csv", "parquet") if out]
+    written = {Path(name).resolve() for name in (*tables, *files) if name}
+    for name, part in ((name, part) for name, side in sides.items() for part in side.export.parts):
         if part.path and part.path.resolve() in written:
             raise TieoutError(
                 f"{name} side: the results would overwrite the input {part.name}. Write them somewhere else."
             )
 
 
-def write_results(scratch: Scratch, folder: Path) -> None:
+def write_results(scratch: Scratch, folder: Path, results: Iterable[str] = RESULTS) -> None:
     """Parquet is exact. CSV is for spreadsheets, so text that one would run as a formula gains an apostrophe."""
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -57,7 +60,7 @@ def write_results(scratch: Scratch, folder: Path) -> None:
         )
         return f"case when {is_formula} then '''' || {text} else {text} end"
 
-    for result in RESULTS:
+    for result in results:
         table = Relation(result)
         names = scratch.macros.columns(table)
         rows = f"(select * from {table} order by all)"

@@ -9,7 +9,7 @@ from tieout.base.sql import literal, quoted
 from tieout.macros import Node
 from tieout.report.check import KIND, Table
 from tieout.report.verdicts import current_result
-from tieout.warehouse.connection import Warehouse
+from tieout.warehouse.connection import Relation, Warehouse
 
 _TOTALS_BY_CURRENCY = """
     select stage, currency, totals[currency] as total, unexplained[currency] as "unexplained total"
@@ -143,12 +143,21 @@ class Tables:
             self._values("Records with a problem", problems, "unaccounted")
 
     def _match(self) -> None:
+        if statement := self._built("bank_reconciliation"):
+            lines = "select * exclude (as_of, position, section, balances) replace (replace(line, '_', ' ') as line)"
+            self._values("Bank reconciliation", f"{lines} from {statement} order by currency, position")
         summary = f"({self._result('summary')}) where outcome <> 'not_checked'"
         shown = "side, outcome, reason, sum(row_count) as rows" if self._counts_only else "*"
         self._add("By rule and status", self._masked(f"select {shown} from {summary} group by all order by all"))
         unshown = "debit, credit, age_bucket, likely_duplicate, fingerprint"
         items = f"select * exclude ({unshown}) from ({self._result('open_items')}) order by age_days desc, columns(*)"
         self._values("Open items", self._masked(items), "open_items")
+        for title, kind, shown in (
+            ("Suggestions", "suggestions", "* exclude (fingerprint)"),
+            ("Journal", "journal", "*"),
+        ):
+            if table := self._built(kind):
+                self._values(title, self._masked(f"select {shown} from {table} order by all"), kind)
         for title, kind in (
             ("Write-offs", "write_offs"),
             ("Exchange differences", "exchange_differences"),
@@ -174,6 +183,14 @@ class Tables:
         )
         rows = f"select * from {lines} order by line in ('ledger_balance', 'transaction_fees'), line, columns(*)"
         self._add("Rows behind the lines", rows, rest=f"select * from {lines}")
+
+    def _built(self, kind: str) -> Relation | None:
+        """A result that takes arguments of its own, or long to work out."""
+        if self._rest:
+            node = next(iter(self._warehouse.results(self._node, kind)), None)
+        else:
+            node = current_result(self._warehouse, self._node, kind)
+        return self._warehouse.relation(node) if node else None
 
     def _result(self, kind: str) -> str:
         return f"{self._macros.model(kind, self._relation)}\n"

@@ -43,12 +43,12 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
         return
     records = list(map(chain.as_record, rows))
     stale = _why_stale(warehouse, node, status, records[0], max_age)
-    arrivals = _arrivals(warehouse, model, records[0]) if status["is_current"] and not stale else []
+    arrived = arrivals(warehouse, model, records[0]) if status["is_current"] and not stale else []
     for record in records:
         if stale:
             yield Check(name, kind, "stale", record, stale, trend=trend)
             continue
-        check = Check(name, kind, record["verdict"], record, notes_on(record) + arrivals, trend=trend)
+        check = Check(name, kind, record["verdict"], record, notes_on(record) + arrived, trend=trend)
         check.warnings = _warnings(record, status)
         check.has_tables = bool(check.counts and status["is_current"])
         if breaks := check.has_tables and current_result(warehouse, node, "breaks", batch):
@@ -89,7 +89,7 @@ def _why_stale(warehouse: Warehouse, node: Node, status: dict[str, Any], record:
     )
 
 
-def _arrivals(warehouse: Warehouse, model: CheckModel, record: Record) -> list[str]:
+def arrivals(warehouse: Warehouse, model: CheckModel, record: Record) -> list[str]:
     """Files that were written after the build. They cast no doubt on its verdict."""
     since = datetime.datetime.fromisoformat(record["run_at"]).timestamp()
     read = {file["sha256"] for file in record["inputs"] or ()}

@@ -41,23 +41,23 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
         (check.title, check.verdict.upper(), check.record.get("batch"), check.headline, *check.sums, *check.notes)
         for check in checks
     ]
-    _fill(book.create_sheet("Verdicts"), ["check", "verdict", "batch", "found", "counts and notes"], verdicts, 44)
+    fill(book.create_sheet("Verdicts"), ["check", "verdict", "batch", "found", "counts and notes"], verdicts, 44)
     index = [
         (name, check.name, table.total, _cut_note(table)) for name, (check, table) in zip(names, tables, strict=True)
     ]
-    _fill(book.create_sheet("Sheets"), ["sheet", "check", "rows", "note"], index, 32)
+    fill(book.create_sheet("Sheets"), ["sheet", "check", "rows", "note"], index, 32)
     files = [
         (name, *file.values())
         for name, record in {check.name: check.record for check in checks}.items()
         for file in record.get("inputs", [])
     ]
-    _fill(book.create_sheet("Input files"), ["check", "model", "file", "sha256", "rows", "control"], files, 32)
+    fill(book.create_sheet("Input files"), ["check", "model", "file", "sha256", "rows", "control"], files, 32)
     for name, (check, table) in zip(names, tables, strict=True):
         if note := _cut_note(table):
             say(f"tieout: warning: {check.name}, {table.title.lower()}: {note}")
         cursor = warehouse.connection.execute(f"select * from ({table.sql}) limit {MOST_ROWS}")
         columns = [column[0] for column in cursor.description]
-        _fill(book.create_sheet(name), [name for name in columns if name != KIND], _rows(cursor, columns), 18)
+        fill(book.create_sheet(name), [name for name in columns if name != KIND], _rows(cursor, columns), 18)
     book.save(path)
 
 
@@ -87,9 +87,9 @@ def _typed(read: Any, text: str | None) -> Any:
         return text
 
 
-def _fill(sheet: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], width: int) -> None:
+def fill(sheet: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], widths: int | Sequence[int]) -> None:
     sheet.freeze_panes = "A2"
-    for position in range(1, len(header) + 1):
+    for position, width in enumerate([widths] * len(header) if isinstance(widths, int) else widths, 1):
         sheet.column_dimensions[get_column_letter(position)].width = width
     titles = [_text(sheet, name) for name in header]
     for title in titles:

@@ -15,7 +15,7 @@ from tieout.planning.models import build_compared
 from tieout.planning.options import SIDES, Choice, Comparison
 from tieout.planning.scope import Scope
 from tieout.planning.side import Side
-from tieout.scaffold.files import Line, as_yaml, compare_model, new_folder, normalize_call, source_options, write_folder
+from tieout.scaffold.files import Line, as_yaml, model, new_folder, normalize_call, source_options, write_folder
 from tieout.sources.landed.names import unused_name
 from tieout.warehouse.scratch import Scratch
 
@@ -45,7 +45,7 @@ def write_tables(project: Path, name: str, asked: Comparison, choice: Choice) ->
             plain = re.sub("[^a-z0-9]+", "_", pair.name.lower()).strip("_") or f"table_{number}"
             table = unused_name(plain, (each["name"] for each in sources["left"]))
             calls = [normalize_call(f"{name}_{side}", table, columns[side], "    ") for side in SIDES]
-            files[f"{name}_{table}__compared.sql"] = compare_model(calls, options)
+            files[f"{name}_{table}__compared.sql"] = model("compare", calls, options)
             for side in SIDES:
                 export = source_options(Side(scratch, pair.readings[side]).source, Path(), project)
                 sources[side].append(Line(name=table, config={"meta": {"tieout": export}}))

@@ -28,23 +28,34 @@ def write_folder(folder: Path, files: dict[str, str]) -> None:
         (folder / file).write_text(text, encoding="utf-8")
 
 
-def normalize_call(source: str, table: str, columns: dict[str, Any], margin: str = "") -> str:
+def normalize_call(
+    source: str, table: str, columns: dict[str, Any], margin: str = "", drop: dict[str, str] | None = None
+) -> str:
     lines = [
         f"    source({source!r}, {table!r}),",
         "    columns={",
         *(f"        {jinja(column)}: {jinja(options)}," for column, options in columns.items()),
-        "    }",
+        "    }" + (f",\n{margin}    drop={jinja(drop)}" if drop else ""),
         ")",
     ]
     return f"\n{margin}".join(["tieout.normalize(", *lines])
 
 
-def compare_model(inputs: list[str], options: dict[str, Any]) -> str:
+def model(macro: str, inputs: list[str], options: dict[str, Any]) -> str:
+    """`inputs` are Jinja already."""
     lines = [*inputs, *(f"{option}={jinja(value)}" for option, value in options.items())]
-    return "{{ tieout.compare(\n    " + ",\n    ".join(lines) + "\n) }}\n"
+    if not lines[1:]:
+        return f"{{{{ tieout.{macro}({lines[0]}) }}}}\n"
+    return f"{{{{ tieout.{macro}(\n    " + ",\n    ".join(lines) + "\n) }}\n"
+
+
+class Code(str):
+    """Jinja that is written as it is."""
 
 
 def jinja(value: Any) -> str:
+    if isinstance(value, Code):
+        return value
     if isinstance(value, dict):
         return "{" + ", ".join(f"{jinja(key)}: {jinja(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):

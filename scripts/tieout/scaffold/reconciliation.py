@@ -10,8 +10,8 @@ from tieout.scaffold.descriptions import describe_columns
 from tieout.scaffold.files import (
     Line,
     as_yaml,
-    compare_model,
     inert,
+    model,
     new_folder,
     normalize_call,
     source_options,
@@ -46,7 +46,7 @@ def write_reconciliation(project: Path, name: str, asked: Comparison, start: Pat
         build_compared(scratch, workable, dry_run=True)
         queries = {letter: f"from {Relation(side)}" for side, letter in _LETTERS.items()}
         queries["compared"] = scratch.compile("compared", "compare", *map(Relation, _LETTERS), **workable)
-        built = {model: [row[0] for row in scratch.rows(f"describe {query}")] for model, query in queries.items()}
+        built = {each: [row[0] for row in scratch.rows(f"describe {query}")] for each, query in queries.items()}
         names = scratch.macros.names(options.get("key", []))
     results = [*RESULTS, *(["breaks"] if names["suit_breaks"] else [])]
 
@@ -54,7 +54,7 @@ def write_reconciliation(project: Path, name: str, asked: Comparison, start: Pat
         f"{name}__{letter}.sql": f"{{{{ {normalize_call(name, letter, columns[side])} }}}}\n"
         for side, letter in _LETTERS.items()
     }
-    files[f"{name}__compared.sql"] = compare_model([f"ref('{name}__a'), ref('{name}__b')"], options)
+    files[f"{name}__compared.sql"] = model("compare", [f"ref('{name}__a'), ref('{name}__b')"], options)
     files |= {f"{name}__{result}.sql": f"{{{{ tieout.{result}(ref('{name}__compared')) }}}}\n" for result in results}
     sources = {_LETTERS[side]: source_options(plan.sides[side].source, start, project) for side in _LETTERS}
     files[f"{name}.yml"] = _properties(name, results, sources, describe_columns(built, options, names["private"]))
@@ -77,9 +77,9 @@ def _properties(
         {"tieout.no_differences": {"name": f"{name}__no_differences"}},
         {"tieout.conservation": {"name": f"{name}__conservation", "arguments": {"outputs": outputs}}},
     ]
-    for model in models:
-        described = columns[model["name"].removeprefix(f"{name}__")]
-        model["columns"] = [Line(name=inert(column), description=text) for column, text in described.items()]
+    for each in models:
+        described = columns[each["name"].removeprefix(f"{name}__")]
+        each["columns"] = [Line(name=inert(column), description=text) for column, text in described.items()]
     tables = [
         {"name": letter, "description": f"The {side} export.", "config": {"meta": {"tieout": sources[letter]}}}
         for side, letter in _LETTERS.items()

@@ -1,0 +1,16 @@
+macros:
+  - name: bank_reconciliation
+    description: The bank's balance and the books', each adjusted by what only the other has, and the unexplained difference.
+    arguments:
+      - &matched {name: matched, type: relation, description: "The ref() of a match, with the books on the left."}
+      - {name: opening, type: "optional[dict[str, any]]", description: "By side, the balance before the first row."}
+      - {name: closing, type: "optional[dict[str, any]]", description: "By side, the balance on the day `as_of`."}
+  - name: journal
+    description: A balanced entry for each fee, interest, other bank line and error that the books lack.
+    arguments:
+      - *matched
+      - {name: accounts, type: "optional[relation]", description: "A seed with `line`, `account` and, if you like, `contains`."}
+  - name: closing
+    description: A month's rows, open items and balances, for the next month's match to start from.
+    arguments:
+      - {name: statement, type: relation, description: The ref() of a bank_reconciliation.}

@@ -1,0 +1,146 @@
+{# match's `carried`: the closing of the month before. Its open items take part, and rows that it has already seen do
+   not. #}
+{% macro _carried_month(spec, relation) %}
+    {% if relation is none %}
+        {{ return(none) }}
+    {% endif %}
+    {% set record, columns = tieout._record_of('carried', relation), tieout._columns_of(relation) %}
+    {% do tieout._not_built(relation) if not columns %}
+    {% for name in ('as_of', 'side', 'id', 'status', 'date', 'amount', 'currency', '_text') if columns %}
+        {% do tieout._expect(tieout._find_column(columns, name), 'carried', relation.identifier,
+            'a table made by tieout.closing, or a seed of one') %}
+    {% endfor %}
+    {% do tieout._expect(spec.text and spec.date and not (spec.by or spec.base_amount), 'carried', relation.identifier,
+        'left out, or match given a text and a date, and no by or base_amount') %}
+    {% set balances, days = {}, [] %}
+    {% for side, amount, day in run_query('select side, ' ~ tieout._as_text(tieout._cast('amount', spec.amount_type),
+        spec.amount_type) ~ ', ' ~ tieout._cast('as_of', 'text') ~ ' from ' ~ relation.render()
+        ~ " where status = 'balance'").rows if columns %}
+        {% do balances.update({side: amount}) %}
+        {% do days.append(day) %}
+    {% endfor %}
+    {% do tieout._expect(not columns or (days | unique | list | length == 1 and days[0] < spec.as_of),
+        'the day of carried', days | unique | join(' and '), 'one day before as_of, ' ~ spec.as_of) %}
+    {# An id must be able to say which month it is from. #}
+    {% do spec.update({'id_type': tieout._type('text')}) %}
+    {{ return(columns and {'relation': relation, 'columns': columns,
+        'record': dict(record, balances=balances, as_of=days[0])} or none) }}
+{% endmacro %}
+
+
+{# The carried rows, with the columns `names` of both_sides. #}
+{% macro _carried_items(spec, names) %}
+    {%- set amount, day = tieout._cast('amount', spec.amount_type), tieout._cast(tieout._identifier('date'), 'date') -%}
+    {%- set currency = tieout._carried_text('currency') if spec.currency else tieout._null_text() -%}
+    {%- set values = {
+        '_side': 'side', '_id': tieout._carried_text('id'), '_amount': amount, '_base_amount': amount, '_date': day,
+        '_known_on': day, '_is_wanted': 'true', '_currency': currency, '_base_currency': currency,
+        '_text_1': tieout._carried_text('_text'), '_more_text_1': tieout._carried_text('_more_text'),
+        '_raw_reference': tieout._carried_text('_reference'), '_is_carried': 'true',
+        '_was_twin': "(status = 'duplicate')",
+    } -%}
+    {%- for column in spec.show -%}
+        {%- do values.update({'_show_' ~ loop.index: tieout._carried_text(column.name)})
+            if tieout._find_column(spec.carried.columns, column.name) -%}
+    {%- endfor -%}
+    {%- set items = [] -%}
+    {%- for name in names -%}
+        {%- do items.append(values.get(name, 'false' if name.startswith('_where_') else 'null')) -%}
+    {%- endfor -%}
+    select
+        {{ tieout._list(tieout._named(items, names)) }}
+    from {{ spec.carried.relation }}
+    where {{ tieout._is_brought_forward() }}
+{%- endmacro %}
+
+
+{% macro _is_brought_forward() %}{{ return("status in ('open', 'duplicate', 'difference')") }}{% endmacro %}
+
+
+{% macro _carried_text(name) %}
+    {{ return(tieout._exact(tieout._cast(tieout._identifier(name), 'text'), tieout._type('text'))) }}
+{% endmacro %}
+
+
+{# From both_sides to the CTE `since_closing`. A row `_is_closed` if the closed month has one of its side, date, amount
+   and texts: ids are no help where they are row numbers. A carried id that is used again gains its month. #}
+{% macro _since_closing(spec, names) %}
+    {%- set content = ['_side', '_date', '_amount', '_text_1', '_more_text_1', '_raw_reference'] -%}
+    {%- set closed = ['side', tieout._cast(tieout._identifier('date'), 'date'),
+        tieout._cast('amount', spec.amount_type), tieout._carried_text('_text'),
+        tieout._carried_text('_more_text'), tieout._carried_text('_reference')] -%}
+    {%- set id = tieout._case([(
+        '_is_carried and count(case when not _is_closed then 1 end) over (partition by _side, _id) > 1',
+        '_id || ' ~ tieout._literal(' (' ~ spec.carried.record.as_of ~ ')'))], '_id') -%}
+closed_rows as (
+    select
+        {{ tieout._list(tieout._named(closed, content)) }},
+        count(*) as _copies
+    from {{ spec.carried.relation }}
+    where status in ('matched', 'open', 'duplicate')
+    group by {{ closed | join(', ') }}
+),
+
+seen_before as (
+    select
+        b.*,
+        (
+            not b._is_carried and row_number() over (
+                partition by b._is_carried, {{ tieout._each('b.@', content) | join(', ') }} order by b._id
+            ) <= coalesce(c._copies, 0)
+        ) as _is_closed
+    from both_sides as b
+    left join closed_rows as c
+        on {{ tieout._all_join(tieout._each('b.@', content), tieout._each('c.@', content)) | join(' and ') }}
+),
+
+since_closing as (
+    select
+        {{ tieout._list(names | reject('==', '_id') | list + [id ~ ' as _id', '_is_closed']) }}
+    from seen_before
+)
+{%- endmacro %}
+
+
+{# For the run log: how the inputs differ from the closed month, in the days that they have of it. #}
+{% macro _changes_to_closed_month(record, matched) %}
+    {% set day, warnings = tieout._typed_literal(record.carried.as_of, 'date'), [] %}
+    {% set closing, date = tieout._recorded_relation(record.carried, matched), tieout._identifier('date') %}
+    {% for side, label in {'left': 'the books', 'right': 'the bank'}.items() %}
+        {% set own = ' from ' ~ matched ~ " where _side = '" ~ side ~ "' and " %}
+        {% set seen = own ~ "_reason = 'closed_month'" %}
+        {% set added = tieout._value_of('select count(*)' ~ own ~ "_outcome not in ('dropped', 'not_checked')"
+            ~ ' and not _is_carried and _date <= ' ~ day) | int %}
+        {% set lost = tieout._value_of('select count(*) - (select count(*)' ~ seen ~ ') from ' ~ closing
+            ~ " where side = '" ~ side ~ "' and status in ('matched', 'open', 'duplicate') and "
+            ~ tieout._cast(date, 'date') ~ ' >= (select min(_date)' ~ seen ~ ')') | int %}
+        {% for count, what in [(added, 'new or changed in'), (lost, 'changed or gone from')] if count > 0 %}
+            {% do warnings.append(count ~ (' row of ' if count == 1 else ' rows of ') ~ label ~ ' ' ~ what
+                ~ ' the month that closed on ' ~ record.carried.as_of) %}
+        {% endfor %}
+        {% set stated, ended = record.opening.get(side), record.carried.balances.get(side) %}
+        {% if stated and tieout._value_of('select case when ' ~ tieout._typed_literal(stated, record.total_type)
+            ~ ' + coalesce(sum(_amount), 0) <> ' ~ tieout._typed_literal(ended, record.total_type) ~ ' then 1 end'
+            ~ seen) %}
+            {% do warnings.append('the running balance of ' ~ label
+                ~ ' does not go on from where the last month closed') %}
+        {% endif %}
+    {% endfor %}
+    {{ return(warnings) }}
+{% endmacro %}
+
+
+{# For conservation: one side's carried rows, to go after those of its input. #}
+{% macro _carried_amounts(record, matched, side) %}
+    {{ return(' union all select ' ~ (tieout._carried_text('currency') if record.currency else 'null') ~ ', '
+        ~ tieout._cast('amount', record.amount_type) ~ ' from ' ~ tieout._recorded_relation(record.carried, matched)
+        ~ " where side = '" ~ side ~ "' and " ~ tieout._is_brought_forward()) }}
+{% endmacro %}
+
+
+{# The summary's counts less the carried rows, which no reader counted. #}
+{% macro _without_carried(record, matched, summary) %}
+    {{ return('(select side, row_count from ' ~ summary ~ ' union all select side, -1 from '
+        ~ tieout._recorded_relation(record.carried, matched)
+        ~ ' where ' ~ tieout._is_brought_forward() ~ ') as own_rows') }}
+{% endmacro %}

@@ -1,0 +1,66 @@
+{# A month as it ends, for the next to start from. #}
+{% macro closing(statement=none) %}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'closing'}}) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- set node = tieout._made_from(tieout._parent_of_kind(statement, 'bank_reconciliation'), 'match') -%}
+    {%- set matched = tieout._relation_of(node) -%}
+    {%- set record = tieout._match_record(matched, node) -%}
+    {%- if record is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._expect(record.has_text and not record.by, 'the match', node.name, 'given a text, and no by') -%}
+    {%- set id, day = tieout._as_text('_id', record.id_type), tieout._typed_literal(record.as_of, 'date') -%}
+    {%- set texts = ['_text_1', '_more_text_1', '_raw_reference'] + tieout._numbered_names('_show_', record.show) -%}
+
+with {{ tieout._members(record, matched) }},
+
+closed as (
+    select
+        _side,
+        {{ id }} as _id,
+        case when _outcome = 'matched' then 'matched' when _is_twin then 'duplicate' else 'open' end as _status,
+        _date,
+        _amount,
+        _currency,
+        {{ tieout._list(texts) }}
+    from {{ matched }}
+    where _outcome in ('matched', 'open')
+    union all
+    {#- Until it is booked, a match's difference is something that only the bank has. #}
+    select
+        'right' as _side,
+        {{ id }} || ' difference' as _id,
+        'difference' as _status,
+        _date,
+        _difference as _amount,
+        _currency,
+        {{ tieout._list(texts) }}
+    from members
+    where _member = 1 and _difference <> 0
+    union all
+    select
+        case when line = 'book_balance' then 'left' else 'right' end as _side,
+        line as _id,
+        'balance' as _status,
+        as_of as _date,
+        amount as _amount,
+        currency as _currency,
+        {{ tieout._list(tieout._each('null as @', texts)) }}
+    from {{ statement }}
+    where line in ('book_balance', 'bank_balance')
+)
+
+select
+    {{ day }} as as_of,
+    _side as side,
+    _id as id,
+    _status as status,
+    _date as {{ tieout._identifier('date') }},
+    {{ tieout._cast('_amount', record.amount_type) }} as amount,
+    _currency as currency,
+    {{ tieout._list(tieout._named(texts, ['_text', '_more_text', '_reference']
+        + tieout._identifiers(record.show)), 1) }}
+from closed
+{%- endmacro %}

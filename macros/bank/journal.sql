@@ -1,0 +1,65 @@
+{% macro journal(matched=none, accounts=none) %}
+    {%- set record = tieout._match_result('journal', matched) -%}
+    {%- if record is none -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._check_options('journal', kwargs, ['accounts']) -%}
+    {%- set text = "concat_ws(' ', _text_1, _more_text_1)" -%}
+    {%- set choices, bank = tieout._journal_accounts(accounts, record, text) -%}
+    {%- set amount = 'case when _leg = 1 then _effect else -_effect end' -%}
+
+with {{ tieout._reconciling_items(record, matched) }},
+
+legs as (
+    select
+        *,
+        {{ tieout._count_up_to(2) }} as _leg
+    from (
+        select
+            *,
+            row_number() over (order by _date, _line, _side, _id) as _entry
+        from reconciling
+        where _line not in ('deposits_in_transit', 'outstanding_payments') and _effect <> 0
+    ) as entries
+)
+
+select
+    _entry as entry,
+    _date as {{ tieout._identifier('date') }},
+    {{ tieout._case([('_leg = 1', tieout._literal(bank))] + choices, depth=1) }} as account,
+    case when {{ amount }} > 0 then {{ tieout._cast(amount, record.total_type) }} end as debit,
+    case when {{ amount }} < 0 then {{ tieout._cast('-' ~ amount, record.total_type) }} end as credit,
+    {{ tieout._list(record.by_items + ['_currency as currency'], 1) }},
+    nullif({{ text }}, '') as description,
+    coalesce(_raw_reference, {{ tieout._as_text('_id', record.id_type) }}) as reference,
+    _line as line
+from legs
+{%- endmacro %}
+
+
+{# The other leg's account as (condition, account), and the bank's. A seed's rows with `contains` come first,
+   the longest of them before the others. #}
+{% macro _journal_accounts(seed, record, text) %}
+    {% set defaults = {'bank': 'Bank', 'fees': 'Bank fees', 'interest': 'Interest', 'other_receipts': 'Suspense',
+        'other_payments': 'Suspense', 'differences': 'Suspense', 'duplicate_postings': 'Suspense'} %}
+    {% set given = tieout._decisions('accounts', seed, record.name, ['line', 'account'], ['contains']) %}
+    {% set general, particular = {}, [] %}
+    {% for row in (given.rows if given else []) %}
+        {% do tieout._expect(row.line in defaults, 'in ' ~ seed.identifier ~ ', line', row.line,
+            'one of ' ~ defaults | join(', ')) %}
+        {% do tieout._expect(row.account and (row.contains or row.line not in general), 'in ' ~ seed.identifier
+            ~ ', the account of ' ~ row.line, row.account, 'given once') %}
+        {% do particular.append((-(row.contains | length), row.contains, row.line, row.account)) if row.contains
+            else general.update({row.line: row.account}) %}
+    {% endfor %}
+    {% set choices = [] %}
+    {% for _, words, line, account in particular | sort %}
+        {% do choices.append(("_line = '" ~ line ~ "' and position(" ~ tieout._lower(tieout._literal(words)) ~ ' in '
+            ~ tieout._lower(text) ~ ') > 0', tieout._literal(account))) %}
+    {% endfor %}
+    {% set accounts = dict(defaults, **general) %}
+    {% for line, account in accounts.items() if line != 'bank' %}
+        {% do choices.append(("_line = '" ~ line ~ "'", tieout._literal(account))) %}
+    {% endfor %}
+    {{ return((choices, accounts.bank)) }}
+{% endmacro %}

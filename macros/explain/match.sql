@@ -1,0 +1,99 @@
+{% macro _match_question(matched, node) %}
+    {% set record = tieout._match_record(matched, node) %}
+    {% do tieout._expect(not record or 'rules' in record, matched.identifier, 'from an earlier tieout', 'built again') %}
+    {{ return(record and dict(record, key=[{'name': record.id.name, 'type': tieout._type('text')}])) }}
+{% endmacro %}
+
+
+{# The rows with this id and the others of their matches; and for each that is open, the rule that came `nearest`. #}
+{% macro _explained_match(record, matched, key) %}
+    {% set id = tieout._as_text('_id', record.id_type) %}
+    {% set is_asked = id ~ ' = ' ~ tieout._literal(key[0]) %}
+    {% set rows %}
+        select
+            _side as side, {{ id }} as id, {{ is_asked }} as is_asked, _file as file, _row as row,
+            cast(_date as varchar) as date, cast(_amount as varchar) as amount,
+            concat_ws(' ', null{{ tieout._each(', @', tieout._numbered_names('_show_', record.show)) | join }}) as text,
+            _outcome as outcome, _reason as reason, _decision_status as decision_status
+        from {{ matched }}
+        where {{ is_asked }} or _match in (select _match from {{ matched }} where {{ is_asked }})
+        order by is_asked desc, side, id
+    {% endset %}
+    {% set terms, tries = {}, [] %}
+    {% for rule in record.rules %}
+        {% do terms.update({rule.name: tieout._rule_terms(record, rule)}) %}
+        {% if not (rule.group or rule.combine or rule.offset or 'false' in rule.needs) %}
+            {% do tries.append(tieout._failures_under(record, rule, loop.index)) %}
+        {% endif %}
+    {% endfor %}
+    {% set nearest %}
+        with open_rows as (select *, {{ id }} as _text_id from {{ matched }} where _outcome = 'open'),
+        asked as (from open_rows where {{ is_asked }})
+        select side, rule, other_id, failed
+        from ({{ tries | join(' union all ') }})
+        qualify row_number() over (partition by side order by len(failed), agreeing desc, gap, position, other_id) = 1
+        order by side
+    {% endset %}
+    {{ return({'rows': rows, 'nearest': tries and nearest, 'terms': terms, 'drift': []}) }}
+{% endmacro %}
+
+
+{# The asked row against each open row of the other side, with the terms of the rule that `failed`. #}
+{% macro _failures_under(record, rule, position) %}
+    {%- set seen = 'select *, ' ~ tieout._is_seen(rule) ~ ' as _is_seen, ' ~ (rule.within.day if rule.within else 0)
+        ~ ' as _at from ' -%}
+    {%- set failures = [
+        ('abs(t._amount - o._amount) > ' ~ (rule.tolerance or 0), "'the amounts differ by ' || abs(t._amount - o._amount)"),
+    ] -%}
+    {%- for column in record.block + rule.on -%}
+        {%- set is_optional = column in record.block + rule.plain_on -%}
+        {%- do failures.append(('t.' ~ column ~ ' is distinct from o.' ~ column ~ ('' if is_optional else ' or t.' ~ column
+            ~ ' is null'), tieout._literal('they do not share ' ~ tieout._column_in_words(record, column)))) -%}
+    {%- endfor -%}
+    {%- if rule.find -%}
+        {%- set words = tieout._each("' ' || @." ~ rule.find.alias ~ " || ' '", ['t', 'o']) -%}
+        {%- do failures.append(("if(t._side = '" ~ rule.find.text_side ~ "', contains(" ~ words | join(', ') ~ '), contains('
+            ~ words | reverse | join(', ') ~ ')) is not true', "'the reference is not in the text'")) -%}
+    {%- endif -%}
+    {%- if rule.within -%}
+        {%- do failures.append(('(abs(t._at - o._at) <= ' ~ rule.within.days ~ ') is not true',
+            "'the dates are ' || coalesce(cast(abs(t._day - o._day) as varchar), 'unknown') || "
+            ~ tieout._literal(' days apart, and the right one must be ' ~ rule.within.shown))) -%}
+    {%- endif -%}
+    {%- set cases = [] -%}
+    {%- for condition, words in failures -%}
+        {%- do cases.append(tieout._when(condition, words)) -%}
+    {%- endfor -%}
+    select
+        t._side as side, {{ tieout._literal(rule.name) }} as rule, o._text_id as other_id, {{ position }} as position,
+        list_filter([{{ cases | join(', ') }}], lambda words: words is not null) as unmet,
+        if(len(unmet) = 0 and not (t._is_seen and o._is_seen), ['the rule passes over one of the two'], unmet) as failed,
+        {{ rule.on | length + (1 if rule.find else 0) }} * (t._is_seen and o._is_seen)::integer as agreeing,
+        abs(t._amount - o._amount) + coalesce(abs(t._day - o._day), 0) / 1000 as gap
+    from ({{ seen }} asked) as t
+    inner join ({{ seen }} open_rows) as o on t._side <> o._side
+    where {{ rule.on | length + (1 if rule.find else 0) }} > 0 or t._amount = o._amount or {{ record.rules | length }} = 1
+{%- endmacro %}
+
+
+{# What a rule asks for, in words. #}
+{% macro _rule_terms(record, rule) %}
+    {% set terms = ['amounts that cancel' if rule.offset else 'sums that agree' if rule.group or rule.combine
+        else 'amounts within ' ~ rule.tolerance if rule.tolerance else 'equal amounts'] %}
+    {% for column in rule.on %}
+        {% do terms.append(tieout._column_in_words(record, column) ~ ' in common') %}
+    {% endfor %}
+    {% do terms.append("the one's reference in the other's text") if rule.find %}
+    {% do terms.append('no name on the ' ~ rule.unnamed) if rule.unnamed %}
+    {% do terms.append('a date ' ~ rule.within.shown) if rule.within %}
+    {% do terms.append('the oldest first') if rule.pick %}
+    {{ return(terms | join(', ')) }}
+{% endmacro %}
+
+
+{% macro _column_in_words(record, alias) %}
+    {% set names = dict(zip(record.by_aliases, record.by | map(attribute='name')), _currency='a currency',
+        _base_currency='a base currency', _number='a reference', _quoted_in='references',
+        **dict(zip(record.columns | map(attribute='alias'), record.columns | map(attribute='name')))) %}
+    {{ return(names.get(alias, 'a name')) }}
+{% endmacro %}

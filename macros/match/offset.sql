@@ -1,0 +1,30 @@
+{# A rule with `offset`: a posting, and the reversal that comes straight after it among rows that agree and are equally
+   large. The first of those says which sign a posting has, so no row is both. #}
+{% macro _offset(spec, rule, open, step) %}
+    {%- set is_seen = tieout._is_seen(rule) ~ (" and _side = '" ~ rule.offset ~ "'"
+        if rule.offset != 'both' else '') -%}
+    {%- set alike = 'over (partition by ' ~ (spec.block + rule.on + ['_side', 'abs(_amount)', '(' ~ is_seen ~ ')'])
+        | join(', ') ~ ' order by _n)' -%}
+    {%- set day = rule.within and rule.within.due.day -%}
+{{ step }}_reversals as (
+    select
+        *,
+        case
+            when
+                {{ is_seen }} and _amount <> first_value(_amount) {{ alike }} and _amount = -lag(_amount) {{ alike }}
+                {%- if day %}
+                and {{ day }} - lag({{ day }}) {{ alike }} <= {{ rule.within.due.days }}
+                {%- endif %}
+                then lag(_n) {{ alike }}
+        end as _reverses
+    from {{ open }}
+),
+
+{{ step }} as (
+    select
+        *,
+        {{ tieout._literal(rule.name) }} as _rule,
+        coalesce(_reverses, lead(_reverses) {{ alike }}) as _match
+    from {{ step }}_reversals
+)
+{%- endmacro %}

@@ -1,0 +1,136 @@
+{# Finds the left side's references in the right side's texts, whatever their prefixes, leading zeros and punctuation.
+   Ends in the CTE `numbers`, with a row for each row that has or quotes one:
+     _number     the reference, in one spelling on both sides
+     _quoted_in  the one right row that quotes this reference among others #}
+{% macro _numbers_found() %}
+    {%- set digits = "nullif(ltrim(" ~ tieout._replace_all('_number', '[^0-9]') ~ ", '0'), '')" -%}
+    {%- set last = "ltrim(" ~ tieout._replace_all('_reference', '^(?:.*[^0-9])?(\\d+)[^0-9]*$', '\\1') ~ ", '0')" -%}
+    {%- set most_words = 3 -%}
+references_1 {{ tieout._materialized() }} (
+    select
+        _n,
+        _amount,
+        _reference,
+        {{ tieout._plain_reference('_reference') }} as _number
+    from words_1
+    where _side = 'left' and {{ tieout._matches('_reference', '.*\\d.*') }}
+),
+
+reference_keys as (
+    select
+        _amount,
+        _number,
+        case _form
+            when 1 then _number
+            when 2 then {{ digits }}
+            when 3 then case when length({{ last }}) >= 3 then {{ last }} end
+        end as _key
+    from (select *, {{ tieout._count_up_to(3) }} as _form from references_1) as forms
+),
+
+pieces as (
+    select
+        _n,
+        _amount,
+        _pieces,
+        {{ tieout._cast('floor((_cut - 1) / ' ~ most_words ~ '.0)', 'integer') }} + 1 as _start,
+        {{ tieout._cast('(_cut - 1) % ' ~ most_words, 'integer') }} + 1 as _size
+    from (
+        select *, {{ tieout._count_up_to('least(' ~ tieout._word_count('_pieces') ~ ', 200) * ' ~ most_words) }} as _cut
+        from (
+            select _n, _amount, _reference as _pieces from words_1
+            where _side = 'right' and _reference is not null
+        ) as texts
+    ) as numbered
+),
+
+{# A short number, or one like a year, counts only where the amounts agree or it is a cheque's. -#}
+quotes as (
+    select
+        _n,
+        _amount,
+        {{ tieout._plain_reference('_run') }} as _key,
+        _is_cheque_number,
+        (
+            _is_cheque_number
+            or ({{ tieout._matches('_run', '[a-z ]*0*[1-9][0-9]{3,}') }}
+                and not {{ tieout._matches('_run', '(?:19|20)[0-9][0-9]') }})
+            or {{ tieout._matches('_run', '[a-z]+ [0-9]+(?: [0-9]+)?') }}
+        ) as _is_telling
+    from (
+        select
+            _n,
+            _amount,
+            {{ tieout._word_run('_pieces', '_start', '_size') }} as _run,
+            (
+                _size = 1 and {{ tieout._matches(tieout._word_run("'- - ' || _pieces", '_start', 2),
+                    '(?:[^ ]+ ' ~ tieout._cheque_word() ~ '|' ~ tieout._cheque_word() ~ ' (?:no|nr|number|paid))') }}
+            ) as _is_cheque_number
+        from pieces
+        where _start + _size - 1 <= {{ tieout._word_count('_pieces') }}
+    ) as runs
+    where {{ tieout._matches('_run', '.*[0-9].*') }}
+),
+
+quoted {{ tieout._materialized() }} (
+    select
+        q._n,
+        coalesce(a._number, k._number) as _number,
+        (a._number is not null) as _has_the_amount
+    from quotes as q
+    inner join (
+        select _key, case when min(_number) = max(_number) then min(_number) end as _number
+        from reference_keys
+        group by _key
+    ) as k on q._key = k._key
+    left join (
+        select _key, _amount, case when min(_number) = max(_number) then min(_number) end as _number
+        from reference_keys
+        group by _key, _amount
+    ) as a on q._key = a._key and q._amount = a._amount
+    where
+        (length(q._key) >= 3 or q._is_cheque_number)
+        and (a._number is not null or (k._number is not null and q._is_telling))
+),
+
+quoting {{ tieout._materialized() }} (
+    select
+        *,
+        min(_number) over (partition by _n) <> max(_number) over (partition by _n) as _is_among_others,
+        row_number() over (partition by _n order by _has_the_amount desc, length(_number) desc, _number) as _rank
+    from quoted
+),
+
+numbers as (
+    select
+        r._n,
+        r._number,
+        q._quoted_in
+    from references_1 as r
+    left join (
+        select _number, case when min(_n) = max(_n) then min(_n) end as _quoted_in
+        from quoting
+        where _is_among_others
+        group by _number
+    ) as q on r._number = q._number
+    union all
+    select
+        _n,
+        _number,
+        case when _is_among_others then _n end as _quoted_in
+    from quoting
+    where _rank = 1
+)
+{%- endmacro %}
+
+
+{# Words with letters and digits apart, so that INV8824 is read as INV 8824. #}
+{% macro _reference_pieces(words) %}
+    {{ return(tieout._replace_all(tieout._replace_all(words, '([a-z])([0-9])', '\\1 \\2'), '([0-9])([a-z])',
+        '\\1 \\2')) }}
+{% endmacro %}
+
+
+{% macro _plain_reference(pieces) %}
+    {{ return(tieout._replace_all('replace(' ~ pieces ~ ", ' ', '')", '(^|[a-z])0+([0-9])', '\\1\\2')) }}
+{% endmacro %}

@@ -1,0 +1,112 @@
+"""`tieout match`: a bank reconciliation from two exports, with no project."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tieout.base.terminal import progress, say, show
+from tieout.cli import match_text
+from tieout.cli.arguments import balances_of, matching_of
+from tieout.close import folder
+from tieout.close.folder import Folder
+from tieout.close.month import Books, build_month, changes_since_signing
+from tieout.planning.matching import MatchPlan
+from tieout.planning.options import SIDES
+from tieout.report import results, text
+from tieout.report.check import Check
+from tieout.report.files import write_files
+from tieout.warehouse.connection import Relation
+from tieout.warehouse.scratch import Scratch
+
+
+def run(arguments: Namespace) -> int:
+    with Scratch() as scratch:
+        if arguments.print_rules:
+            print(yaml.safe_dump(scratch.macros.bank_rules(), sort_keys=False, default_flow_style=None), end="")
+            return 0
+        out = Folder(Path(arguments.out)) if arguments.out else None
+        signature, books = out and out.signature(), _books(arguments, out)
+        with progress("Reading both sides"):
+            plan = MatchPlan(scratch, matching_of(arguments))
+        results.check_inputs_are_safe(
+            plan.sides, out.path if out else None, [arguments.html, arguments.xlsx], folder.RESULTS
+        )
+        with progress("Matching"):
+            build_month(scratch, plan, books)
+        check = _as_check(scratch, plan)
+        changes = changes_since_signing(scratch, out) if out and signature else []
+        if changes:
+            check.verdict = "differed"
+            check.warnings.append(f"the month has changed since it was signed, and {arguments.out} stays as signed")
+        elif signature:
+            check.notes.append(f"It is as {signature['prepared_by']} and {signature['approved_by']} signed it.")
+        elif out:
+            out.write(scratch)
+        if arguments.json:
+            print(json.dumps(_described(scratch, plan, check) | {"changes_since_signing": changes}))
+        elif arguments.markdown or arguments.counts_only:
+            print((text.as_markdown if arguments.markdown else text.as_terminal)([check]))
+        else:
+            match_text.show_month(scratch, plan, check, changes)
+            if out and not signature:
+                show(f"Wrote {out.path}. Next: tieout review {out.path} review.xlsx, or tieout sign {out.path}.")
+        if arguments.html or arguments.xlsx:
+            rest = "tieout match ... --out DIR"
+            results.add_tables(scratch, check, Relation("matched"), counts_only=arguments.counts_only, rest=rest)
+        write_files(scratch, [check], html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
+    return {"balanced": 0, "differed": 1}.get(check.verdict, 2)
+
+
+def _books(arguments: Namespace, out: Folder | None) -> Books:
+    after = Folder(Path(arguments.after)) if arguments.after else None
+    if after and after.exists and not after.signature():
+        say(f"tieout: warning: {arguments.after} is not signed, so it may yet change.")
+    kept = out.decisions if out and out.decisions.is_file() else None
+    return Books(
+        opening=balances_of(arguments, "opening"),
+        closing=balances_of(arguments, "closing"),
+        after=after,
+        decisions=Path(arguments.decisions) if arguments.decisions else kept,
+        accounts=Path(arguments.accounts) if arguments.accounts else None,
+    )
+
+
+def _as_check(scratch: Scratch, plan: MatchPlan) -> Check:
+    record = scratch.macros.record(scratch.nodes["model.matched"]) | {"batch": plan.as_of()}
+    name = " against ".join(side.label for side in plan.sides.values())
+    check = Check(name, "match", record["verdict"], record)
+    check.warnings = record["warnings"] + [warning.removesuffix(".") for warning in plan.warnings]
+    unapplied = "select status, count(distinct coalesce(decision, id)) from decisions where status <> 'applied'"
+    for status, count in scratch.rows(f"{unapplied} group by 1 order by 1"):
+        check.warnings.append(f"decisions that are not applied, as {status}: {count:,}")
+    if scratch.rows("select 1 from statement where not balances"):
+        check.verdict = "differed"
+        check.warnings.append("the statement does not tie")
+    if scratch.rows("select 1 from statement where basis like 'assumed%'"):
+        check.notes.append(
+            "A balance was assumed, so the statement proves only the movements. Give --left-closing or --right-closing."
+        )
+    return check
+
+
+def _described(scratch: Scratch, plan: MatchPlan, check: Check) -> dict[str, Any]:
+    statement = "select currency, section, line, cast(amount as varchar) as amount, row_count, basis from statement"
+    return {
+        "as_of": plan.as_of(),
+        "verdict": check.verdict,
+        "roles": plan.roles,
+        **{side: check.counts.get(side, {}) for side in SIDES},
+        "reasons": check.record["reasons"],
+        "suggestions": scratch.rows("select count(distinct suggestion_id) from suggestions")[0][0],
+        "statement": scratch.records(f"{statement} order by currency, position"),
+        "balances": not scratch.rows("select 1 from statement where not balances"),
+        "control": {
+            name: "passed" if "balance" in plan.roles[name] else side.export.control
+            for name, side in plan.sides.items()
+        },
+        "warnings": check.warnings,
+        "notes": check.notes,
+    }

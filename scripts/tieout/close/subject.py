@@ -1,0 +1,63 @@
+"""The match that a command names: the folder of a `tieout match`, or a model of a project."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tieout.base.errors import TieoutError
+from tieout.close.folder import Folder
+from tieout.history.chain import as_record
+from tieout.macros import Node
+from tieout.report.verdicts import arrivals
+from tieout.warehouse.connection import Warehouse
+
+if TYPE_CHECKING:
+    from tieout.warehouse.project import Project
+
+
+@dataclass(frozen=True)
+class Subject:
+    warehouse: Warehouse
+    node: Node
+    folder: Folder | None = None
+
+    @property
+    def as_of(self) -> str:
+        return str(self.warehouse.macros.question(self.node)["spec"]["as_of"])
+
+    def seed(self) -> Path:
+        """The file of its decisions."""
+        if self.folder:
+            if self.folder.signature():
+                raise TieoutError(f"{self.folder.path} is signed, and takes no more decisions.")
+            return self.folder.decisions
+        for node in self.warehouse.owner(self.node).above:
+            is_own = node["resource_type"] == "seed" and node["unique_id"] in self.node["depends_on"]["nodes"]
+            if is_own and "action" in self.warehouse.macros.columns(self.warehouse.relation(node)):
+                return self.warehouse.project / str(node["original_file_path"])
+        raise TieoutError(f"{self.node['name']} reads no seed of decisions. Give it one with decisions=ref('...').")
+
+
+@contextmanager
+def opened(name: str, project: "Callable[[], Project]") -> Iterator[Subject]:
+    """It refuses a project's match whose rows may no longer be those of its exports."""
+    if (folder := Folder(Path(name))).exists:
+        with folder.opened() as (warehouse, node):
+            warehouse.reading(node)
+            yield Subject(warehouse, node, folder)
+        return
+    with project().open() as warehouse:
+        check = warehouse.check(name)
+        if warehouse.kind(check.node) != "match":
+            raise TieoutError(f"{check.name} is no match. Name one, or the --out folder of a `tieout match`.")
+        if stale := warehouse.staleness(check.node):
+            raise TieoutError(stale)
+        runs = warehouse.history(
+            "tieout_runs", "name = ? and digest is not null order by run_number desc", [check.name]
+        )
+        if changed := arrivals(warehouse, check, as_record(runs[0])):
+            raise TieoutError(f"{changed[0]} Run `dbt build` again.")
+        warehouse.reading(check.node)
+        yield Subject(warehouse, check.node)

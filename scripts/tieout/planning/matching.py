@@ -1,0 +1,214 @@
+"""From a ledger, a bank's export and the flags, the arguments of normalize and match. `match` runs them; `new` writes
+them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from tieout.base.errors import TieoutError
+from tieout.base.sql import literal, quoted
+from tieout.planning.column_types import number_type
+from tieout.planning.options import SIDES, Reading
+from tieout.planning.roles import Roles, directions, roles_of
+from tieout.planning.side import Side
+from tieout.sources.landed.names import Names, unused_name
+from tieout.warehouse.connection import Relation
+from tieout.warehouse.scratch import Scratch
+
+_OWN_NAMES = ("id", "date", "amount", "money_in", "money_out", "unsigned", "direction", "balance", "currency")
+_OPENING = "(opening|beginning|starting|previous) balance|balance (brought forward|b/?f)|anfangs(saldo|bestand)"
+_CLOSING = "(closing|ending) balance|balance (carried forward|c/?f)|end(saldo|bestand)|(grand )?totals?"
+
+
+@dataclass(frozen=True)
+class Matching:
+    left: Reading
+    right: Reading
+    headers: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """By side, or "" for both: the columns that the flags name for each role."""
+    as_of: str | None = None
+    negate: str | None = None
+    rules: Any = "bank"
+
+
+class MatchPlan:
+    """Builds the views `left` and `right`."""
+
+    def __init__(self, scratch: Scratch, asked: Matching) -> None:
+        self._scratch, self._asked = scratch, asked
+        self.sides = {"left": Side(scratch, asked.left), "right": Side(scratch, asked.right)}
+        self.roles: dict[str, Roles] = {}
+        self.columns: dict[str, dict[str, dict[str, Any]]] = {}
+        self.drop: dict[str, dict[str, str]] = {}
+        self._names: dict[str, dict[str, list[str]]] = {"text": {}, "reference": {}}
+        codes = {name: self._land(name, side) for name, side in self.sides.items()}
+        for name, side in self.sides.items():
+            with side.blamed():
+                self._check_has_rows(side)
+            self.columns[name] = self._columns_of(name, side)
+        self._settle_currencies(codes)
+        left, right = self.sides.values()
+        left.check_flags_applied(right)
+        right.check_flags_applied(left)
+        for name, side in self.sides.items():
+            source, label = scratch.source(f"{name}_export", side.source), f"{side.label} ({name})"
+            with side.blamed():
+                scratch.build(name, "normalize", source, label=label, columns=self.columns[name], drop=self.drop[name])
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for side in self.sides.values() for warning in side.warnings))
+
+    def match_options(self) -> dict[str, Any]:
+        texts = {role: {side: names for side, names in sides.items() if names} for role, sides in self._names.items()}
+        options = {
+            **{role: role for role in ("id", "date", "amount", "currency") if role in self.columns["left"]},
+            "text": texts["text"] or {side: [] for side in SIDES},
+            "reference": texts["reference"],
+            "balance": {side: "balance" for side in SIDES if "balance" in self.columns[side]},
+            "negate": self._asked.negate,
+            "rules": self._asked.rules,
+            # What only the bank has can be booked at once.
+            "due": {"left": "30 days", "right": "0 days"},
+        }
+        return {name: value for name, value in options.items() if value}
+
+    def settled(self, side: str, header: str) -> list[str]:
+        """How a column's values were understood, in words."""
+        columns = (options for options in self.columns[side].values() if options.get("from") == header)
+        return [words for options in columns for words in self.sides[side].settled(header, options)]
+
+    def as_of(self) -> str:
+        """By default, the last day of either side."""
+        days = " union all ".join(f"select cast(date as date) from {Relation(side)}" for side in SIDES)
+        ((last,),) = self._scratch.rows(f"select cast(max(day) as varchar) from ({days}) as days (day)")
+        if not (self._asked.as_of or last):
+            raise TieoutError("no date of either side could be read. Check --date and --date-format.")
+        return str(self._asked.as_of or last)
+
+    def stated_openings(self) -> dict[str, str]:
+        """By side, the opening balance that a row or a bank's statement gives."""
+        openings = {}
+        for name, side in self.sides.items():
+            if statements := [each for each in side.landing["statements"] if each["opening"]]:
+                if len({(each["account"], each["currency"]) for each in statements}) == 1:
+                    first = min(
+                        statements, key=lambda each: (each["closed_on"] or "", each["number"] or 0, each["page"] or 0)
+                    )
+                    openings[name] = first["opening"]
+            elif "balance" not in self.columns[name]:
+                rows = self._scratch.rows(f"select amount from {Relation(name)} where _reason = 'opening balance'")
+                openings |= {name: f"{rows[0][0]:f}"} if len(rows) == 1 and rows[0][0] is not None else {}
+        return {name: f"{-Decimal(text):f}" if name == self._asked.negate else text for name, text in openings.items()}
+
+    def _land(self, name: str, side: Side) -> str | None:
+        """Returns the currency that a flag gives as a code."""
+        own, shared = (dict(self._asked.headers.get(each, {})) for each in (name, ""))
+        side.land([header for flags in (own, shared) for headers in flags.values() for header in headers])
+        side.warn()
+        given = (own.get("currency") or shared.get("currency") or [""])[-1]
+        is_code = given.upper() in self._scratch.macros.currencies()["places"] and not Names(side.headers).find(given)
+        for flags in (own, shared) if is_code else ():
+            flags.pop("currency", None)
+        self.roles[name] = roles_of(self._scratch, side, own, shared)
+        # A code for both sides gives way to a column, so that rows in another currency stay apart.
+        if is_code and "currency" in self._asked.headers.get(name, {}):
+            self.roles[name].pop("currency", None)
+        if (
+            given
+            and not is_code
+            and "currency" not in self.roles[name]
+            and name == "right"
+            and "currency" not in self.roles["left"]
+        ):
+            raise TieoutError(f"--currency {given} is no column, and no code such as USD.")
+        return given.upper() if is_code else None
+
+    def _check_has_rows(self, side: Side) -> None:
+        if not any(part.landed.manifest.rows for part in side.export.parts):
+            raise TieoutError(f"{side.label} has no rows, so nothing can be reconciled. Export it again.")
+
+    def _columns_of(self, name: str, side: Side) -> dict[str, dict[str, Any]]:
+        roles = self.roles[name]
+
+        def column(header: str, type_name: str = "text") -> dict[str, Any]:
+            return {"from": header, **side.column_options(header, type_name)}
+
+        row = "_file || ':' || _row" if side.export.parts[1:] else "_row"
+        (day,) = roles["date"][-1:]
+        has_times = side.values(day).first("contains(text, ':')")
+        columns = {
+            "id": column(roles["id"][-1]) if "id" in roles else {"sql": f"cast({row} as varchar)"},
+            "date": column(day, "timestamp" if has_times else "date"),
+        }
+        amounts = {role: roles[role][-1] for role in ("amount", "in", "out", "balance") if role in roles}
+        for header in amounts.values():
+            if side.values(header).first(r"regexp_matches(text, '(?i)\d\s*[cd]r\.?$|^[cd]r\b')"):
+                side.assume_flag("negative", header, "CR" if name == "left" else "DR")
+        money = _money_type(number_type([(side, header) for header in amounts.values()], is_key=False))
+        if "in" in amounts:
+            # Some banks write money out with its sign.
+            is_signed = side.values(amounts["out"]).all(
+                "regexp_matches(text, '[-(−]') or not regexp_matches(text, '[1-9]')"
+            )
+            net = f"coalesce(money_in, 0) {'+' if is_signed else '-'} coalesce(money_out, 0)"
+            columns |= {f"money_{way}": column(amounts[way], money) for way in ("in", "out")}
+            columns["amount"] = {
+                "sql": f"case when coalesce(money_in, money_out) is not null then {net} end",
+                "type": money,
+            }
+        elif "direction" in roles:
+            ways = [
+                f"when regexp_full_match(lower(trim(direction)), '{directions(name, way)}') then {sign}unsigned"
+                for way, sign in (("in", ""), ("out", "-"))
+            ]
+            columns |= {"unsigned": column(amounts["amount"], money), "direction": column(roles["direction"][-1])}
+            columns["amount"] = {"sql": f"case {' '.join(ways)} end", "type": money}
+        else:
+            columns["amount"] = column(amounts["amount"], money)
+        columns |= {"balance": column(amounts["balance"], money)} if "balance" in amounts else {}
+        columns |= {"currency": column(roles["currency"][-1]) | {"trim": True}} if "currency" in roles else {}
+        for role, names in self._names.items():
+            names[name] = []
+            for header in roles.get(role, ()):
+                is_ours = header.lower() in _OWN_NAMES or self._scratch.macros.names([header])["reserved"]
+                names[name].append(unused_name(f"{header}_", columns) if is_ours else header)
+                columns[names[name][-1]] = column(header) if is_ours else side.column_options(header, "text")
+        self.drop[name] = self._balance_rows(name, columns)
+        return columns
+
+    def _balance_rows(self, name: str, columns: dict[str, Any]) -> dict[str, str]:
+        """Rules for the lines that state a balance and move no money, where the export has any."""
+        side = self.sides[name]
+        rules: dict[str, str] = {}
+        for rule, pattern in (("opening balance", _OPENING), ("closing balance", _CLOSING)):
+            test = f"regexp_full_match(lower(trim({{}})), {literal(f'({pattern})[ .:0-9/-]*')})"
+            holders = [
+                own
+                for own, header in zip(self._names["text"][name], self.roles[name].get("text", ()), strict=True)
+                if side.values(header).first(test.format("text"))
+            ]
+            rules |= {rule: " or ".join(test.format(quoted(own)) for own in holders)} if holders else {}
+        return rules
+
+    def _settle_currencies(self, codes: dict[str, str | None]) -> None:
+        """A side with no currency has the one that is given, or else the other side's only one."""
+        for name, other in (SIDES, SIDES[::-1]):
+            if "currency" in self.roles[name]:
+                continue
+            code = codes[name] or codes[other]
+            if not code and "currency" in self.roles[other]:
+                values = self.sides[other].values(self.roles[other]["currency"][-1])
+                code = (values.first("true") or "").upper()
+                if not values.all(f"upper(text) = {literal(code)}"):
+                    raise TieoutError(
+                        f"{self.sides[other].label} has several currencies, and {self.sides[name].label} names none. "
+                        f"Give its code or its column with --{name}-currency."
+                    )
+            self.columns[name] |= {"currency": {"sql": literal(code), "type": "text"}} if code is not None else {}
+
+
+def _money_type(name: str) -> str:
+    return name if name.startswith("decimal") else "decimal(18,2)"

@@ -29,7 +29,8 @@ select
     {{ tieout._case([('_leg = 1', tieout._literal(bank))] + choices, depth=1) }} as account,
     case when {{ amount }} > 0 then {{ tieout._cast(amount, record.total_type) }} end as debit,
     case when {{ amount }} < 0 then {{ tieout._cast('-' ~ amount, record.total_type) }} end as credit,
-    {{ tieout._list(record.by_items + ['_currency as currency'], 1) }},
+    {{ tieout._list(tieout._named(record.by_aliases, tieout._identifiers(record.by | map(attribute='name'), 'by_'))
+        + ['_currency as currency'], 1) }},
     nullif({{ text }}, '') as description,
     coalesce(_raw_reference, {{ tieout._as_text('_id', record.id_type) }}) as reference,
     _line as line

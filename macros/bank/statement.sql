@@ -184,3 +184,15 @@ reconciling as (
     {% endfor %}
     {{ return(balances) }}
 {% endmacro %}
+
+
+{# The test `balances`. #}
+{% macro _unexplained_lines(statement) -%}
+select currency, line, amount from {{ statement }}
+where line = 'unexplained' and not balances
+
+union all
+
+select null as currency, 'the statement is empty' as line, null as amount from {{ statement }}
+having count(*) = 0
+{%- endmacro %}

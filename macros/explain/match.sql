@@ -1,6 +1,7 @@
 {% macro _match_question(matched, node) %}
     {% set record = tieout._match_record(matched, node) %}
-    {% do tieout._expect(not record or 'rules' in record, matched.identifier, 'from an earlier tieout', 'built again') %}
+    {% do tieout._expect(not record or 'rules' in record, matched.identifier, 'from an earlier tieout',
+        'built again') %}
     {{ return(record and dict(record, key=[{'name': record.id.name, 'type': tieout._type('text')}])) }}
 {% endmacro %}
 
@@ -43,36 +44,40 @@
     {%- set seen = 'select *, ' ~ tieout._is_seen(rule) ~ ' as _is_seen, ' ~ (rule.within.day if rule.within else 0)
         ~ ' as _at from ' -%}
     {%- set failures = [
-        ('abs(t._amount - o._amount) > ' ~ (rule.tolerance or 0), "'the amounts differ by ' || abs(t._amount - o._amount)"),
+        ('abs(t._amount - o._amount) > ' ~ (rule.tolerance or 0),
+            "'the amounts differ by ' || abs(t._amount - o._amount)"),
     ] -%}
     {%- for column in record.block + rule.on -%}
         {%- set is_optional = column in record.block + rule.plain_on -%}
-        {%- do failures.append(('t.' ~ column ~ ' is distinct from o.' ~ column ~ ('' if is_optional else ' or t.' ~ column
-            ~ ' is null'), tieout._literal('they do not share ' ~ tieout._column_in_words(record, column)))) -%}
+        {%- set differs = 't.@ is distinct from o.@' ~ ('' if is_optional else ' or t.@ is null') -%}
+        {%- do failures.append((tieout._each(differs, [column])[0],
+            tieout._literal('they do not share ' ~ tieout._column_in_words(record, column)))) -%}
     {%- endfor -%}
     {%- if rule.find -%}
         {%- set words = tieout._each("' ' || @." ~ rule.find.alias ~ " || ' '", ['t', 'o']) -%}
-        {%- do failures.append(("if(t._side = '" ~ rule.find.text_side ~ "', contains(" ~ words | join(', ') ~ '), contains('
-            ~ words | reverse | join(', ') ~ ')) is not true', "'the reference is not in the text'")) -%}
+        {%- do failures.append(("if(t._side = '" ~ rule.find.text_side ~ "', contains(" ~ words | join(', ')
+            ~ '), contains(' ~ words | reverse | join(', ') ~ ')) is not true',
+            "'the reference is not in the text'")) -%}
     {%- endif -%}
     {%- if rule.within -%}
         {%- do failures.append(('(abs(t._at - o._at) <= ' ~ rule.within.days ~ ') is not true',
             "'the dates are ' || coalesce(cast(abs(t._day - o._day) as varchar), 'unknown') || "
             ~ tieout._literal(' days apart, and the right one must be ' ~ rule.within.shown))) -%}
     {%- endif -%}
-    {%- set cases = [] -%}
+    {%- set cases, clues = [], rule.on | length + (1 if rule.find else 0) -%}
     {%- for condition, words in failures -%}
         {%- do cases.append(tieout._when(condition, words)) -%}
     {%- endfor -%}
     select
         t._side as side, {{ tieout._literal(rule.name) }} as rule, o._text_id as other_id, {{ position }} as position,
         list_filter([{{ cases | join(', ') }}], lambda words: words is not null) as unmet,
-        if(len(unmet) = 0 and not (t._is_seen and o._is_seen), ['the rule passes over one of the two'], unmet) as failed,
-        {{ rule.on | length + (1 if rule.find else 0) }} * (t._is_seen and o._is_seen)::integer as agreeing,
+        t._is_seen and o._is_seen as are_seen,
+        if(len(unmet) = 0 and not are_seen, ['the rule passes over one of the two'], unmet) as failed,
+        {{ clues }} * are_seen::integer as agreeing,
         abs(t._amount - o._amount) + coalesce(abs(t._day - o._day), 0) / 1000 as gap
     from ({{ seen }} asked) as t
     inner join ({{ seen }} open_rows) as o on t._side <> o._side
-    where {{ rule.on | length + (1 if rule.find else 0) }} > 0 or t._amount = o._amount or {{ record.rules | length }} = 1
+    where {{ 'true' if clues or not record.rules[1:] else 't._amount = o._amount' }}
 {%- endmacro %}
 
 

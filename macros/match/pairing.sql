@@ -50,11 +50,13 @@
 {%- endmacro %}
 
 
-{# The rows that match as one. `per` splits them further, and a weekend goes with the business day before it. #}
-{% macro _group_window(spec, rule, more=[], order=none) %}
-    {% set per = (['sign(_amount)'] if rule.per and not rule.on else []) + (['_business_day'] if 'date' in rule.per
-        else []) + (['_manner'] if 'manner' in rule.per else []) %}
-    {{ return('over (partition by ' ~ (spec.block + rule.on + ['_side', tieout._is_seen(rule)] + per + more)
+{# The rows that match as one. `per` splits them further, and with no reference money in stays apart from money out. #}
+{% macro _group_window(spec, rule, order=none) %}
+    {% set per = ['sign(_amount)'] if rule.per and not rule.on else [] %}
+    {% for name in rule.per %}
+        {% do per.append({'date': '_day', 'business date': '_business_day', 'manner': '_manner'}[name]) %}
+    {% endfor %}
+    {{ return('over (partition by ' ~ (spec.block + rule.on + ['_side', tieout._is_seen(rule)] + per)
         | join(', ') ~ (' order by ' ~ order if order else '') ~ ')') }}
 {% endmacro %}
 

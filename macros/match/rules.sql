@@ -29,8 +29,9 @@
         ('carried', rule.carried in ('left', 'right'), "'left' or 'right'"),
         ('group', rule.group in ('left', 'right', 'both') and has_reference and not rule.find,
             "'left', 'right' or 'both', with the shared reference in on, and no find"),
-        ('per', rule.group in ('left', 'right') and not rule.per | reject('in', ['date', 'manner']) | list and spec.date
-            and (spec.text or 'manner' not in rule.per), "'date', 'manner' or both, in a rule that groups one side"),
+        ('per', rule.group in ('left', 'right') and spec.date
+            and not rule.per | reject('in', ['date', 'business date'] + (['manner'] if spec.text else [])) | list,
+            "any of 'date', 'business date' and, with a text, 'manner', in a rule that groups one side"),
         ('all_but', rule.all_but in (1, 2) and rule.per and not rule.tolerance,
             '1 or 2, in a rule with per and no tolerance'),
         ('pick', rule.pick == 'oldest' and not (rule.tolerance or rule.find or rule.group),
@@ -74,14 +75,14 @@
         {% do conditions.append("(_side <> '" ~ rule.carried ~ "' or _is_carried)" if spec.carried else 'false') %}
     {% endif %}
     {# A sum of several rows is evidence by itself, so there a text may have words that are no known name. A right row
-       that quotes a reference, and a left one that is a numbered cheque, say where they belong. #}
+       that quotes a reference, and a numbered cheque on either side, say where they belong. #}
     {% if rule.unnamed %}
         {% do conditions.append("(_side <> '" ~ rule.unnamed ~ "' or "
             ~ ('_name_1' if rule.group or rule.combine else '_own_name_1') ~ ' is null)') %}
     {% endif %}
     {% if rule.unnamed and not (rule.group or rule.combine) %}
-        {% do conditions.append("(_side = 'left' or _number is null)") %}
-        {% do conditions.append("(_side = 'right' or _number is null or not _is_cheque)") %}
+        {% do conditions.append("case when _side = 'left' then _number is null or not _is_cheque"
+            ~ ' else _number is null and not _is_cheque end') %}
     {% endif %}
     {{ return(conditions) }}
 {% endmacro %}

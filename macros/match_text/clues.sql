@@ -1,6 +1,10 @@
 {# What the rows' texts and references say, as columns that rules compare. From `items` to the CTE `clued`. The first
    of `spec.texts` is match's own `text`, and any other is a rule's. #}
 {% macro _clued_items(spec) %}
+    {#- A cheque's number at the bank says nothing against books that keep none. -#}
+    {%- set has_cheque_numbers = "count(case when i._side = 'left' and i._amount < 0 and "
+        ~ tieout._matches('r._number', '[a-z]{0,6}[0-9]+') ~ ' and (w1._is_cheque or '
+        ~ tieout._matches('r._number', '[0-9]+') ~ ') then 1 end) over () > 0' -%}
     {%- set items = [] -%}
     {%- for text in spec.texts -%}
         {%- set n = loop.index -%}
@@ -12,7 +16,10 @@
 
 {% endfor -%}
     {%- if spec.texts -%}
-        {%- do items.extend(['r._number', 'r._quoted_in', 'w1._manner', 'w1._is_cheque']) -%}
+        {%- do items.extend(['r._number', 'r._quoted_in', 'w1._is_reversal',
+            "case when r._is_quoted then 'quoted' else w1._manner end as _manner",
+            tieout._case([("i._side = 'left'", 'w1._is_cheque or (i._amount < 0 and r._is_cheque is true)')],
+                'w1._is_cheque and ' ~ has_cheque_numbers) ~ ' as _is_cheque']) -%}
 {{ tieout._numbers_found() }},
 
 {% endif -%}
@@ -32,7 +39,7 @@ clued as (
 
 
 {% macro _clue_columns(spec) %}
-    {% set columns = ['_number', '_quoted_in', '_manner', '_is_cheque'] if spec.texts else [] %}
+    {% set columns = ['_number', '_quoted_in', '_manner', '_is_reversal', '_is_cheque'] if spec.texts else [] %}
     {% for n in range(1, spec.texts | length + 1) %}
         {% do columns.extend(tieout._each('@_' ~ n, ['_name', '_short_name', '_own_name'])) %}
     {% endfor %}
@@ -46,7 +53,8 @@ clued as (
     {%- set first, rest = '_text_' ~ n, '_more_text_' ~ n -%}
     {%- set separator = '(?: - | – |[:;|/(])' -%}
     {%- set has_phrases = "_side = 'left' and " ~ tieout._matches(first, '.*' ~ separator ~ '.*') -%}
-    {%- set all_words = "concat_ws(' ', _first, _rest)" -%}
+    {%- set all_words, with_reference = "concat_ws(' ', _first, _rest)", "concat_ws(' ', _reference, _first, _rest)" -%}
+    {%- set suffix = '.* (?:' ~ tieout._legal_words() | join('|') ~ ')' -%}
     {%- set long_number = '^(?:.*[^0-9])?([0-9]{5,}|[03-9][0-9]{3}|1[0-8][0-9][0-9]|2[1-9][0-9][0-9])(?:[^0-9].*)?$' -%}
     {%- set cheque_number = '^(?:.* )?' ~ tieout._cheque_word() ~ ' ?(?:no |nr )?([0-9]+)(?: .*)?$' -%}
     {%- set in_text = [] -%}
@@ -54,7 +62,7 @@ clued as (
         {%- do in_text.append((tieout._matches(all_words, pattern[1:-1]),
             tieout._replace_all(all_words, pattern, '\\1'))) -%}
     {%- endfor -%}
-plain_texts_{{ n }} {{ tieout._materialized() }} (
+plain_texts_{{ n }} {{ tieout._stepwise() }} (
     select
         _n,
         _side,
@@ -70,7 +78,7 @@ plain_texts_{{ n }} {{ tieout._materialized() }} (
     where _outcome is null
 ),
 
-name_words_{{ n }} {{ tieout._materialized() }} (
+name_words_{{ n }} {{ tieout._stepwise() }} (
     select
         _n,
         _side,
@@ -84,8 +92,14 @@ name_words_{{ n }} {{ tieout._materialized() }} (
         ] + in_text)) }} as _reference,
         case when _side = 'left' then {{ tieout._replace_all("concat_ws(' ', _reference, coalesce(_rest, "
             ~ tieout._manner_words('_first') ~ '))', '[^a-z]+') }} end as _manner,
-        {{ tieout._matches("concat_ws(' ', _reference, _first, _rest)",
-            '(?:.* )?' ~ tieout._cheque_word() ~ '(?:[ 0-9].*)?') }} and _amount < 0 as _is_cheque
+        {{ tieout._when("_side = 'left' and " ~ tieout._matches('_first', suffix),
+            tieout._replace_all('_first', '^.* ')) }} as _suffix,
+        {{ tieout._matches(with_reference, '(?:.* )?' ~ tieout._reversal_word() ~ '(?:[ 0-9].*)?') }} as _is_reversal,
+        (
+            _amount < 0 and {{ tieout._case([("_side = 'left'",
+                tieout._matches(with_reference, '(?:.* )?' ~ tieout._cheque_word() ~ '(?:[ 0-9].*)?'))],
+                tieout._matches('_first', cheque_number[1:-1]), none) }}
+        ) as _is_cheque
     from plain_texts_{{ n }}
 ),
 
@@ -99,7 +113,9 @@ words_{{ n }} {{ tieout._materialized() }} (
         {{ tieout._or_bank_item('_head') }} as _head,
         {{ tieout._or_bank_item('_tail') }} as _tail,
         _reference,
+        _suffix,
         _manner,
+        _is_reversal,
         _is_cheque
     from name_words_{{ n }}
 )

@@ -10,13 +10,14 @@
     {%- set is_pair = tieout._word_count('_own_name') ~ ' = 2' -%}
     {%- set spellings = [
         '_own_name',
+        "_own_name || ' ' || _suffix",
         tieout._when(is_pair, second ~ " || ' ' || " ~ first),
         tieout._when(is_pair, 'left(_own_name, 1) || ' ~ "' ' || " ~ second),
         tieout._word_run('_own_name', 2, most_words),
         tieout._word_run('_own_name', 3, most_words),
         '_other_name', '_head', '_tail',
     ] -%}
-{# Tier 1 is the name, 2 a part of it or another order, and 3 another phrase of the row. -#}
+{# Tier 1 is the name, also with its legal suffix, 2 a part of it or another order, and 3 another phrase of the row. -#}
 forms_{{ n }} as (
     select
         *,
@@ -30,7 +31,7 @@ spellings_{{ n }} {{ tieout._materialized() }} (
         select
             _n,
             _own_name,
-            case when _form = 1 then 1 when _form <= 5 then 2 else 3 end as _tier,
+            case when _form <= 2 then 1 when _form <= 6 then 2 else 3 end as _tier,
             case _form
                 {%- for spelling in spellings %}
                 when {{ loop.index }} then {{ spelling }}
@@ -132,12 +133,14 @@ hits_{{ n }} as (
     from runs_{{ n }} as r
     inner join shared_starts_{{ n }} as s on r._run = s._run
     left join later_words_{{ n }} as w on r._next_word = w._word
+    left join later_words_{{ n }} as own on r._run = own._word
     where
         case
             when s._tier = 3 then r._start = 1 and (s._is_whole or s._has_two_words) and w._word is null
+            when s._tier = 2 and r._start > 1 then false
             when s._has_two_words then length(s._run) > 4 and (s._is_whole or w._word is null)
-            when s._tier = 2 then r._start = 1 and r._next_word = '' and s._ends_a_word
-            when s._is_whole then w._word is null or r._start = 1
+            when s._tier = 2 then r._next_word = '' and s._ends_a_word
+            when s._is_whole then r._start = 1 or coalesce(w._word, own._word) is null
             else r._start = 1 and (r._next_word = '' or (length(s._run) >= 8 and not s._ends_a_word))
         end
 ),
@@ -173,7 +176,7 @@ names_{{ n }} as (
             when sum(s._own_runs) > 0 then min(r._own_name)
             else coalesce(max(case when s._tier = 1 then s._longest end), max(s._longest))
         end as _name,
-        min(s._shortest) as _short_name
+        coalesce(min(s._shortest), min(r._own_name)) as _short_name
     from spellings_{{ n }} as r
     inner join names_of_spellings_{{ n }} as s on r._spelling = s._spelling and r._tier = s._tier
     group by r._n

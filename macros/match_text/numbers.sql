@@ -1,7 +1,8 @@
 {# Finds the left side's references in the right side's texts, whatever their prefixes, leading zeros and punctuation.
    Ends in the CTE `numbers`, with a row for each row that has or quotes one:
      _number     the reference, in one spelling on both sides
-     _quoted_in  the one right row that quotes this reference among others #}
+     _quoted_in  the one right row that quotes this reference among others
+     _is_quoted  whether any right row quotes it, and `_is_cheque` whether as a cheque's number #}
 {% macro _numbers_found() %}
     {%- set digits = "nullif(ltrim(" ~ tieout._replace_all('_number', '[^0-9]') ~ ", '0'), '')" -%}
     {%- set last = "ltrim(" ~ tieout._replace_all('_reference', '^(?:.*[^0-9])?(\\d+)[^0-9]*$', '\\1') ~ ", '0')" -%}
@@ -76,7 +77,8 @@ quoted {{ tieout._materialized() }} (
     select
         q._n,
         coalesce(a._number, k._number) as _number,
-        (a._number is not null) as _has_the_amount
+        (a._number is not null) as _has_the_amount,
+        q._is_cheque_number
     from quotes as q
     inner join (
         select _key, case when min(_number) = max(_number) then min(_number) end as _number
@@ -96,7 +98,7 @@ quoted {{ tieout._materialized() }} (
 quoting {{ tieout._materialized() }} (
     select
         *,
-        min(_number) over (partition by _n) <> max(_number) over (partition by _n) as _is_among_others,
+        case when min(_number) over (partition by _n) <> max(_number) over (partition by _n) then _n end as _among,
         row_number() over (partition by _n order by _has_the_amount desc, length(_number) desc, _number) as _rank
     from quoted
 ),
@@ -105,19 +107,25 @@ numbers as (
     select
         r._n,
         r._number,
-        q._quoted_in
+        q._quoted_in,
+        (q._number is not null) as _is_quoted,
+        (q._cheques > 0) as _is_cheque
     from references_1 as r
     left join (
-        select _number, case when min(_n) = max(_n) then min(_n) end as _quoted_in
+        select
+            _number,
+            case when min(_among) = max(_among) then min(_among) end as _quoted_in,
+            count(case when _is_cheque_number then 1 end) as _cheques
         from quoting
-        where _is_among_others
         group by _number
     ) as q on r._number = q._number
     union all
     select
         _n,
         _number,
-        case when _is_among_others then _n end as _quoted_in
+        _among as _quoted_in,
+        false as _is_quoted,
+        false as _is_cheque
     from quoting
     where _rank = 1
 )

@@ -1,10 +1,11 @@
 {# The words of bank and ledger texts that name nobody. A word that is missing here is taken for part of a name, which
-   can cost a match but cannot make a wrong one. They are lower case, with no accents and with ae, oe and ue folded. #}
+   can cost a match but cannot make a wrong one. They are spelt as _bank_words leaves them, so a cheque is a
+   chequ. #}
 
 {% macro _banking_words() %}
     {{ return((
         'ach acct account advice atm auto automated automatic autopay bacs bank banked banking batch bgc bill billpay '
-        ~ 'bills branch bulk card cash ccd chaps check checkcard checks cheque cheques chk chq ck cleared clearing '
+        ~ 'bills branch bulk card cash ccd chaps check checkcard checks chequ chequs chk chq ck cleared clearing '
         ~ 'client contactless correction counter cr credit ctx customer date db dd ddr deb debit dep deposit deposited '
         ~ 'deposits des desk direct domestic dr eft electronic entry epay faster fedwire fpi fpo fps fund funds giro '
         ~ 'id inbound incoming indn instant international internet inv invoice invoices inward lockbox lodgement '
@@ -34,19 +35,25 @@
 {# The whole of a text, less the words above, by which a bank names its own charges or interest. #}
 {% macro _bank_items() %}
     {% set trimming = '(?:service|services|monthly|quarterly|annual|maintenance|overdraft|analysis|item|foreign|fx|'
-        ~ 'handling|processing|total|net|gross|earned|accrued|income|expense|charged|credited|tenu|compte|bancaires)' %}
+        ~ 'handling|processing|total|net|gross|earned|accrud|income|expense|charged|credited|tenu|compte|bancaires)' %}
     {% set patterns = {} %}
     {% for name, word in {
         'fees': 'fees?|charges?|chg|commission|[a-z]*gebuhr(?:en)?|[a-z]*entgelte?|frais|kosten|comision',
         'interest': 'interest|int|[a-z]*zinsen|interets|rente|intereses',
     }.items() %}
-        {% do patterns.update({name: '(?:' ~ trimming ~ ' )*(?:' ~ word ~ ')(?: (?:' ~ trimming ~ '|' ~ word ~ '))*'}) %}
+        {% do patterns.update(
+            {name: '(?:' ~ trimming ~ ' )*(?:' ~ word ~ ')(?: (?:' ~ trimming ~ '|' ~ word ~ '))*'}) %}
     {% endfor %}
     {{ return(patterns) }}
 {% endmacro %}
 
 
-{% macro _cheque_word() %}{{ return('(?:check|cheque|chq|chk|ck|scheck)') }}{% endmacro %}
+{% macro _cheque_word() %}{{ return('(?:check|chequ|chq|chk|ck|scheck)') }}{% endmacro %}
+
+
+{% macro _reversal_word() %}
+    {{ return('(?:void(?:ed)?|rev|revers[a-z]+|cancel[a-z]*|correction|return(?:ed)?|error|storno|annul[a-z]+)') }}
+{% endmacro %}
 
 
 {# A text as lower-case words, spelt as a bank that knows only A to Z might. #}

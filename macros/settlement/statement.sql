@@ -96,7 +96,10 @@ where row_count is not null or part in ('balance', 'total')
 {% macro _statement_test(verdict, statement, unknown={}) %}
     {%- if execute -%}
         {%- do tieout._check_options(verdict, unknown, []) -%}
-        {%- if tieout._meta_of(graph.nodes.get(model.attached_node)).get('kind') != 'statement' -%}
+        {%- set kind = tieout._meta_of(graph.nodes.get(model.attached_node)).get('kind') -%}
+        {%- if kind == 'bank_reconciliation' and verdict == 'balances' -%}
+            {{ return(tieout._unexplained_lines(statement)) }}
+        {%- elif kind != 'statement' -%}
             {%- do tieout._fail(verdict ~ ' belongs on a model made by tieout.settlement_statement. Move it there.') -%}
         {%- endif -%}
     {%- endif -%}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmark import matching, peers, shop, small, spark
+from benchmark import bank, matching, peers, shop, small, spark
 from benchmark.measure import BIN, Run, check, in_turns, json_of, measure, show, show_ratio
 from benchmark.pairs import Pair
 from benchmark.project import build, diff, write_project
@@ -86,6 +86,14 @@ class Benchmark:
             print(f"match: {rows:,} rows a side, {crowd:,} of them alike", flush=True)
             show("tieout", matching.build(self.project, self.folder, rows, crowd))
 
+    def bank(self) -> None:
+        rows = self.rows // 100
+        for crowd in (0, rows // 20):
+            print(f"bank: {rows:,} lines, {crowd:,} of them with one amount and day", flush=True)
+            run, found = bank.match(self.folder, rows, crowd)
+            show("tieout match", run)
+            print("  precision {:.4f}, recall {:.4f}, and with first suggestions {:.4f}".format(*found), flush=True)
+
     def spark(self) -> None:
         with self._generated(Pair("spark", self.rows // 10)) as pair:
             show("tieout on two executors", spark.build(self.project, pair, self.folder))
@@ -138,7 +146,7 @@ class Benchmark:
         return run
 
 
-_USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "tables", "match")
+_USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "tables", "match", "bank")
 PARTS: dict[str, Callable[[Benchmark], None]] = {
     name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "spark", "watch")
 }

@@ -222,17 +222,13 @@ class Months:
             for number, row in enumerate(rows):
                 row.id = f"{prefix}{number}"
 
-    def links(self, month: int) -> set[tuple[str, str]]:
-        """Those that the month completes."""
+    def links(self, month: int | None = None) -> set[tuple[str, str]]:
+        """All, or those that the month completes."""
         books = defaultdict(list)
         for row in (row for row in self.books if row.group is not None):
             books[row.group].append(row.id)
-        return {
-            (own, row.id)
-            for row in self.bank
-            if row.day.month == month and row.group is not None
-            for own in books[row.group]
-        }
+        lines = (row for row in self.bank if month in (None, row.day.month) and row.group is not None)
+        return {(own, row.id) for row in lines for own in books[row.group or 0]}
 
     def write(self, folder: Path, month: int, opening: Decimal = Decimal("5000.00")) -> tuple[Path, Path]:
         style, paths = self.style, (folder / f"ledger_{month}.csv", folder / f"bank_{month}.csv")
@@ -339,8 +335,10 @@ def links_in(rows: Iterable[dict[str, Any]], group: str) -> set[tuple[str, str]]
     return {link for sides in members.values() for link in itertools.product(sides["left"], sides["right"])}
 
 
-def scores(out: Path, planted: set[tuple[str, str]]) -> tuple[float, float, float]:
-    """Precision, recall, and recall with the first suggestions."""
+def scores(
+    out: Path, planted: set[tuple[str, str]], true: set[tuple[str, str]] | None = None
+) -> tuple[float, float, float]:
+    """Precision, recall, and recall with the first suggestions. `true` has the links of other months too."""
     matches, suggestions = (
         list(csv.DictReader((out / f"{name}.csv").read_text(encoding="utf-8").splitlines()))
         for name in ("matches", "suggestions")
@@ -350,7 +348,7 @@ def scores(out: Path, planted: set[tuple[str, str]]) -> tuple[float, float, floa
         links_in((row for row in suggestions if row["rank"] == "1"), "suggestion_id"),
     )
     return (
-        len(found & planted) / len(found),
+        len(found & (true or planted)) / len(found),
         len(found & planted) / len(planted),
         len((found | first) & planted) / len(planted),
     )

@@ -15,6 +15,7 @@ from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
 _MOST_CHANGES = 20
+_BYTES_A_ROW = 5000
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,12 @@ class Books:
 
 def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
     """As the tables `matched`, `summary`, `decisions` and the folder's results."""
+    for side in SIDES:
+        scratch.store(Relation(side))
+    # DuckDB would keep every rule's rows in memory to the end, although it costs no time to let them spill.
+    scratch.spill_beyond(
+        _BYTES_A_ROW * sum(scratch.rows(f"select count(*) from {Relation(side)}")[0][0] for side in SIDES)
+    )
     options = plan.match_options() | {"as_of": plan.as_of()}
     if books.after:
         options["carried"] = books.after.load(scratch, "closing", "carried")

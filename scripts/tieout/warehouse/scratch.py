@@ -6,9 +6,12 @@ from typing import Any
 
 import duckdb
 
+from tieout.base.sql import quoted
 from tieout.macros import Node
 from tieout.sources.landing.service import Service
 from tieout.warehouse.connection import Relation, Warehouse
+
+_BYTES_A_THREAD = 600 * 10**6
 
 
 class Scratch(Warehouse):
@@ -68,6 +71,19 @@ class Scratch(Warehouse):
         if "post_hook" in self._config:
             self.macros.run_hook(self._config["post_hook"]["sql"])
         return Relation(name)
+
+    def store(self, view: Relation) -> None:
+        """Makes a view a table, for one that many queries will read."""
+        self.rows(
+            f"create table _stored as from {view}; drop view {view}; alter table _stored rename to {quoted(view.identifier)}"
+        )
+
+    def spill_beyond(self, size: int) -> None:
+        """Lowers the memory that DuckDB may use to so many bytes, or to what its threads need."""
+        ((threads, limit),) = self.rows(
+            "select current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+        )
+        self.rows(f"set memory_limit = '{min(max(size, threads * _BYTES_A_THREAD), limit)}B'")
 
     def test(self, test: str, summary: Relation, **arguments: Any) -> list[tuple[Any, ...]]:
         """The rows that make a generic test fail."""

@@ -1,0 +1,129 @@
+{# The CTEs `unit_rows`, with a row for each row of each unit, and `units`. #}
+{% macro _open_units(record, matched) %}
+    {%- set account = record.block + ['sign(_amount)'] -%}
+    {%- set clues = {'_number': '_number', '_name': 'coalesce(_name_1, _own_name_1)', '_own_name': '_own_name_1',
+        '_known_name': '_name_1', '_kind': '_manner', '_is_a_cheque': '_is_cheque'} -%}
+    {%- if not record.has_text -%}
+        {%- set shared = record.rules[0].plain_on -%}
+        {%- set clues = dict({}.fromkeys(clues, tieout._null_text()), _is_a_cheque='false',
+            _number=tieout._when(tieout._any_is_there(shared),
+                tieout._one_text(tieout._each(tieout._cast('@', 'text'), shared))) if shared
+                else tieout._null_text()) -%}
+    {%- endif -%}
+open_rows {{ tieout._materialized() }} (
+    select
+        {{ tieout._list(['_n', '_side', '_id', '_amount', '_date', '_day', '_fingerprint', '_is_twin']
+            + record.block + tieout._numbered_names('_show_', record.show)
+            + tieout._named(clues.values(), clues | list)) }},
+        {{ tieout._one_text(tieout._each(tieout._cast('@', 'text'), account)) }} as _account
+    from {{ matched }}
+    where _outcome = 'open' and _amount <> 0 and _decision_status is distinct from 'applied'
+),
+
+{# Shape 1 is the row alone, 2 a day's rows of one name, and 3 a day's rows of one kind. -#}
+shaped as (
+    select
+        *,
+        case _shape when 2 then _name when 3 then coalesce(_kind, '') end as _shared
+    from (
+        select *, {{ tieout._count_up_to("case when _side = 'left' and not _is_twin then 3 else 1 end") }} as _shape
+        from open_rows
+    ) as copies
+),
+
+unit_rows {{ tieout._materialized() }} (
+    select
+        *,
+        case
+            when _shape = 1 then _n
+            else min(_n) over (partition by _account, _shape, _shared, _day)
+        end * 3 + _shape - 1 as _unit
+    from shaped
+    where _shape = 1 or _shared is not null
+),
+
+units as (
+    select
+        _unit,
+        _side,
+        _account,
+        _shape,
+        count(*) as _size,
+        min({{ tieout._as_text('_id', record.id_type) }}) as _first_id,
+        sum(_amount) as _sum,
+        max(_day) as _day,
+        max(case when _shape = 1 then _number end) as _number,
+        max(case when _shape < 3 then _name end) as _name,
+        max(case when _shape < 3 then _own_name end) as _own_name,
+        max(case when _shape < 3 then _known_name end) as _known_name,
+        max(case when _is_a_cheque then 1 else 0 end) as _is_a_cheque
+    from unit_rows
+    group by _unit, _side, _account, _shape
+    having _shape = 1 or count(*) > 1
+)
+{%- endmacro %}
+
+
+{# The CTE `candidates`: pairs of a right row and a left unit. #}
+{% macro _near_units(record) %}
+    {%- set run = 'partition by _account, _clue, _key' -%}
+    {%- set digits = [] -%}
+    {%- for digit in range(1, 10) -%}
+        {%- do digits.append(
+            tieout._cast("length(_digits) - length(replace(_digits, '" ~ digit ~ "', ''))", 'text')) -%}
+    {%- endfor -%}
+probes as (
+    select
+        *,
+        case _clue
+            when 1 then _number
+            when 2 then _name
+            when 3 then {{ digits | join(' || ') }}
+            when 4 then case when _shape = 3 or (_side = 'right' and _known_name is null) then '' end
+            else ''
+        end as _key
+    from (
+        select *, {{ tieout._cast('_sum', 'text') }} as _digits, {{ tieout._count_up_to(5) }} as _clue
+        from units
+    ) as copies
+),
+
+ordered {{ tieout._materialized() }} (
+    select
+        *,
+        count(case when _side = 'left' then 1 end) over (
+            {{ run }} order by case when _clue in (3, 4) then 0 else _sum end, _day, _unit
+        ) as _position
+    from probes
+    where _key is not null
+),
+
+candidates as (
+    select distinct
+        {{ tieout._cast('r._unit / 3', 'bigint') }} as _line,
+        r._first_id as _line_id,
+        l._unit,
+        l._size,
+        l._sum as _booked,
+        r._sum as _banked,
+        r._sum - l._sum as _difference,
+        r._day - l._day as _days,
+        l._is_a_cheque,
+        coalesce(l._number = r._number, false) as _has_number,
+        coalesce(l._name = r._name, false) as _has_name,
+        (l._own_name is null or r._own_name is null) as _lacks_a_name,
+        (r._known_name is null) as _is_unknown,
+        (
+            l._own_name is not null and r._own_name is not null
+            and left(l._own_name, 1) = left(r._own_name, 1)
+        ) as _starts_alike
+    from (
+        select *, {{ tieout._count_up_to(8) }} as _step from ordered
+        where _side = 'right'
+    ) as r
+    inner join ordered as l
+        on
+            r._account = l._account and r._clue = l._clue and r._key = l._key
+            and r._position + r._step - 5 = l._position and l._side = 'left'
+)
+{%- endmacro %}

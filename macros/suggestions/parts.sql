@@ -1,0 +1,92 @@
+{# A deposit may hold only some of a day's open receipts. This looks for up to four that add up to the line, or to what
+   the line lacks of the whole day, as two pairs. With so many ways one may fit by chance, so no rule does it. Ends in
+   the CTEs `parts`, with the likeliest for each line, and `part_rows`. #}
+{% macro _parts_of_days() -%}
+day_lines as (
+    select * from (
+        select
+            _line,
+            _line_id,
+            _unit,
+            _size,
+            _booked,
+            _banked,
+            _days,
+            row_number() over (partition by _unit order by _days, _line) as _turn
+        from candidates
+        where (_is_unknown or _has_name) and _size between 3 and 30 and _days between 0 and 7
+            and abs(_banked) < abs(_booked)
+    ) as near
+    where _turn <= 10
+),
+
+{# A row with the number 0 stands for none. -#}
+day_rows as (
+    select _unit, _n, _amount from unit_rows
+    where _unit in (select _unit from day_lines)
+    union all
+    select distinct _unit, 0 as _n, 0 as _amount from day_lines
+),
+
+day_pairs {{ tieout._materialized() }} (
+    select
+        a._unit,
+        a._n as _first,
+        b._n as _second,
+        a._amount + b._amount as _sum,
+        sign(a._n) + sign(b._n) as _count
+    from day_rows as a
+    inner join day_rows as b on a._unit = b._unit and (a._n < b._n or a._n + b._n = 0)
+),
+
+ways as (
+    select
+        l.*,
+        p._first as _row_1,
+        p._second as _row_2,
+        q._first as _row_3,
+        q._second as _row_4,
+        case when l._way = 1 then p._count + q._count else l._size - p._count - q._count end as _taken
+    from (select *, {{ tieout._count_up_to(2) }} as _way from day_lines) as l
+    inner join day_pairs as p on l._unit = p._unit
+    inner join day_pairs as q
+        on
+            l._unit = q._unit and (p._second < q._first or p._second = 0)
+            and q._sum = case when l._way = 1 then l._banked else l._booked - l._banked end - p._sum
+),
+
+parts {{ tieout._materialized() }} (
+    select
+        _line,
+        _line_id,
+        -_line as _unit,
+        _unit as _whole,
+        _way,
+        _row_1,
+        _row_2,
+        _row_3,
+        _row_4,
+        'Near in date: ' || {{ tieout._cast(tieout._cast('_taken', 'integer'), 'text') }} || ' of the '
+        || {{ tieout._cast('_size', 'text') }} || ' open rows of one day add up to it' as _why,
+        7 + _days / 100.0 as _doubt
+    from (
+        select
+            *,
+            row_number() over (
+                partition by _line order by _size - _taken, _days, _unit, _way, _row_1, _row_2, _row_3, _row_4
+            ) as _choice
+        from ways
+        where _taken > 1
+    ) as chosen
+    where _choice = 1
+),
+
+part_rows as (
+    select
+        p._unit,
+        r._n
+    from parts as p
+    inner join unit_rows as r on p._whole = r._unit
+    where (r._n in (p._row_1, p._row_2, p._row_3, p._row_4)) = (p._way = 1)
+)
+{%- endmacro %}

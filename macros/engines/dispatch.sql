@@ -117,6 +117,9 @@
 {# Has a CTE's filter applied before anything that reads it, such as a cast that other rows would fail. #}
 {% macro _materialized() %}{{ return(tieout._dispatch('_materialized')()) }}{% endmacro %}
 
+{# Whether the engine plans a CTE afresh for each use, however it is declared. #}
+{% macro _copies_plans() %}{{ return(tieout._dispatch('_copies_plans')()) }}{% endmacro %}
+
 {% macro _unique_id() %}{{ return(tieout._dispatch('_unique_id')()) }}{% endmacro %}
 
 {# Has a CTE's expressions worked out once, not pasted into every place that uses them. #}

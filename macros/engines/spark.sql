@@ -113,3 +113,5 @@
 {% macro spark___word_run(text, start, count) %}
     {{ return('array_join(slice(split(' ~ text ~ ", ' '), " ~ start ~ ', ' ~ count ~ "), ' ')") }}
 {% endmacro %}
+
+{% macro spark___copies_plans() %}{{ return(true) }}{% endmacro %}

@@ -95,3 +95,5 @@
 {% endmacro %}
 
 {% macro default___prepare_session() %}{% endmacro %}
+
+{% macro default___copies_plans() %}{{ return(false) }}{% endmacro %}

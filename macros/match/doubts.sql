@@ -18,7 +18,7 @@ doubted_0 as (
     {%- for doubt in retried -%}
         {%- set apart = dict(spec, block=spec.block + ['(' ~ doubt.column ~ ' is null)']) -%}
         {%- set step = 'retry_' ~ loop.index -%}
-{{ tieout._rule_step(apart, doubt.rule, 'doubted_' ~ loop.index0, step) }},
+{{ tieout._rule_step(apart, doubt.rule, 'doubted_' ~ loop.index0, step) }},{{ tieout._stage_end(spec, step) }}
 
 doubted_{{ loop.index }} as (
     select

@@ -1,5 +1,6 @@
 {% macro match(left=none, right=none) %}
-    {%- do config(materialized='table', meta={'tieout': {'kind': 'match'}}) -%}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'match'}},
+        post_hook={'sql': '{{ tieout._drop_stages() }}', 'transaction': false}) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
@@ -9,13 +10,18 @@
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._prepare_session() -%}
-    {%- set steps, doubts = [], [] -%}
+    {%- do spec.update({'is_staged': tieout._needs_stages(spec)}) -%}
+    {{- return(tieout._in_stages(tieout._matching(spec, {'left': left, 'right': right}))) -}}
+{% endmacro %}
 
-with {{ tieout._items(spec, {'left': left, 'right': right}) }},
+
+{% macro _matching(spec, relations) %}
+    {%- set steps, doubts = [], [] -%}
+{{ tieout._items(spec, relations) }},{{ tieout._stage_end(spec, 'items') }}
 
 {{ tieout._clued_items(spec) }},
 
-{{ tieout._decided_items(spec) }},
+{{ tieout._decided_items(spec) }},{{ tieout._stage_end(spec, 'decided') }}
 
 open_0 as (
     select
@@ -29,7 +35,7 @@ open_0 as (
     {%- for round in range(3 if rule.pick and rule.within else 1) -%}
         {%- do steps.append('step_' ~ (steps | length + 1)) -%}
         {%- set before, after = 'open_' ~ (steps | length - 1), 'open_' ~ steps | length -%}
-{{ tieout._rule_step(spec, rule, before, steps[-1]) }},
+{{ tieout._rule_step(spec, rule, before, steps[-1]) }},{{ tieout._stage_end(spec, steps[-1]) }}
 
 {{ after }} as (
     select
@@ -45,6 +51,7 @@ open_0 as (
 
 {% endfor -%}
 {% endfor -%}
+{{ tieout._stage_end(spec, 'open_' ~ steps | length) -}}
 {{ tieout._standing_doubts(spec, doubts, 'open_' ~ steps | length) }},
 
 {{ tieout._match_outcomes(spec, steps) }}

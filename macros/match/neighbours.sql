@@ -72,7 +72,7 @@
         {%- if rule.find %}
         min(case when _lowest_here is not null then _phrase end) over (partition by _n) as _found
         {%- else %}
-        null as _found
+        {{ tieout._null_text() }} as _found
         {%- endif %}
     from {{ step }}_met
 ),
@@ -113,7 +113,7 @@
             else {{ words }}
         end as _phrase
         {%- else %}
-        null as _phrase
+        {{ tieout._null_text() }} as _phrase
         {%- endif %}
     from {{ step }}_copies
 )

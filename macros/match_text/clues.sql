@@ -10,9 +10,9 @@
         {%- set n = loop.index -%}
         {%- do items.extend(tieout._each('n' ~ n ~ '.@ as @_' ~ n, ['_name', '_short_name'])) -%}
         {%- do items.append('w' ~ n ~ '._own_name as _own_name_' ~ n) -%}
-{{ tieout._row_words(n) }},
+{{ tieout._row_words(n) }},{{ tieout._stage_end(spec, 'words_' ~ n) }}
 
-{{ tieout._names_found(n) }},
+{{ tieout._names_found(n) }},{{ tieout._stage_end(spec, 'names_' ~ n) }}
 
 {% endfor -%}
     {%- if spec.texts -%}
@@ -20,7 +20,7 @@
             "case when r._is_quoted then 'quoted' else w1._manner end as _manner",
             tieout._case([("i._side = 'left'", 'w1._is_cheque or (i._amount < 0 and r._is_cheque is true)')],
                 'w1._is_cheque and ' ~ has_cheque_numbers) ~ ' as _is_cheque']) -%}
-{{ tieout._numbers_found() }},
+{{ tieout._numbers_found() }},{{ tieout._stage_end(spec, 'numbers') }}
 
 {% endif -%}
 clued as (

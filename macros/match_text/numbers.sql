@@ -4,8 +4,9 @@
      _quoted_in  the one right row that quotes this reference among others
      _is_quoted  whether any right row quotes it, and `_is_cheque` whether as a cheque's number #}
 {% macro _numbers_found() %}
-    {%- set digits = "nullif(ltrim(" ~ tieout._replace_all('_number', '[^0-9]') ~ ", '0'), '')" -%}
-    {%- set last = "ltrim(" ~ tieout._replace_all('_reference', '^(?:.*[^0-9])?(\\d+)[^0-9]*$', '\\1') ~ ", '0')" -%}
+    {%- set digits, last = tieout._each("nullif(trim(leading '0' from @), '')", [
+        tieout._replace_all('_number', '[^0-9]'),
+        tieout._replace_all('_reference', '^(?:.*[^0-9])?(\\d+)[^0-9]*$', '\\1')]) -%}
     {%- set most_words = 3 -%}
 references_1 {{ tieout._materialized() }} (
     select

@@ -20,7 +20,7 @@ macros:
     arguments:
       - {name: lines, type: relation, description: The ref() of a model made by statement_lines.}
   - name: test_balances
-    description: Fails when a statement has an unexplained amount, or a row that could not be read.
+    description: Fails when a settlement's or a bank's statement has an unexplained amount, or a row that could not be read.
     arguments:
       - &statement {name: model, type: relation, description: The statement.}
   - name: test_clean

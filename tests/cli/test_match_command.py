@@ -256,3 +256,16 @@ def test_a_processors_month_as_a_project(tieout, tmp_path):
     )
     assert (lines["ledger_balance"], lines["unexplained"]) == (total, 0)
     assert lines["transaction_fees"] < 0 < lines["cash_in_transit"]
+
+
+@pytest.mark.slow
+def test_the_manuals_page(tieout, tmp_path):
+    shutil.copytree(ROOT / "exports/bank", tmp_path, dirs_exist_ok=True)
+    blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / "docs/bank.md").read_text(), re.M | re.S)
+    for command, shown in re.findall(r"^\$ tieout (.*)\n((?:[^$\n].*\n|\n)*)", "".join(blocks), re.M):
+        outcome = tieout(*command.split())
+        assert outcome.status < 2, outcome.err
+        assert [part for part in shown.split("...") if part.strip() not in outcome.out] == []
+        if command.startswith("review"):
+            answer(tmp_path / "review.xlsx", accept="yes")
+    assert (tmp_path / "march/signed.json").is_file()

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress, say, show
 from tieout.cli import match_text
 from tieout.cli.arguments import balances_of, matching_of
@@ -62,6 +63,8 @@ def run(arguments: Namespace) -> int:
 
 def _books(arguments: Namespace, out: Folder | None) -> Books:
     after = Folder(Path(arguments.after)) if arguments.after else None
+    if after and out and after.path.resolve() == out.path.resolve():
+        raise TieoutError("--out would overwrite the month in --after. Name a new folder.")
     if after and after.exists and not after.signature():
         say(f"tieout: warning: {arguments.after} is not signed, so it may yet change.")
     kept = out.decisions if out and out.decisions.is_file() else None

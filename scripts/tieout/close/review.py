@@ -94,9 +94,8 @@ def decisions_in(path: Path, suggestions: Sequence[Suggestion], known: set[str],
                 {
                     "decision": row["seal"],
                     "action": "write_off" if member["difference"] else "manual_match",
-                    f"{side}_id": member["id"],
+                    **{f"{side}_{name}": member[name] for name in ("id", "fingerprint")},
                     f"{side}_amount": f"{member['amount']:f}",
-                    f"{side}_fingerprint": member["fingerprint"],
                     "reason": " ".join(str(row.get("note") or member["why"]).split()).lstrip("=+-@ ") or member["why"],
                     **given | people,
                 }

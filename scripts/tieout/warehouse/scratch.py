@@ -74,9 +74,8 @@ class Scratch(Warehouse):
 
     def store(self, view: Relation) -> None:
         """Makes a view a table, for one that many queries will read."""
-        self.rows(
-            f"create table _stored as from {view}; drop view {view}; alter table _stored rename to {quoted(view.identifier)}"
-        )
+        self.rows(f"create table _stored as from {view}; drop view {view}")
+        self.rows(f"alter table _stored rename to {quoted(view.identifier)}")
 
     def spill_beyond(self, size: int) -> None:
         """Lowers the memory that DuckDB may use to so many bytes, or to what its threads need."""

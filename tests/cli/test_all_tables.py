@@ -225,6 +225,7 @@ def test_the_usual_types_meet_between_engines(request, server, tables, database,
     assert found["right"] == {"matched": 1, "different": 1}
 
 
+@pytest.mark.slow
 def test_the_same_as_a_project(tieout, tables, folders, write, tmp_path):
     project = Project(tmp_path)
     project.save()

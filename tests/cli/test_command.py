@@ -253,6 +253,7 @@ def test_init_adds_to_a_gitignore_that_is_there(tieout, write, tmp_path):
     assert (lines[:2], lines.count("logs/"), "*.duckdb.*" in lines) == (["mine", "logs/"], 1, True)
 
 
+@pytest.mark.slow
 def test_init_and_new_make_a_project_that_builds(tieout, write, monkeypatch, tmp_path):
     write(
         "{{ in }}/a.csv",

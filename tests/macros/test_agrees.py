@@ -143,6 +143,7 @@ def test_detail_against_totals(built):
     assert floats == {"1": "0.3", "2": "too_precise", "3": "too_precise"}
 
 
+@pytest.mark.slow
 def test_a_check_with_no_model_from_night_to_night(tieout, tmp_path):
     project = Project(tmp_path)
     project.settings["on-run-start"] = ["create table if not exists legacy as select range as id from range(10)"]

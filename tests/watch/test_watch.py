@@ -243,6 +243,7 @@ def test_a_late_write_is_not_reported_and_the_warehouse_stays_free(shop):
         assert (watcher.end(), watcher.findings[-1]["key"]) == (1, {"id": "tolerated"})
 
 
+@pytest.mark.slow
 def test_a_source_that_is_down_is_waited_for_in_bounded_memory(shop):
     with watching(shop, "shop", "--stdin", "--delay", 0, "--max-pending", 10) as watcher:
         (shop / "right.sqlite").rename(shop / "away")
@@ -255,6 +256,7 @@ def test_a_source_that_is_down_is_waited_for_in_bounded_memory(shop):
         assert [tally["received"] for tally in lines_of(shop, "shop", "counts") if tally["checked"] == 1] == [10]
 
 
+@pytest.mark.slow
 def test_sigterm_finishes_the_batch_and_keeps_what_still_waits(watch, shop):
     with watching(shop, "shop", "--stdin", "--delay", 0, "--recheck", 2) as watcher:
         watcher.send("left_only", "matched")

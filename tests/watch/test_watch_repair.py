@@ -75,6 +75,7 @@ def test_deletes_stay_within_the_plans_limit(watch):
     assert repairs(outcome) == {"left_only": "delete write absent", "pending": "withheld too_many_deletes"}
 
 
+@pytest.mark.slow
 def test_the_count_of_deletes_outlasts_the_watcher_and_ends_with_a_build(watch, shop):
     flags = ("--repair", "--allow-deletes")
     assert repairs(watch("shop", ["right_only"], *flags)) == {"right_only": "delete write absent"}
@@ -93,6 +94,7 @@ def stop_notes(tieout):
     return [note for check in checks for note in check["notes"] if note.startswith("Repairs have stopped")]
 
 
+@pytest.mark.slow
 def test_the_stop_outlasts_the_watcher_and_its_log_until_it_is_lifted(watch, tieout, shop):
     keys = [f"k{at}" for at in range(11)]
     add_orders(shop, "left", keys)
@@ -108,6 +110,7 @@ def test_the_stop_outlasts_the_watcher_and_its_log_until_it_is_lifted(watch, tie
     assert repairs(watch("shop", ["k0"], "--repair")) == {"k0": "insert write matched"}
 
 
+@pytest.mark.slow
 def test_a_running_watcher_goes_on_repairing_once_the_stop_is_lifted(tieout, shop):
     keys = [f"k{at}" for at in range(30)]
     add_orders(shop, "left", keys)

@@ -17,6 +17,7 @@ def watched(tieout):
     return next((check for check in checks if check["kind"] == "watch"), None)
 
 
+@pytest.mark.slow
 def test_the_report_follows_findings_until_a_full_build(watch, tieout, shop):
     assert watched(tieout) is None
     watch("shop", ["nowhere"])

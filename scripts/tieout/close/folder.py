@@ -48,7 +48,7 @@ class Folder:
             self.load(scratch, "matched", "matched")
             scratch.sources.clear()
             scratch.model("matched", {"kind": "match"})
-            yield scratch, scratch.nodes["model.matched"]
+            yield scratch, scratch.nodes["model.matched"] | {"name": self.path.resolve().name}
 
     def signature(self) -> dict[str, Any] | None:
         """None unless it is signed. It raises if a signed file has changed."""

@@ -49,6 +49,8 @@ class Target:
 
 
 def target_of(warehouse: Warehouse, spec: Spec, side: str, warehouse_path: Path) -> Target:
+    if "sql" in spec[side]:
+        raise TieoutError(f"{spec[side]['name']} is read inside compare. Give its normalize a model of its own.")
     graph = warehouse.nodes | warehouse.sources
     node = source = graph.get(spec[side]["id"])
     if node is None:

@@ -24,8 +24,7 @@
 
 {% endif -%}
 clued as (
-    select
-        {{ tieout._list(['i.*'] + items) }}
+    select {{- '\n        ' if items else ' ' }}{{ tieout._list(['i.*'] + items) }}
     from items as i
     {%- for n in range(1, spec.texts | length + 1) %}
     left join words_{{ n }} as w{{ n }} on i._n = w{{ n }}._n

@@ -2,14 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from importlib import import_module
 
 import duckdb
 import pytest
 
 from benchmark.shop import write_shop
 from support.project import Project, run_dbt
-from tieout.sources.databases import mysql as mysql_driver
-from tieout.sources.databases import postgres as postgres_driver
 
 ALTERED = [
     "update Invoice set Total = Total + 0.01 where InvoiceId = 3",
@@ -202,7 +201,9 @@ def test_the_usual_types_meet_between_engines(request, server, tables, database,
     monkeypatch.setenv("NEW_URL", url)
     is_postgres = server == "postgres"
     name = "moved.invoice_line" if is_postgres else "invoice_line"
-    with closing((postgres_driver if is_postgres else mysql_driver).connect(url)) as connection:
+    # The drivers are extras, which `make test` does not install.
+    driver = import_module(f"tieout.sources.databases.{'postgres' if is_postgres else 'mysql'}")
+    with closing(driver.connect(url)) as connection:
         cursor = connection.cursor()
         cursor.execute("create schema moved" if is_postgres else "do 0")
         cursor.execute(

@@ -107,38 +107,46 @@ models:
       - {name: rows_off_rate, description: "{{ doc('tieout_fees_rows_off_rate') }}"}
   - name: settlement__sales
     description: Matches the ledger to the processor. Query the models below it instead.
-    columns: &sales
-      - {name: _inputs, description: "{{ doc('tieout_private') }}"}
-      - {name: _side, description: "{{ doc('tieout_private') }}"}
-      - {name: _id, description: "{{ doc('tieout_private') }}"}
-      - {name: _n, description: "{{ doc('tieout_private') }}"}
-      - {name: _amount, description: "{{ doc('tieout_private') }}"}
-      - {name: _date, description: "{{ doc('tieout_private') }}"}
-      - {name: _known_on, description: "{{ doc('tieout_private') }}"}
-      - {name: _decided_on, description: "{{ doc('tieout_private') }}"}
-      - {name: _base_amount, description: "{{ doc('tieout_private') }}"}
-      - {name: _file, description: "{{ doc('tieout_private') }}"}
-      - {name: _row, description: "{{ doc('tieout_private') }}"}
-      - {name: _currency, description: "{{ doc('tieout_private') }}"}
-      - {name: _base_currency, description: "{{ doc('tieout_private') }}"}
-      - {name: _outcome, description: "{{ doc('tieout_private') }}"}
-      - {name: _reason, description: "{{ doc('tieout_private') }}"}
-      - {name: _match, description: "{{ doc('tieout_private') }}"}
-      - {name: _doubt, description: "{{ doc('tieout_private') }}"}
-      - {name: _proposal, description: "{{ doc('tieout_private') }}"}
-      - {name: _unsearched, description: "{{ doc('tieout_private') }}"}
-      - {name: _is_twin, description: "{{ doc('tieout_private') }}"}
-      - {name: _is_due, description: "{{ doc('tieout_private') }}"}
-      - {name: _partner_id, description: "{{ doc('tieout_private') }}"}
-      - {name: _partner_amount, description: "{{ doc('tieout_private') }}"}
-      - {name: _fingerprint, description: "{{ doc('tieout_private') }}"}
-      - {name: _decision_status, description: "{{ doc('tieout_private') }}"}
+    columns:
+      - &_inputs {name: _inputs, description: "{{ doc('tieout_private') }}"}
+      - &_side {name: _side, description: "{{ doc('tieout_private') }}"}
+      - &_id {name: _id, description: "{{ doc('tieout_private') }}"}
+      - &_n {name: _n, description: "{{ doc('tieout_private') }}"}
+      - &_amount {name: _amount, description: "{{ doc('tieout_private') }}"}
+      - &_date {name: _date, description: "{{ doc('tieout_private') }}"}
+      - &_known_on {name: _known_on, description: "{{ doc('tieout_private') }}"}
+      - &_decided_on {name: _decided_on, description: "{{ doc('tieout_private') }}"}
+      - &_base_amount {name: _base_amount, description: "{{ doc('tieout_private') }}"}
+      - &_file {name: _file, description: "{{ doc('tieout_private') }}"}
+      - &_row {name: _row, description: "{{ doc('tieout_private') }}"}
+      - &_currency {name: _currency, description: "{{ doc('tieout_private') }}"}
+      - &_base_currency {name: _base_currency, description: "{{ doc('tieout_private') }}"}
+      - &_outcome {name: _outcome, description: "{{ doc('tieout_private') }}"}
+      - &_reason {name: _reason, description: "{{ doc('tieout_private') }}"}
+      - &_match {name: _match, description: "{{ doc('tieout_private') }}"}
+      - &_doubt {name: _doubt, description: "{{ doc('tieout_private') }}"}
+      - &_proposal {name: _proposal, description: "{{ doc('tieout_private') }}"}
+      - &_unsearched {name: _unsearched, description: "{{ doc('tieout_private') }}"}
+      - &_is_twin {name: _is_twin, description: "{{ doc('tieout_private') }}"}
+      - &_is_due {name: _is_due, description: "{{ doc('tieout_private') }}"}
+      - &_partner_id {name: _partner_id, description: "{{ doc('tieout_private') }}"}
+      - &_partner_amount {name: _partner_amount, description: "{{ doc('tieout_private') }}"}
+      - &_fingerprint {name: _fingerprint, description: "{{ doc('tieout_private') }}"}
+      - &_decision_status {name: _decision_status, description: "{{ doc('tieout_private') }}"}
+      - &_day {name: _day, description: "{{ doc('tieout_private') }}"}
+      - &_business_day {name: _business_day, description: "{{ doc('tieout_private') }}"}
+      - &_on_1 {name: _on_1, description: "{{ doc('tieout_private') }}"}
+      - {name: _on_2, description: "{{ doc('tieout_private') }}"}
   - name: settlement__payouts
     description: Matches the payouts to the bank. Query the models below it instead.
-    columns: *sales
+    columns: &match [
+      *_inputs, *_side, *_id, *_n, *_amount, *_date, *_known_on, *_decided_on, *_base_amount, *_file, *_row,
+      *_currency, *_base_currency, *_outcome, *_reason, *_match, *_doubt, *_proposal, *_unsearched, *_is_twin,
+      *_is_due, *_partner_id, *_partner_amount, *_fingerprint, *_decision_status, *_day, *_business_day, *_on_1
+    ]
   - name: settlement__receipts
     description: Matches the ledger's cash receipts to the bank. Query the models below it instead.
-    columns: *sales
+    columns: *match
   - name: settlement__matches
     description: One row for each matched posting or record of the processor.
     columns: &matches

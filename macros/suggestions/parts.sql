@@ -1,6 +1,6 @@
-{# A deposit may hold only some of a day's open receipts. This looks for up to four that add up to the line, or to what
-   the line lacks of the whole day, as two pairs. With so many ways one may fit by chance, so no rule does it. Ends in
-   the CTEs `parts`, with the likeliest for each line, and `part_rows`. #}
+{# A deposit may hold only some of a day's open receipts. This looks for up to six that add up to the line, or to what
+   the line lacks of the whole day, as two triples. With so many ways one may fit by chance, so no rule does it, and
+   the way that picks fewest rows wins. Ends in the CTEs `parts`, with the likeliest for each line, and `part_rows`. #}
 {% macro _parts_of_days() -%}
 day_lines as (
     select * from (
@@ -28,15 +28,17 @@ day_rows as (
     select distinct _unit, 0 as _n, 0 as _amount from day_lines
 ),
 
-day_pairs {{ tieout._materialized() }} (
+day_triples {{ tieout._materialized() }} (
     select
         a._unit,
         a._n as _first,
         b._n as _second,
-        a._amount + b._amount as _sum,
-        sign(a._n) + sign(b._n) as _count
+        c._n as _third,
+        a._amount + b._amount + c._amount as _sum,
+        sign(a._n) + sign(b._n) + sign(c._n) as _count
     from day_rows as a
     inner join day_rows as b on a._unit = b._unit and (a._n < b._n or a._n + b._n = 0)
+    inner join day_rows as c on b._unit = c._unit and (b._n < c._n or b._n + c._n = 0)
 ),
 
 ways as (
@@ -44,14 +46,17 @@ ways as (
         l.*,
         p._first as _row_1,
         p._second as _row_2,
-        q._first as _row_3,
-        q._second as _row_4,
+        p._third as _row_3,
+        q._first as _row_4,
+        q._second as _row_5,
+        q._third as _row_6,
+        p._count + q._count as _picked,
         case when l._way = 1 then p._count + q._count else l._size - p._count - q._count end as _taken
     from (select *, {{ tieout._count_up_to(2) }} as _way from day_lines) as l
-    inner join day_pairs as p on l._unit = p._unit
-    inner join day_pairs as q
+    inner join day_triples as p on l._unit = p._unit
+    inner join day_triples as q
         on
-            l._unit = q._unit and (p._second < q._first or p._second = 0)
+            l._unit = q._unit and (p._third < q._first or p._third = 0)
             and q._sum = case when l._way = 1 then l._banked else l._booked - l._banked end - p._sum
 ),
 
@@ -66,6 +71,8 @@ parts {{ tieout._materialized() }} (
         _row_2,
         _row_3,
         _row_4,
+        _row_5,
+        _row_6,
         'Near in date: ' || {{ tieout._cast(tieout._cast('_taken', 'integer'), 'text') }} || ' of the '
         || {{ tieout._cast('_size', 'text') }} || ' open rows of one day add up to it' as _why,
         7 + _days / 100.0 as _doubt
@@ -73,7 +80,8 @@ parts {{ tieout._materialized() }} (
         select
             *,
             row_number() over (
-                partition by _line order by _size - _taken, _days, _unit, _way, _row_1, _row_2, _row_3, _row_4
+                partition by _line
+                order by _picked, _size - _taken, _days, _unit, _way, _row_1, _row_2, _row_3, _row_4, _row_5, _row_6
             ) as _choice
         from ways
         where _taken > 1
@@ -87,6 +95,6 @@ part_rows as (
         r._n
     from parts as p
     inner join unit_rows as r on p._whole = r._unit
-    where (r._n in (p._row_1, p._row_2, p._row_3, p._row_4)) = (p._way = 1)
+    where (r._n in (p._row_1, p._row_2, p._row_3, p._row_4, p._row_5, p._row_6)) = (p._way = 1)
 )
 {%- endmacro %}

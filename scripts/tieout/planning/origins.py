@@ -17,7 +17,7 @@ class Suits(NamedTuple):
 
 
 _REPORTS = ("settlement.stripe", "settlement.adyen")
-_STATEMENTS = ("settlement.camt053", "settlement.mt940", "settlement.bai2")
+_STATEMENTS = ("settlement.camt", "settlement.mt940", "settlement.bai2")
 _DELIMITED = Suits("delimited text, such as CSV", ("delimited", *_REPORTS))
 _GRID = Suits("delimited text and workbooks", ("delimited", "xlsx", *_REPORTS))
 SUITS = {

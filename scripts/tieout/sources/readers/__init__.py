@@ -29,10 +29,15 @@ FORMATS = {
     "csv": Format("delimited", (".csv", ".txt", ".psv")),
     "tsv": Format("delimited", (".tsv", ".tab")),
     "xlsx": Format("xlsx", (".xlsx", ".xlsm")),
+    "xls": Format("xls", (".xls",)),
+    "fixed": Format("fixed_width", ()),
     "json": Format("json_records", (".json",)),
     "jsonl": Format("json_records", (".jsonl", ".ndjson")),
     "parquet": Format("parquet", (".parquet", ".pq")),
-    **{name: Format(f"settlement.{name}", ()) for name in ("stripe", "adyen", "camt053", "mt940", "bai2")},
+    "ofx": Format("settlement.ofx", (".ofx", ".qfx")),
+    **{name: Format("settlement.camt", ()) for name in ("camt052", "camt053", "camt054")},
+    **{name: Format(f"settlement.{name}", ()) for name in ("mt940", "mt942", "bai2")},
+    **{name: Format(f"settlement.{name}", ()) for name in ("stripe", "adyen", "paypal", "shopify", "square")},
 }
 
 

@@ -13,7 +13,8 @@ from tieout.planning.options import flag
 SOURCE_FLAGS = {
     "format": (
         "NAME",
-        "csv, tsv, xlsx, json, jsonl, parquet, sqlite, duckdb (by name); stripe, adyen, camt053, mt940, bai2",
+        "csv, tsv, xlsx, xls, json, jsonl, parquet, ofx, sqlite, duckdb (by name); fixed, delta, "
+        "stripe, adyen, paypal, shopify, square, camt052, camt053, camt054, mt940, mt942, bai2",
     ),
     "encoding": ("NAME", "the text encoding (default: utf-8)"),
     "separator": ("CHAR", "the cell separator, or 'tab' (default: found from the header)"),
@@ -23,8 +24,10 @@ SOURCE_FLAGS = {
     "header_row": ("N", "the header's row, from 1, or 'none' (default: found)"),
     "columns": ("NAMES", "the columns of a file with no header, as in id,day,amount (default: column_1, ...)"),
     "short_rows": ("HOW", "'pad' takes missing cells at a row's end as empty (default: reject)"),
+    "widths": ("N,N,...", "read fixed-width text, whose columns have these widths, as in 10,8,12"),
     "sheet": ("NAME", "the sheet of a workbook"),
     "records": ("PATH", "the dotted path to the array in a JSON object"),
+    "delta_version": ("N", "the Delta table's version (default: the latest)"),
     "trailer": ("TEMPLATE", "the last row, as in 'TOTAL,{rows},{total:amount}'; repeat for more rows"),
     "control_file": ("NAME", "a side file with control figures, as in '{file}.sha256'"),
     "control": ("TEMPLATE", "what the side file says, as in 'rows={rows}'; repeats"),

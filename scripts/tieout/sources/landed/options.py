@@ -1,9 +1,11 @@
 """A source's `meta.tieout`."""
 
 import codecs
+import re
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from tieout.base import limits
 from tieout.base.errors import TieoutError
 
 NO_HEADER = 0
@@ -23,8 +25,10 @@ class Options:
     """NO_HEADER, or the header's row from 1."""
     columns: tuple[str, ...] = ()
     short_rows: str = "reject"
+    widths: tuple[int, ...] = ()
     sheet: str | None = None
     records: str | None = None
+    delta_version: int | None = None
     trailer: tuple[str, ...] = ()
     control_file: str | None = None
     control: tuple[str, ...] = ()
@@ -72,6 +76,16 @@ def _checked(name: str, value: Any) -> Any:
         are_names = isinstance(names, list) and names and all(type(each) in (str, int) for each in names)
         expect(are_names, "a list of names, such as id,day,amount")
         return tuple(map(str, names))
+    if name == "delta_version":
+        expect(re.fullmatch("[0-9]{1,18}", str(value)), "a whole number, from 0")
+        return int(value)
+    if name == "widths":
+        texts = [str(each).strip() for each in (value if isinstance(value, list) else str(value).split(","))]
+        are_widths = texts and all(re.fullmatch("[0-9]{1,18}", text) and int(text) for text in texts)
+        expect(are_widths, "each column's number of characters, such as 10,8,12")
+        limits.check_columns(len(texts))
+        expect(sum(map(int, texts)) <= limits.LINE_CHARACTERS, f"at most {limits.LINE_CHARACTERS:,} characters in all")
+        return tuple(map(int, texts))
     if name in ("trailer", "control"):
         templates = value if isinstance(value, list) else [value]
         expect(all(isinstance(template, str) for template in templates), "text in quotes, such as 'TOTAL,{rows}'")

@@ -34,6 +34,7 @@ FORMATS = {
     "json": Format("json_records", (".json",)),
     "jsonl": Format("json_records", (".jsonl", ".ndjson")),
     "parquet": Format("parquet", (".parquet", ".pq")),
+    "delta": Format("delta", ()),
     "ofx": Format("settlement.ofx", (".ofx", ".qfx")),
     **{name: Format("settlement.camt", ()) for name in ("camt052", "camt053", "camt054")},
     **{name: Format(f"settlement.{name}", ()) for name in ("mt940", "mt942", "bai2")},
@@ -68,11 +69,15 @@ def format_of(path: Path, options: Options) -> str:
             )
         return options.format
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    for name, known in FORMATS.items():
-        if suffix in known.suffixes:
-            return name
+    named = next((name for name, known in FORMATS.items() if suffix in known.suffixes), None)
+    # Widths may be given for both sides, of which one is plainly no lines of text.
+    if options.widths and (named is None or FORMATS[named].module == "delimited"):
+        return "fixed"
+    if named:
+        return named
     raise TieoutError(
-        f"its name does not tell its format. Set format (--format) to one of {', '.join(FORMATS)}, or save it as one."
+        f"its name does not tell its format. Set format (--format) to one of {', '.join(FORMATS)}, or save it as one. "
+        "For fixed-width text, set widths (--widths)."
     )
 
 

@@ -18,7 +18,7 @@ from tieout.base.errors import TieoutError
 
 _LAST_ROW = 2**20
 # ECMA-376, 18.8.30: these depend on the language, East Asian from 27 and Thai from 71, and are not written in the file.
-_FORMATS = {
+NUMBER_FORMATS = {
     **BUILTIN_FORMATS,
     **dict.fromkeys((*range(27, 37), *range(50, 59), *range(71, 75), 81), "yyyy-mm-dd"),
     **dict.fromkeys((32, 33, 75, 76, 77, 78, 80), "h:mm:ss"),
@@ -36,7 +36,7 @@ class Workbook:
         self.sheets: dict[str, str] = {
             sheet.name: link.target for sheet, link in reader.parser.find_sheets() if link.Type.endswith("/worksheet")
         }
-        self._kinds = dict(enumerate(map(_kind_of, self._number_formats())))
+        self._kinds = dict(enumerate(map(kind_of, self._number_formats())))
 
     def rows(self, sheet: str, *, needs_results: bool = True) -> Iterator[list[Any]]:
         """Every row from the first, whatever size the sheet states."""
@@ -86,25 +86,30 @@ class Workbook:
             int(each.get("numFmtId", -1)): each.get("formatCode", "")
             for each in styles.iterfind("{*}numFmts/{*}numFmt")
         }
-        formats = _FORMATS | own
+        formats = NUMBER_FORMATS | own
         return [formats.get(int(style.get("numFmtId") or 0), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
 
     def _value(self, value: Any, kind: str | None) -> Any:
         if isinstance(value, str):
             # XML cannot hold control characters, so Excel writes a carriage return as _x000D_.
             return re.sub("_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
-        if kind and type(value) in (int, float):
-            # A number that no calendar reaches stays a number.
-            with suppress(OverflowError, ValueError):
-                value = from_excel(value, self._reader.wb.epoch, timedelta=kind == "duration")
-        if isinstance(value, datetime.timedelta):
-            hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
-            return f"{'-' if value.days < 0 else ''}{hours}{str(rest)[1:]}"
-        is_day = kind == "date" and isinstance(value, datetime.datetime) and value.time() == datetime.time()
-        return value.date() if is_day else value
+        return value_of(value, kind, self._reader.wb.epoch)
 
 
-def _kind_of(number_format: str) -> str | None:
+def value_of(value: Any, kind: str | None, epoch: datetime.datetime) -> Any:
+    """What a cell stands for, given the kind of its number format and the workbook's date system."""
+    if kind and type(value) in (int, float):
+        # A number that no calendar reaches stays a number.
+        with suppress(OverflowError, ValueError):
+            value = from_excel(value, epoch, timedelta=kind == "duration")
+    if isinstance(value, datetime.timedelta):
+        hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+        return f"{'-' if value.days < 0 else ''}{hours}{str(rest)[1:]}"
+    is_day = kind == "date" and isinstance(value, datetime.datetime) and value.time() == datetime.time()
+    return value.date() if is_day else value
+
+
+def kind_of(number_format: str) -> str | None:
     """'date', 'time' (with or without a date) or 'duration'; None for a number, even one like 0.00 USD."""
     codes = _NO_CODE.sub("", number_format.lower()).partition(";")[0]
     if re.search("[0#?]", codes) or not re.search("[dmyhs]", codes):

@@ -1,0 +1,100 @@
+"""The titles, header and rules of fixed-width text, which a printed report repeats on every page."""
+
+import re
+from collections.abc import Sequence
+
+from tieout.sources.landed.names import squeeze
+from tieout.sources.landed.options import NO_HEADER
+from tieout.sources.readers import Job
+from tieout.sources.readers.fixed_fields import Fields
+from tieout.sources.readers.grid import header_index
+from tieout.sources.readers.header import commonest, extent, find_header, hits, looks_like_header
+from tieout.sources.readers.shapes import Records, filled
+
+_RULE = re.compile(r"(?=.*[-=_─═]{2})[-=_─═+| ]+")
+_PAGE_NUMBER = re.compile(r"(?i)(?<=\bpage)\W*\d+")
+
+
+class Heading:
+    def __init__(self, job: Job, fields: Fields, lines: Sequence[str]) -> None:
+        self._fields, self._lines = fields, lines
+        self.warnings: list[str] = []
+        self.rows = [[] if _RULE.fullmatch(line) else fields.cells(line) for line in lines]
+        """The first lines as the grid is to see them: a rule is blank, and a title is one cell."""
+        self._kinds: dict[str, str] = {}
+        self._titles: set[str] = set()
+        if job.options.header_row == NO_HEADER:
+            self.rows = [fields.cells(line) for line in lines]
+            return
+        index = header_index(job, self.rows) if job.options.header_row else self._find(job.expected)
+        records = Records(self.rows[index], self.rows[index + 1 :])
+        for above, row in enumerate(self.rows[:index]):
+            # One that could be a record keeps its cells, for the grid to refuse.
+            if extent(row) and not records.could_include(row):
+                self.rows[above] = [lines[above]]
+        self._titles = {_unnumbered(line) for line in lines[:index]}
+        self._kinds = {line.rstrip(): "title" for line in lines[: index + 2] if _RULE.fullmatch(line)}
+        self._kinds[lines[index].rstrip()] = "header"
+        self._check_rule(index)
+
+    def kind_of(self, line: str, *, is_new_page: bool = False) -> str | None:
+        """Of a line below the header that is no record."""
+        text = line.rstrip()
+        if text in self._kinds:
+            return self._kinds[text]
+        # Dashes in one column alone may be its value.
+        is_rule = _RULE.fullmatch(text) and any(
+            text[start - 1 : start + 1] in ("--", "==", "__") and len(set(text.strip())) == 1
+            for start in self._fields.starts[1:]
+        )
+        return "title" if is_rule or (is_new_page and _unnumbered(line) in self._titles) else None
+
+    def _find(self, expected: Sequence[str]) -> int:
+        """A long title falls into as many cells as a header has, so it is passed over if a header follows."""
+        index = find_header(self.rows, expected)
+        if hits(self.rows[index], set(map(squeeze, expected))):
+            return index
+        usual = commonest(filter(None, map(extent, self.rows)))
+        for below in range(index + 1, len(self.rows)):
+            if not looks_like_header(self.rows[below], usual):
+                continue
+            is_title = self._is_prose(self._lines[index]) or len(self._dashes_under(below)) > 1
+            if not is_title or len(self._dashes_under(index)) > 1:
+                break
+            if Records(self.rows[below], self.rows[below + 1 :]).include_header():
+                break
+            index = below
+        above = self.rows[index - 1] if index else []
+        if filled(above) == len(self._fields.spans) and not self._dashes_under(index):
+            self.warnings.append(
+                f"row {index} is passed over as a title, above the header on row {index + 1}. "
+                "If that is right, set header_row (--header-row)."
+            )
+        return index
+
+    def _is_prose(self, line: str) -> bool:
+        splits_word = any(
+            len(pair := line[start - 1 : start + 1]) == 2 and " " not in pair for start in self._fields.starts[1:]
+        )
+        is_sentence = "  " not in line.strip() and len(line.split()) > len(self._fields.spans)
+        return splits_word or is_sentence or ":" in line or self._fields.overflows(line)
+
+    def _dashes_under(self, index: int) -> list[tuple[int, int]]:
+        """Where each run of dashes is, if the next line is a rule."""
+        line = "".join(self._lines[index + 1 : index + 2])
+        return [found.span() for found in re.finditer("[-=_─═]+", line)] if _RULE.fullmatch(line) else []
+
+    def _check_rule(self, index: int) -> None:
+        """A rule with a run of dashes for each column shows where the columns are."""
+        dashes = self._dashes_under(index)
+        for start in self._fields.starts if len(dashes) > 1 else ():
+            if any(first < start < last for first, last in dashes):
+                self.warnings.append(
+                    f"widths start a column at character {start + 1}, within one that row {index + 2} underlines. "
+                    "Check widths (--widths): each includes the gap after its column."
+                )
+                return
+
+
+def _unnumbered(title: str) -> str:
+    return " ".join(_PAGE_NUMBER.sub("", title).split())

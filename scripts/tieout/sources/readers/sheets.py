@@ -1,0 +1,65 @@
+"""Chooses a workbook's sheet and lands it, whichever kind of file holds the cells."""
+
+import itertools
+from collections.abc import Collection, Iterator
+from typing import Any, Protocol
+
+from tieout.base.errors import TieoutError, hint
+from tieout.sources.landed.manifest import Manifest
+from tieout.sources.landed.names import Names, squeeze
+from tieout.sources.readers import Job
+from tieout.sources.readers.grid import Grid, sample_size, text_of
+from tieout.sources.readers.header import extent, hits
+
+
+class Sheets(Protocol):
+    @property
+    def sheets(self) -> Collection[str]: ...
+
+    def rows(self, sheet: str, *, needs_results: bool = True) -> Iterator[list[Any]]: ...
+
+
+def read_sheet(job: Job, workbook: Sheets) -> Manifest:
+    name, unread = _choose_sheet(job, workbook)
+    sample = _sample(job, workbook, name)
+    grid, width = _land(job, workbook, name, sample, max(map(extent, sample), default=0))
+    # A column with no header may have its first value far down.
+    if width > grid.width and not job.options.columns:
+        grid, _ = _land(job, workbook, name, sample, width)
+    return grid.manifest(sheet=name, unread_sheets=unread)
+
+
+def _sample(job: Job, workbook: Sheets, sheet: str) -> list[list[str]]:
+    rows = itertools.islice(workbook.rows(sheet, needs_results=False), sample_size(job))
+    return [[text_of(cell) for cell in row] for row in rows]
+
+
+def _choose_sheet(job: Job, workbook: Sheets) -> tuple[str, list[str]]:
+    """The sheet asked for; else the only one with the expected columns, and the others that hold anything."""
+    names = list(workbook.sheets)
+    if job.options.sheet:
+        if found := Names(names).find(job.options.sheet):
+            return found, []
+        raise TieoutError(
+            f"no sheet '{job.options.sheet}'. It has: {', '.join(names)}.{hint(job.options.sheet, names)}"
+        )
+    expected = set(map(squeeze, job.expected))
+    merits = {
+        name: max(((hits(row, expected), extent(row) > 0) for row in _sample(job, workbook, name)), default=(0, False))
+        for name in names
+    }
+    best = [name for name in names if merits[name] == max(merits.values())]
+    if len(best) > 1 and merits[best[0]][1]:
+        raise TieoutError(f"its data could be on any of the sheets {', '.join(best)}. Set sheet (--sheet).")
+    return best[0], [name for name in names if name != best[0] and merits[name][1]]
+
+
+def _land(job: Job, workbook: Sheets, sheet: str, sample: list[list[str]], width: int) -> tuple[Grid, int]:
+    """Also returns the width that the rows turned out to have."""
+    grid = Grid(job, sample, sheet_width=width)
+    with grid.sink:
+        for number, row in enumerate(workbook.rows(sheet), 1):
+            grid.add(number, row)
+            if len(row) > width:
+                width = max(width, extent([text_of(cell) for cell in row]))
+    return grid, width

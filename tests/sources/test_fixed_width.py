@@ -140,10 +140,20 @@ def test_columns_may_touch_and_dashes_may_be_values(save):
     assert read_rows(path, widths="2,8,6") == (["ID", "DAY", "AMOUNT"], rows)
 
 
+def test_a_long_title_above_plain_text_is_set_off_or_refused(save):
+    title, table = "Customers of the northern area", ["id   name      city", "a    Ann       Paris"]
+    expected = ["id", "name", "city"], [["a", "Ann", "Paris"]]
+    assert read_rows(save(text(title, "", *table)), widths="5,10,8") == expected
+    with pytest.raises(TieoutError, match="row 1 could be data"):
+        read_rows(save(text(title, *table)), widths="5,10,8")
+    assert read_rows(save(text(title, *table)), ["id"], widths="5,10,8") == expected
+
+
 def test_a_trailer_need_not_keep_to_the_widths(save):
     for line, template in [
         ("TOTAL 4 -917.25", "TOTAL,{rows},{total:amount}"),
         ("TOTAL 4 -917.25", "TOTAL {rows} {total:amount}"),
+        ("TOTAL,4,-917.25", "TOTAL,{rows},{total:amount}"),
         ("ALL 4           -917.25 in euros", "ALL,{rows},{total:amount}"),
     ]:
         (part,) = landed(save(CLEAN + text(line, "\x1a")), trailer=template).parts
@@ -180,8 +190,9 @@ def test_a_rule_shows_that_the_widths_are_wrong(save):
         (text(HEADER, *LINES, end="")[:-3], {}, "no whole number of records"),
         (CLEAN + "x" * (limits.LINE_CHARACTERS + 1), {}, "longer than the limit"),
         ("", {}, "empty"),
+        ("id,day,amount\n1,2026-03-04,10.00\n", {}, "--left-widths"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_refusal(save, content, options, words):
     with pytest.raises(TieoutError, match=words):

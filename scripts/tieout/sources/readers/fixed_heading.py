@@ -8,8 +8,8 @@ from tieout.sources.landed.options import NO_HEADER
 from tieout.sources.readers import Job
 from tieout.sources.readers.fixed_fields import Fields
 from tieout.sources.readers.grid import header_index
-from tieout.sources.readers.header import commonest, extent, find_header, hits, looks_like_header
-from tieout.sources.readers.shapes import Records, filled
+from tieout.sources.readers.header import check_found, commonest, extent, find_header, hits, looks_like_header
+from tieout.sources.readers.shapes import Records
 
 _RULE = re.compile(r"(?=.*[-=_─═]{2})[-=_─═+| ]+")
 _PAGE_NUMBER = re.compile(r"(?i)(?<=\bpage)\W*\d+")
@@ -19,19 +19,15 @@ class Heading:
     def __init__(self, job: Job, fields: Fields, lines: Sequence[str]) -> None:
         self._fields, self._lines = fields, lines
         self.warnings: list[str] = []
-        self.rows = [[] if _RULE.fullmatch(line) else fields.cells(line) for line in lines]
-        """The first lines as the grid is to see them: a rule is blank, and a title is one cell."""
         self._kinds: dict[str, str] = {}
         self._titles: set[str] = set()
+        self.header_row = NO_HEADER
+        self.rows = [fields.cells(line) for line in lines]
         if job.options.header_row == NO_HEADER:
-            self.rows = [fields.cells(line) for line in lines]
             return
+        self.rows = [[] if _RULE.fullmatch(line) else row for line, row in zip(lines, self.rows, strict=True)]
         index = header_index(job, self.rows) if job.options.header_row else self._find(job.expected)
-        records = Records(self.rows[index], self.rows[index + 1 :])
-        for above, row in enumerate(self.rows[:index]):
-            # One that could be a record keeps its cells, for the grid to refuse.
-            if extent(row) and not records.could_include(row):
-                self.rows[above] = [lines[above]]
+        self.header_row = index + 1
         self._titles = {_unnumbered(line) for line in lines[:index]}
         self._kinds = {line.rstrip(): "title" for line in lines[: index + 2] if _RULE.fullmatch(line)}
         self._kinds[lines[index].rstrip()] = "header"
@@ -50,10 +46,28 @@ class Heading:
         return "title" if is_rule or (is_new_page and _unnumbered(line) in self._titles) else None
 
     def _find(self, expected: Sequence[str]) -> int:
-        """A long title falls into as many cells as a header has, so it is passed over if a header follows."""
         index = find_header(self.rows, expected)
-        if hits(self.rows[index], set(map(squeeze, expected))):
-            return index
+        is_named = hits(self.rows[index], set(map(squeeze, expected))) > 0
+        index = index if is_named else self._below_titles(index)
+        records, rows = Records(self.rows[index], self.rows[index + 1 :]), list(self.rows)
+        is_set_off = is_named or bool(self._dashes_under(index))
+        for above in reversed(range(index)):
+            line = self._lines[above]
+            if not extent(rows[above]):
+                is_set_off = True
+            # A title is one cell, wherever the widths cut it. What could be a record keeps its cells, to be refused.
+            elif not records.could_include(rows[above]) or (is_set_off and self._is_words(line)):
+                rows[above] = [line]
+        self.warnings += check_found(rows, index, expected, may_be_short=False)
+        if index and not is_named and not self._dashes_under(index) and all(self.rows[index - 1] or [""]):
+            self.warnings.append(
+                f"row {index} is passed over as a title, above the header on row {index + 1}. "
+                "If that is right, set header_row (--header-row)."
+            )
+        return index
+
+    def _below_titles(self, index: int) -> int:
+        """A long title falls into as many cells as a header has, so it is passed over if a header follows."""
         usual = commonest(filter(None, map(extent, self.rows)))
         for below in range(index + 1, len(self.rows)):
             if not looks_like_header(self.rows[below], usual):
@@ -64,13 +78,10 @@ class Heading:
             if Records(self.rows[below], self.rows[below + 1 :]).include_header():
                 break
             index = below
-        above = self.rows[index - 1] if index else []
-        if filled(above) == len(self._fields.spans) and not self._dashes_under(index):
-            self.warnings.append(
-                f"row {index} is passed over as a title, above the header on row {index + 1}. "
-                "If that is right, set header_row (--header-row)."
-            )
         return index
+
+    def _is_words(self, line: str) -> bool:
+        return self._is_prose(line) and not re.search(r"\d", line)
 
     def _is_prose(self, line: str) -> bool:
         splits_word = any(

@@ -5,6 +5,7 @@ import itertools
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TextIO
 
 import pyarrow as pa
@@ -35,8 +36,9 @@ def read(job: Job) -> Manifest:
         lines = _lines(job, text, fields.width)
         head = _head(lines, sample_size(job))
         sample = [line.strip("\n").strip(_MARKS) for line in head]
+        _refuse_delimited(sample)
         heading = Heading(job, fields, sample)
-        grid = Grid(job, heading.rows)
+        grid = Grid(replace(job, options=replace(options, header_row=heading.header_row)), heading.rows)
         body = [line for line in sample[grid.header_row :] if line.strip() and not heading.kind_of(line)]
         fit = Fit(fields, body[: max(len(body) - len(options.trailer), 0)], pads=options.short_rows == "pad")
         with grid.sink:
@@ -105,6 +107,20 @@ def _head(lines: Iterator[str], count: int) -> list[str]:
     return head
 
 
+def _refuse_delimited(sample: Sequence[str]) -> None:
+    """Widths that were meant for the other side would cut it into nonsense."""
+    lines = [line for line in sample if line.strip()]
+    if any("  " in line for line in lines[:1]):
+        return
+    for separator in ",;\t|":
+        places = {(line.find(separator), line.rfind(separator)) for line in lines}
+        if (-1, -1) not in places and len(places) > 1:
+            raise TieoutError(
+                f"its cells are separated by {separator!r}, and have no fixed widths. Remove widths, or give it to the "
+                "other side alone with --left-widths or --right-widths."
+            )
+
+
 def _add_lines(grid: Grid, heading: Heading, fit: Fit, lines: Iterator[str], trailers: int) -> list[tuple[int, str]]:
     """Returns the trailer's lines, which need not keep to the widths."""
     held: deque[tuple[int, str, bool]] = deque()
@@ -150,4 +166,5 @@ def _trailer_cells(fields: Fields, line: str, template: str) -> list[str]:
     cells = re.split(r",(?![^{]*\})", template)
     if len(cells) == 1:
         return [line]
-    return line.split() if all(cells) and len(line.split()) == len(cells) else fields.cells(line)
+    words = line.split() if " " in line.strip() else line.split(",")
+    return words if all(cells) and len(words) == len(cells) else fields.cells(line)

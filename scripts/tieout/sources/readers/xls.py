@@ -33,7 +33,16 @@ _DISGUISES = {
     _TEXT + rb"\Z": "text. If it has separators, set format (--format) to csv.",
 }
 # xlrd passes on whatever a damaged record makes Python raise.
-_DAMAGE = (xlrd.XLRDError, CompDocError, struct.error, AssertionError, LookupError, TypeError, ValueError)
+_DAMAGE = (
+    xlrd.XLRDError,
+    CompDocError,
+    struct.error,
+    ArithmeticError,
+    AssertionError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 _LAST_ROW = 2**16
 
 

@@ -61,5 +61,6 @@ having count(case when kind in ('transfer', 'payout') then 1 end) = 0 or sum(net
 {# A payout that came back, or money paid in, is a row of a batch like any other, and not that batch's own payout. #}
 {% macro _is_batch_payout(kind, record_type) %}
     {{ return(kind ~ " = 'payout' and not "
-        ~ tieout._matches('coalesce(lower(' ~ record_type ~ "), '')", '.*(?:revers|fail|cancel|pay ?in|top.?up).*')) }}
+        ~ tieout._matches('coalesce(lower(' ~ record_type ~ "), '')",
+            '.*(?:revers|return|fail|cancel|pay ?in|top.?up).*')) }}
 {% endmacro %}

@@ -71,7 +71,7 @@ accounts as (
             '-_base_amount', ledger),
         tieout._contribution("'transaction_fees'", 'processor_rows', 'true', '-fee', processor),
         tieout._contribution(tieout._case([("kind = 'fee'", "'invoice_fees'"),
-            ("kind = 'chargeback'", "'chargebacks'")],
+            ("kind = 'chargeback'", "'chargebacks'"), ("kind = 'conversion'", "'conversions'")],
         "'not_in_ledger'"), 'processor_rows', '(' ~ unbooked ~ ") and kind not in ('payout', 'transfer', 'reserve')",
             '_base_amount', processor),
         tieout._contribution("'reserve'", 'processor_rows', '(' ~ unbooked ~ ") and kind = 'reserve'", '-_base_amount',

@@ -82,7 +82,8 @@ where row_count is not null or part in ('balance', 'total')
     {{ return([
         ('balance', ['ledger_balance']),
         ('adjustment', ['duplicate_postings', 'transaction_fees', 'invoice_fees', 'fees_booked', 'chargebacks',
-            'not_in_ledger', 'exchange_differences', 'write_offs', 'cash_not_booked', 'cash_not_received']),
+            'not_in_ledger', 'exchange_differences', 'write_offs', 'cash_not_booked', 'cash_not_received',
+            'conversions']),
         ('total', ['adjusted_balance']),
         ('open', ['cash_in_transit', 'cash_overdue', 'not_paid_out', 'reserve', 'not_yet_due', 'overdue',
             'settled_short', 'settled_over', 'ambiguous']),

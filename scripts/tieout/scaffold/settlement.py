@@ -1,4 +1,4 @@
-"""A processor's month as a project: from the ledger to a Stripe or Adyen report and, if it is given, to the bank."""
+"""A processor's month as a project: from the ledger to its report and, if it is given, to the bank."""
 
 import re
 from pathlib import Path
@@ -11,13 +11,15 @@ from tieout.planning.roles import KIND, header_words
 from tieout.scaffold.bank import as_of_option, side_model, write_month
 from tieout.scaffold.files import Code, model
 
-PROCESSORS = ("stripe", "adyen")
+PROCESSORS = ("stripe", "adyen", "paypal", "shopify", "square")
 _RECEIPT = "regexp_matches(lower({}), 'cash.?receipt|payout|transfer|deposit')"
 _SALES_RULES = [
     {"name": "by reference", "on": ["reference"], "pick": "oldest"},
     {"name": "split capture", "on": ["reference"], "group": "right"},
     {"name": "rounding", "on": ["reference"], "tolerance": 0.05},
 ]
+# Square's export has its own ids, and none of the order.
+_BY_AMOUNT = {"name": "amount and date", "within": "1 day"}
 _RESULTS = {
     "matches": "Each member of a match of sales, with the rule that made it.",
     "open_items": "Sales that are in no match.",
@@ -54,13 +56,13 @@ def write_settlement(
         "amount": {"left": "amount", "right": "gross"},
         "known_on": {"right": "reported_on"},
         "where": ({"left": f"not {is_receipt}"} if kind else {}) | {"right": "kind not in ('payout', 'transfer')"},
-        "rules": _SALES_RULES,
+        "rules": _SALES_RULES + [_BY_AMOUNT] * (plan.sides["right"].options.format == "square"),
         "due": "2 business days",
         "decisions": ref("decided"),
     }
     models = {
         "ledger": ("The clearing account's postings.", side_model(name, "ledger", plan, "left")),
-        "processor": ("The processor's records.", model("entries", [f"source('{name}', 'processor')"], {})),
+        "processor": ("The processor's records.", _processor_model(name, plan)),
         "gaps": ("Batches that are missing.", model("gaps", [ref("processor")], {})),
         "fees": ("Fees by kind of record.", model("fees", [ref("processor")], {})),
         "batches": ("One row for each payout.", model("payouts", [ref("processor")], {})),
@@ -85,6 +87,16 @@ def write_settlement(
         notes.append("There is no statement, as that needs the bank's side too. Give it with --bank FILE.")
     write_month(project, folder, models, tests, sources, {})
     return notes
+
+
+def _processor_model(name: str, plan: MatchPlan) -> str:
+    """With what the flags say of a report that leaves its currency or the order of its dates open."""
+    read, columns = plan.columns["right"], {}
+    if "sql" in read["currency"]:
+        columns["currency"] = {"sql": read["currency"]["sql"]}
+    if "format" in read["date"]:
+        columns["booked_on"] = {"format": read["date"]["format"]}
+    return model("entries", [f"source('{name}', 'processor')"], {"columns": columns} if columns else {})
 
 
 def _bank_models(

@@ -15,7 +15,7 @@ from tieout.sources import readers
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.names import Names
 from tieout.sources.readers.settlement import spellings
-from tieout.sources.readers.settlement.book import Book, UnreadableError, exponents
+from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError, exponents, money
 
 Row = dict[str, str]
 """Cells by our name for them, trimmed; empty where the report lacks the column."""
@@ -52,6 +52,14 @@ class Report:
         self._marks = {mark for text in self.cells(*layout.amounts) if "," in text for mark in spellings.marks_in(text)}
         self._days = spellings.iso_days({spellings.date_of(text) for text in self.cells(*layout.dates)})
 
+    def check_columns(self, job: readers.Job) -> None:
+        known, required = self._layout.headers, self._layout.required
+        if missing := [f"'{known[group[0]][0]}'" for group in required if not self.headers.keys() & group]:
+            raise TieoutError(
+                f"no column {', '.join(missing)}, which the format {job.options.format} needs. Its header has: "
+                f"{', '.join(self.manifest.names)}. Export the itemized report with that column, or check format."
+            )
+
     def cells(self, *fields: str) -> Iterator[str]:
         """What these fields hold in the whole rows, with few repeats."""
         headers = {self.headers.get(field) for field in fields}
@@ -87,6 +95,28 @@ class Report:
             )
         return amount
 
+    def settle(self, row: Row, entry: Entry, fee_sign: int = 1) -> str | None:
+        """Fills in the amounts from `gross`, `fee` and `net`. Returns a complaint if they do not add up.
+
+        `fee_sign` is that of a fee that was paid, for a row whose other amounts do not show it.
+        """
+        gross, fee, net = (self.amount(row, name, entry.currency) for name in ("gross", "fee", "net"))
+        if fee is not None:
+            fee *= fee_sign
+        if net is None and gross is not None and "net" not in self.headers:
+            net = gross - (fee or ZERO)
+        if net is None or not entry.currency:
+            raise UnreadableError("no_amount", f"its net or its currency is empty. {CURE}")
+        if gross is not None and (fee is None or abs(fee) == abs(gross - net)):
+            fee = gross - net
+        fee = fee or ZERO
+        currency = row.get("original_currency", "").upper()
+        charged = self.amount(row, "original", currency) if currency else None
+        entry.settle(net, fee, (currency, charged and charged.copy_sign(net + fee)))
+        if gross is None or gross - fee == net:
+            return None
+        return f"its gross less its fee is {money(gross - fee)}, but its net is {money(net)}. The net is used."
+
     def day(self, text: str) -> str:
         """`normalize` reads a date that is left as it was written, and rejects one whose order is unclear."""
         date = spellings.date_of(text)
@@ -115,20 +145,39 @@ class Report:
                 row[field] = ""
 
 
+def is_total(record_type: str, cells: Sequence[str | None]) -> bool:
+    """A summary's last row, or one that somebody added."""
+    first = next(filter(None, cells), "")
+    return record_type.lower() == "total" or (
+        not record_type and first.strip(" :").lower() in ("total", "totals", "grand total")
+    )
+
+
+def grid_format(job: readers.Job) -> str:
+    suffix = job.path.suffix.lower()
+    return next((name for name in ("xlsx", "xls") if suffix in readers.FORMATS[name].suffixes), "csv")
+
+
+@contextmanager
+def staged(job: readers.Job, expected: Sequence[str]) -> Iterator[tuple[Path, Manifest]]:
+    """The file, landed for a while as any other table would be."""
+    path = job.target.with_name(f"{job.target.name}-report")
+    options = replace(job.options, format=grid_format(job))
+    try:
+        yield path, readers.read(readers.Job(job.path, path, options, (), expected))
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def staged_rows(path: Path, manifest: Manifest) -> Iterator[list[str | None]]:
+    with pq.ParquetFile(path) as file:
+        for batch in file.iter_batches(2**8, columns=[column.stored for column in manifest.columns]):
+            yield from map(list, zip(*(column.to_pylist() for column in batch.columns), strict=True))
+
+
 @contextmanager
 def opened(job: readers.Job, layout: Layout) -> Iterator[Report]:
-    is_workbook = job.path.suffix.lower() in readers.FORMATS["xlsx"].suffixes
-    staged = job.target.with_name(f"{job.target.name}-report")
-    options = replace(job.options, format="xlsx" if is_workbook else "csv")
-    try:
-        expected = [name for names in layout.headers.values() for name in names]
-        report = Report(staged, readers.read(readers.Job(job.path, staged, options, (), expected)), layout)
-        missing = [f"'{layout.headers[group[0]][0]}'" for group in layout.required if not report.headers.keys() & group]
-        if missing:
-            raise TieoutError(
-                f"no column {', '.join(missing)}, which the format {job.options.format} needs. Its header has: "
-                f"{', '.join(report.manifest.names)}. Export the itemized report with that column, or check format."
-            )
+    with staged(job, [name for names in layout.headers.values() for name in names]) as (path, manifest):
+        report = Report(path, manifest, layout)
+        report.check_columns(job)
         yield report
-    finally:
-        staged.unlink(missing_ok=True)

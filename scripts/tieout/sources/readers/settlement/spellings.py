@@ -26,6 +26,7 @@ _NUMBERS = {
 }
 
 _TIME = re.compile(r",?[ T]+\d\d?:\d\d.*")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?(?:\s*([AP])M)?", re.IGNORECASE)
 _SERIAL_DAY = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?", re.ASCII)
 _SERIAL_START = datetime.datetime(1899, 12, 30)
 _ORDERS = [
@@ -64,6 +65,19 @@ def marks_in(text: str) -> set[str]:
     if readings == [","]:
         return {_DECIMAL_COMMA, "."} if "." in digits else {_DECIMAL_COMMA}
     return {","} if readings == ["."] else set()
+
+
+def currency_sign(text: str) -> str:
+    sign = _CURRENCY_SIGN.search(text)
+    return sign[0] if sign else ""
+
+
+def clock(text: str) -> str:
+    """The time of day in a text, in a spelling that sorts. Empty if it has none."""
+    if not (found := _CLOCK.search(text)):
+        return ""
+    hour = int(found[1]) % 12 + 12 * (found[4].upper() == "P") if found[4] else int(found[1])
+    return f"{hour:02}:{found[2]}:{found[3] or '00'}"
 
 
 def serial(text: str) -> str:

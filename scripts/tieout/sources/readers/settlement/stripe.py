@@ -8,7 +8,7 @@ from decimal import Decimal
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError, money
-from tieout.sources.readers.settlement.report import CURE, Layout, Report, Row, opened
+from tieout.sources.readers.settlement.report import CURE, Layout, Report, Row, is_total, opened
 
 _ORDER = ["order_id", "order_number", "order_reference", "order_ref"]
 _HEADERS = {
@@ -83,7 +83,7 @@ def read(job: Job) -> Manifest:
                         book.warn(f"row {number}: {complaint}")
                 except UnreadableError as error:
                     fault = error.args
-                if not fault and _is_total(row, cells):
+                if not fault and is_total(row["type"], cells):
                     totals.append(entry)
                     continue
                 sums[str(entry.currency)] += entry.net or ZERO
@@ -97,14 +97,6 @@ def read(job: Job) -> Manifest:
 def _type(row: Row) -> str:
     """The dashboard writes stripe_fee as Stripe Fee."""
     return row["type"].lower().replace("-", "").replace(" ", "_")
-
-
-def _is_total(row: Row, cells: list[str | None]) -> bool:
-    """A summary's last row, or one that somebody added."""
-    first = next(filter(None, cells), "")
-    return _type(row) == "total" or (
-        not row["type"] and first.strip(" :").lower() in ("total", "totals", "grand total")
-    )
 
 
 def _kind(row: Row) -> str:

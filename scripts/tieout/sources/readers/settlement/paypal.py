@@ -1,0 +1,9 @@
+"""PayPal's activity download or its settlement report, which is told by its first rows."""
+
+from tieout.sources.landed.manifest import Manifest
+from tieout.sources.readers import Job
+from tieout.sources.readers.settlement import paypal_activity, paypal_settlement
+
+
+def read(job: Job) -> Manifest:
+    return paypal_settlement.read(job) or paypal_activity.read(job)

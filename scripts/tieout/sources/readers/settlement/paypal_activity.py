@@ -1,0 +1,118 @@
+"""PayPal's activity download, and its monthly statement as CSV."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from tieout.sources.landed.manifest import Manifest
+from tieout.sources.readers import Job
+from tieout.sources.readers.settlement import paypal_events, spellings
+from tieout.sources.readers.settlement.book import Book, Entry, UnreadableError
+from tieout.sources.readers.settlement.paypal_balance import Move, follow
+from tieout.sources.readers.settlement.report import Layout, Report, Row, opened
+
+_LAYOUT = Layout(
+    {
+        "date": ["Date", "Datum"],
+        "time": ["Time", "Uhrzeit"],
+        "name": ["Name"],
+        "type": ["Type", "Typ", "Description", "Beschreibung"],
+        "code": ["Transaction Event Code", "Transaktionsereigniscode"],
+        "status": ["Status"],
+        "currency": ["Currency", "Währung"],
+        "gross": ["Gross", "Brutto", "Amount", "Betrag"],
+        "fee": ["Fee", "Fees", "Gebühr", "Entgelt"],
+        "net": ["Net", "Netto", "Total"],
+        "balance": ["Balance", "Guthaben"],
+        "impact": ["Balance Impact", "Auswirkung auf Guthaben"],
+        "id": ["Transaction ID", "Transaktionscode"],
+        "invoice": ["Invoice Number", "Invoice ID", "Rechnungsnummer"],
+        "custom": ["Custom Number"],
+        "bank": ["Bank Reference ID", "Bankreferenz"],
+        "subject": ["Subject", "Betreff"],
+        "item": ["Item Title", "Artikelbezeichnung"],
+        "note": ["Note", "Hinweis"],
+    },
+    required=[["date"], ["type", "code"], ["currency"], ["net", "gross"]],
+    amounts=["gross", "fee", "net", "balance"],
+    dates=["date"],
+    ids=["id", "invoice", "custom", "bank"],
+)
+_PENDING = ("pending", "processing", "unclaimed", "uncleared", "ausstehend")
+_FAILED = ("denied", "failed", "canceled", "cancelled", "expired", "voided", "unpaid", "abgelehnt", "storniert")
+
+
+def read(job: Job) -> Manifest:
+    with opened(job, _LAYOUT) as report:
+        book = Book(job, report.manifest.names)
+        verdicts = _check_balances(report, book)
+        with book.sink:
+            for number, fault, row, cells in report.rows():
+                entry = _entry(report, row)
+                try:
+                    if not fault and (complaint := report.settle(row, entry, fee_sign=-1)):
+                        book.warn(f"row {number}: {complaint}")
+                except UnreadableError as error:
+                    fault = error.args
+                # A line that is out of shape may only seem to be a memo.
+                is_booked = verdicts.get(number, _is_booked(row, entry)) or bool(fault and fault[0] != "no_amount")
+                paypal_events.finish(entry, row["bank"])
+                names = [row["id"]] if row["id"] else _without_id(report, row)
+                identity = book.identify(*names, entry.currency, entry.net, edition=None if is_booked else "memo")
+                book.add(number, entry, identity, cells, fault, is_booked=is_booked)
+        return report.finish(book)
+
+
+def _without_id(report: Report, row: Row) -> list[str]:
+    return [report.day(row["date"]), spellings.clock(row["time"]), row["type"], row["name"]]
+
+
+def _entry(report: Report, row: Row) -> Entry:
+    return Entry(
+        entry_id=row["id"],
+        record_type=row["type"] or row["code"],
+        kind=paypal_events.kind(row["code"], row["type"]),
+        reference=row["invoice"] or row["custom"],
+        processor_reference=row["id"],
+        counterparty=row["name"],
+        description=row["subject"] or row["item"] or row["note"],
+        booked_on=report.day(row["date"]),
+        currency=row["currency"].upper(),
+    )
+
+
+def _is_booked(row: Row, entry: Entry) -> bool:
+    """By its words alone. Money leaves the balance while a withdrawal, a hold or a refund is still pending."""
+    if row["impact"]:
+        return row["impact"].lower() != "memo"
+    if entry.kind == paypal_events.MEMO:
+        return False
+    status = row["status"].lower()
+    is_incoming = entry.kind != "payout" and (entry.net or 0) > 0
+    return entry.kind == "reserve" or not (status in _FAILED or (status in _PENDING and is_incoming))
+
+
+def _check_balances(report: Report, book: Book) -> dict[int, bool]:
+    """Returns, of the pending and failed rows that the balance tells of, whether each is booked."""
+    moves: defaultdict[str, list[Move]] = defaultdict(list)
+    fields = ("date", "time", "type", "code", "status", "impact", "currency", "gross", "fee", "net", "balance")
+    for number, fault, row, _ in report.rows(*fields) if "balance" in report.headers else ():
+        entry = Entry(kind=paypal_events.kind(row["code"], row["type"]), currency=row["currency"].upper())
+        with suppress(UnreadableError):
+            report.settle(row, entry, fee_sign=-1)
+        is_booked = _is_booked(row, entry)
+        is_memo = not is_booked and (bool(row["impact"]) or entry.kind == paypal_events.MEMO)
+        if not fault and not is_memo and entry.net is not None:
+            balance = None
+            with suppress(UnreadableError):
+                balance = report.amount(row, "balance", entry.currency)
+            when = (report.day(row["date"]), spellings.clock(row["time"]))
+            is_doubtful = row["status"].lower() in (*_PENDING, *_FAILED)
+            moves[str(entry.currency)].append(Move(when, number, entry.net, balance, is_booked, is_doubtful))
+    verdicts: dict[int, bool] = {}
+    for currency, its_moves in moves.items():
+        walk = follow(its_moves)
+        verdicts |= walk.verdicts
+        for number, stated, found in walk.breaks or walk.last:
+            book.control(f"{report.headers['balance']} column", f"the {currency} on row {number}", stated, found)
+        book.is_checked_throughout &= any(move.balance is not None for move in its_moves)
+    return verdicts

@@ -1,18 +1,29 @@
 {% macro normalize(relation=none, columns=none, drop=none) %}
-    {%- do config(
-        materialized='view',
-        meta={'tieout': {'kind': 'normalize', 'in_utc': tieout._columns_in_utc(columns),
-            'mapping': tieout._storable({'columns': columns, 'drop': drop})}},
-        post_hook={'sql': '{{ tieout._keep_landed() }}', 'transaction': false}
-    ) -%}
+    {%- do tieout._configure_normalize(columns, drop) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._check_relation("normalize's input", relation) -%}
     {%- do tieout._check_options('normalize', kwargs, ['columns', 'drop']) -%}
+    {{- return(tieout._normalized(relation, columns, drop)) -}}
+{% endmacro %}
+
+
+{% macro _configure_normalize(columns, drop) %}
+    {% do config(
+        materialized='view',
+        meta={'tieout': {'kind': 'normalize', 'in_utc': tieout._columns_in_utc(columns),
+            'mapping': tieout._storable({'columns': columns, 'drop': drop})}},
+        post_hook={'sql': '{{ tieout._keep_landed() }}', 'transaction': false}
+    ) %}
+{% endmacro %}
+
+
+{# `landing` is for a caller that has landed the export already. #}
+{% macro _normalized(relation, columns, drop, landing=none) %}
     {%- set in_utc, columns = tieout._columns_in_utc(columns), tieout._column_specs(columns) -%}
-    {%- set rules = tieout._conditions('drop', drop, "{'cancelled': \"status = 'void'\"}") -%}
-    {%- set source = tieout._source_rows(relation, columns, rules) -%}
+    {%- set rules = tieout._drop_rules(drop) -%}
+    {%- set source = tieout._source_rows(relation, columns, rules, landing) -%}
     {%- if source is none -%}
         {{ return(tieout._not_built(relation)) }}
     {%- endif -%}
@@ -33,19 +44,30 @@ judged as (
     from typed
 )
 
+{{ tieout._with_outcomes(tieout._identifiers(columns | map(attribute='name')) + source.provenance, 'judged') }}
+    {%- endset -%}
+    {%- do tieout._offer_fetching(source, sql) if source.get('table') -%}
+    {%- do tieout._note_normalized(sql, relation, in_utc) -%}
+    {{- sql -}}
+{% endmacro %}
+
+
+{# The last select, from `rows` that have `_rule`, `_problem` and `_currency_notes`. #}
+{% macro _with_outcomes(names, rows) -%}
 select
-    {{ tieout._list(tieout._identifiers(columns | map(attribute='name')) + source.provenance, 1) }},
+    {{ tieout._list(names, 1) }},
     case when _rule is not null then 'dropped' when _problem is not null then 'rejected' end as _outcome,
     coalesce(_rule, {{ tieout._split_part('_problem', '|', 1) }}) as _reason,
     case
         when _rule is not null or _problem is null then _currency_notes
         else substr(_problem, position('|' in _problem) + 1) || coalesce(' ' || _currency_notes, '')
     end as _detail
-from judged
-    {%- endset -%}
-    {%- do tieout._offer_fetching(source, sql) if source.get('table') -%}
-    {%- do tieout._note_normalized(sql, relation, in_utc) -%}
-    {{- sql -}}
+from {{ rows }}
+{%- endmacro %}
+
+
+{% macro _drop_rules(drop) %}
+    {{ return(tieout._conditions('drop', drop, "{'cancelled': \"status = 'void'\"}")) }}
 {% endmacro %}
 
 

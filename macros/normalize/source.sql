@@ -1,10 +1,10 @@
 {# The query that feeds normalize: each column's raw value, and under its own name each source column
    that a rule or a computed column mentions. Notes each column's `input` type. None if not built. #}
-{% macro _source_rows(relation, columns, rules) %}
+{% macro _source_rows(relation, columns, rules, landing=none) %}
     {% set node = tieout._node_of(relation) %}
     {% set read = columns | rejectattr('sql') | list %}
     {% if tieout._is_export(node, relation) %}
-        {% set landing = tieout._land(node, read | map(attribute='source') | list) %}
+        {% set landing = landing or tieout._land(node, read | map(attribute='source') | list) %}
         {% do tieout._check_controls(landing, read) %}
         {% set available = landing.columns %}
     {% else %}

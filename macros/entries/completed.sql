@@ -1,0 +1,224 @@
+{# normalize's query for a source that lacks some of the common columns, with those worked out from the rest. #}
+{% macro _completed_entries(relation, own, drop, landing) %}
+    {%- set columns, rules = tieout._column_specs(own), tieout._drop_rules(drop) -%}
+    {%- set source = tieout._source_rows(relation, columns, rules, landing) -%}
+    {%- set typed = tieout._typed_rows(columns, source.names, source.emptied) -%}
+    {%- set values = tieout._entry_values(columns) -%}
+    {%- set others = tieout._identifiers(own | reject('in', values)) -%}
+    {%- set names = tieout._identifiers(values) + others -%}
+    {%- set failures = tieout._entry_failures(columns, rules) -%}
+    {%- set cells = [] -%}
+    {%- for name in source.names if name | lower not in names | map('lower') -%}
+        {%- do cells.append(name) -%}
+    {%- endfor -%}
+    {%- set sql -%}
+
+with source_rows as (
+    {{ source.sql }}
+),
+
+{{ typed }},
+
+completed as (
+    select
+        {{ tieout._list(tieout._named(values.values(), values | list) + others + cells + failures.flags) }},
+        {{ tieout._problem(columns, source.has_faults) }} as _unread,
+        {{ tieout._unfit_entry(own, values) }} as _unfit,
+        {{ tieout._currency_notes(columns) }} as _currency_notes
+    from typed
+),
+
+judged as (
+    select
+        *,
+        {{ tieout._drop_rule(failures.columns, rules) }} as _own_rule,
+        coalesce(_unread, _unfit) as _problem,
+        {{ tieout._entry_identity(columns) }} as _identity
+    from completed
+),
+
+{{ tieout._entries_named(names, source.provenance, cells) }}
+
+{{ tieout._with_outcomes(names + source.provenance, 'named') }}
+    {%- endset -%}
+    {%- do tieout._note_normalized(sql, relation, tieout._columns_in_utc(own)) -%}
+    {{- return(sql) -}}
+{% endmacro %}
+
+
+{# Each common column, as SQL over those that were read. #}
+{% macro _entry_values(columns) %}
+    {% set read, values = {}, {} %}
+    {% for name, options in tieout._entry_columns().items() %}
+        {% set column = tieout._find_column(columns, name) %}
+        {% set value = tieout._identifier(name) if column else tieout._cast('null', options.get('type', 'text')) %}
+        {% do values.update({name: tieout._cast(value, 'text') if column and column.sql and column.is_untyped
+            else value}) %}
+        {% do read.update({name: values[name]}) if column %}
+    {% endfor %}
+    {% do values.update(tieout._entry_amounts(columns)) %}
+    {% do values.update({'currency': tieout._currency_code(read.currency)}) %}
+
+    {% set kinds = [(values.net ~ ' < 0', "'debit'"), (values.net ~ ' >= 0', "'credit'")] %}
+    {% if 'kind' in read %}
+        {% set word = 'lower(' ~ tieout._trim(read.kind) ~ ')' %}
+        {% set kinds = [(tieout._matches(word, tieout._entry_kinds() | join('|')), word),
+            (word ~ " <> ''", "'other'")] + kinds %}
+    {% endif %}
+    {% do values.update({'kind': tieout._case(kinds)}) %}
+
+    {% set is_foreign = read.original_amount ~ ' is not null and '
+        ~ tieout._currency_code(read.original_currency) ~ ' is not null' if 'original_amount' in read %}
+    {% do values.update({
+        'original_currency': tieout._case([(is_foreign, tieout._currency_code(read.original_currency))]
+            if is_foreign else [], values.currency),
+        'original_amount': tieout._case([(is_foreign, read.original_amount)] if is_foreign else [], values.gross),
+        'reported_on': 'coalesce(' ~ read.reported_on ~ ', booked_on)' if 'reported_on' in read else 'booked_on',
+    }) %}
+    {% if 'paid_out_on' in read and 'batch' not in read %}
+        {% do values.update({'batch': tieout._cast('paid_out_on', 'text')}) %}
+    {% elif 'batch' in read and 'paid_out_on' not in read %}
+        {% do values.update({'paid_out_on': tieout._when('batch is not null',
+            'max(booked_on) over (partition by ' ~ ('account, ' if 'account' in read else '') ~ 'batch)')}) %}
+    {% endif %}
+    {{ return(values) }}
+{% endmacro %}
+
+
+{% macro _currency_code(text) %}
+    {{ return('nullif(upper(' ~ tieout._trim(text) ~ "), '')") }}
+{% endmacro %}
+
+
+{# gross, fee and net, in a type that holds every amount that was read. An empty cell is like a lacking column. #}
+{% macro _entry_amounts(columns) %}
+    {% set has = columns | map(attribute='name') | list %}
+    {% set sides, wide = tieout._entry_sides(has), namespace(type=none) %}
+    {% for column in columns if column.name in ['gross', 'fee', 'net'] + sides %}
+        {% set wide.type = tieout._common_type(wide.type or column.type, column.type) %}
+        {% do tieout._expect(wide.type and column.type.family in ('decimal', 'integer'), column.place ~ '.type',
+            column.type.name, "a decimal like that of the other amounts, such as 'decimal(18,2)'") %}
+    {% endfor %}
+    {% set net = 'net' if 'net' in has else 'coalesce(credit - debit, credit, -debit)' if sides else none %}
+    {% set gross, fee = 'gross' if 'gross' in has else none, 'fee' if 'fee' in has else none %}
+    {% set amounts = {} %}
+    {% for name, ways in {
+        'gross': [gross, net and fee and net ~ ' + fee', net],
+        'fee': [fee, gross and net and 'gross - net', '0'],
+        'net': [net, gross and fee and 'gross - fee', gross],
+    }.items() %}
+        {% set ways = ways | select | list %}
+        {% do amounts.update({name: tieout._cast('coalesce(' ~ ways | join(', ') ~ ')' if ways[1:] else ways[0],
+            wide.type)}) %}
+    {% endfor %}
+    {{ return(amounts) }}
+{% endmacro %}
+
+
+{# Why a row that could be read is no entry, as 'reason|detail'. #}
+{% macro _unfit_entry(own, values) %}
+    {% set cure = ' If the row is a total or is pending, leave it out with drop.' %}
+    {% set branches = [] %}
+    {% for condition, problem in [
+        ('booked_on is null', 'no_date|booked_on is empty.' ~ cure),
+        (values.net ~ ' is null', 'no_amount|its amount is empty.' ~ cure),
+        (values.currency ~ ' is null', 'no_currency|currency is empty.' ~ cure),
+        (tieout._entry_sides(own) and 'credit < 0 or debit < 0', 'negative_amount|its credit or debit is negative, '
+            ~ 'which could mean either direction. Work out net from the two with sql.'),
+        ('gross' in own and 'fee' in own and 'net' in own and 'gross - fee <> net',
+            'amount_mismatch|its gross less its fee is not its net. '
+            ~ "If the file shows fees as negative, add 'fee': false to columns, and the fee is worked out."),
+    ] if condition %}
+        {% do branches.append((condition, tieout._literal(problem))) %}
+    {% endfor %}
+    {{ return(tieout._case(branches)) }}
+{% endmacro %}
+
+
+{# For `_drop_rule`: the `columns` that a rule mentions and that may be NULL because something could not be read, and
+   the `flags` that say so of a row. #}
+{% macro _entry_failures(columns, rules) %}
+    {% set amounts = ['gross', 'fee', 'net'] + tieout._entry_sides(columns | map(attribute='name') | list) %}
+    {% set origins = dict.fromkeys(['gross', 'fee', 'net', 'kind', 'original_amount'], amounts) %}
+    {% do origins.update({'reported_on': ['booked_on'], 'batch': ['paid_out_on']}) %}
+    {% set failures = {'columns': [], 'flags': []} %}
+    {% for name in (origins | list + columns | map(attribute='name') | list) | unique
+        if tieout._mentions(rules.values() | join('\n'), name) %}
+        {% set failed = columns | selectattr('name', 'in', [name] + origins.get(name, []))
+            | map(attribute='reading.failed') | select | list %}
+        {% if failed %}
+            {% set flag = tieout._step({'name': name}, 'failed') %}
+            {% do failures.flags.append('(' ~ failed | join(' or ') ~ ') as ' ~ flag) %}
+            {% do failures.columns.append({'name': name, 'reading': {'failed': flag}}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(failures) }}
+{% endmacro %}
+
+
+{# A hash of what a row says. It leaves out the payout, which only a later export may name. #}
+{% macro _entry_identity(columns) %}
+    {% set facts = [tieout._cast('booked_on', 'text'),
+        tieout._replace_all(tieout._cast(tieout._cast('net', 'decimal(38,6)'), 'text'), '[.]?0*$')] %}
+    {% for name in ('entry_id', 'account', 'currency', 'reference', 'counterparty', 'description') %}
+        {% do facts.append(tieout._cast(tieout._identifier(name), 'text')) %}
+    {% endfor %}
+    {% set parts = [] %}
+    {% for fact in facts %}
+        {% do parts.append('coalesce(' ~ tieout._json_string(fact) ~ ", '-')") %}
+    {% endfor %}
+    {{ return(tieout._md5(parts | join('\n            || '))) }}
+{% endmacro %}
+
+
+{# The CTEs from `judged` to `named`, which has a `_rule` for rows that another file repeats, and an `entry_id` that is
+   unique among the rows that count. Equal rows with no id may be two payments, so they all count. #}
+{% macro _entries_named(names, provenance, cells) %}
+    {%- set order = provenance if provenance | length == 2
+        else tieout._each(tieout._cast('@', 'text'), cells) or ['_identity'] -%}
+    {%- set in_turn = order | join(', ') -%}
+    {%- set own_id = tieout._cast('entry_id', 'text') -%}
+    {%- set suffix = "case when _turn > 1 then ' ' || " ~ tieout._cast('_turn', 'text') ~ " else '' end" -%}
+copies as (
+    select
+        *,
+        (_own_rule is null and _problem is null) as _counts,
+        row_number() over (
+            partition by _identity, _own_rule is null and _problem is null{{ ', _file' if '_file' in provenance }}
+            order by {{ in_turn }}
+        ) as _copy
+    from judged
+),
+
+counted_once as (
+    select
+        *,
+        case
+            when _own_rule is not null then _own_rule
+            when _counts and entry_id is not null and row_number() over (
+                partition by _identity, _counts, _copy order by batch is null, {{ in_turn }}
+            ) > 1 then 'repeated'
+        end as _rule
+    from copies
+),
+
+numbered as (
+    select
+        *,
+        row_number() over (
+            partition by entry_id, _rule order by _counts desc, booked_on, _identity, _copy, {{ in_turn }}
+        ) as _place,
+        row_number() over (partition by _identity, _rule order by _counts desc, {{ in_turn }}) as _turn
+    from counted_once
+),
+
+named as (
+    select
+        case
+            when entry_id is not null and _place = 1 then {{ own_id }}
+            else coalesce({{ own_id }} || ' ', '') || substr(_identity, 1, 16) || {{ suffix }}
+        end as entry_id,
+        {{ tieout._list(names[1:] + provenance + ['_rule', '_problem', '_currency_notes']) }}
+    from numbered
+)
+{%- endmacro %}

@@ -65,7 +65,8 @@ in_order as (
     from statements
     window in_account as (
         partition by account, currency
-        order by case when unit <> 'batch' then closed_on end, batch_number, page, place, batch, closing
+        order by case when unit <> 'batch' then closed_on end, batch_number, page,
+            case when unit = 'download' then sent end, place, batch, closing
     )
 ),
 

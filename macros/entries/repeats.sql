@@ -2,8 +2,10 @@
    among the rest. Of a row's repeats, one that names its batch is kept. Of rows that share an id, the earliest keeps
    it. #}
 {% macro _entries_once(landing, cells) %}
-    {% set helpers = [] %}
-    {% for name in ('entry_id', 'batch', 'reported_on') %}
+    {% set helpers, units = [], landing.statements | map(attribute='unit') | unique | list %}
+    {% set has_sightings = 'intraday' in units or 'download' in units %}
+    {% for name in ['entry_id', 'batch', 'reported_on'] + (['account', 'currency', 'net', 'booked_on', 'value_on',
+        'reference', 'processor_reference', 'counterparty'] if has_sightings else []) %}
         {% do helpers.append({'column': tieout._find_column(landing.columns, name), 'alias': '_own__' ~ name}) %}
     {% endfor %}
     {% set items = [] %}
@@ -19,7 +21,7 @@
     {{ tieout._landed_rows(landing, cells + helpers) }}
     ),
 
-    marked as (
+    {{ 'copies' if has_sightings else 'marked' }} as (
         select
             *,
             {{ void }} as _void,
@@ -30,6 +32,17 @@
             end as _skipped
         from landed
     ),
+    {%- if has_sightings %}
+
+    {{ tieout._intraday_rows(landing.statements) if 'intraday' in units else tieout._corrected_rows() }},
+
+    marked as (
+        select
+            copies.* replace (coalesce(_void, replaced.reason) as _void, coalesce(_skipped, replaced.reason) as _skipped)
+        from copies
+        left join replaced on copies._identity = replaced._identity
+    ),
+    {%- endif %}
 
     named as (
         select

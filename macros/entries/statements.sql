@@ -1,15 +1,17 @@
 {# What `gaps` looks at: one row for each batch, or page of a statement. #}
 
-{# As the readers noted them, those with no entries too. A statement that was sent twice is one row. #}
+{# As the readers noted them, those with no entries too. A statement that was sent twice is one row. Intraday
+   reports are left out: they overlap, and their numbers and balances follow no one rule. #}
 {% macro _statements_read(statements) -%}
     {%- set shape = [{
         'unit': 'varchar', 'account': 'varchar', 'currency': 'varchar', 'batch': 'varchar',
             'number': 'bigint', 'page': 'bigint',
         'position': 'bigint', 'closed_on': 'varchar', 'opening': 'varchar', 'closing': 'varchar', 'days': ['varchar'],
-        'is_final': 'boolean', 'is_continued': 'boolean',
+        'is_final': 'boolean', 'is_continued': 'boolean', 'opened_on': 'varchar', 'sent': 'varchar',
     }] -%}
     {%- set superseded, standing = dict.fromkeys(tieout._superseded_editions(statements)), [] -%}
-    {%- for statement in statements if (statement.get('edition') or {}).get('id') not in superseded -%}
+    {%- for statement in statements if statement.unit != 'intraday'
+        and (statement.get('edition') or {}).get('id') not in superseded -%}
         {%- do standing.append(dict(statement, edition=none)) -%}
     {%- endfor -%}
     select
@@ -18,7 +20,7 @@
                 'try_cast(closed_on as date) as closed_on',
             'opening', 'closing', 'is_final', 'coalesce(is_continued, false) as is_continued', 'days[-1] as last_day',
             "array_to_string(days, ' ') as all_days", tieout._is_numbered_by_date() ~ ' as is_dated',
-                'max(position) as place',
+                'max(position) as place', 'min(try_cast(opened_on as date)) as opened_on', 'max(sent) as sent',
         ]) }}
     from (
         select unnest(from_json({{ tieout._literal(tojson(standing)) }}, '{{ tojson(shape) }}'), max_depth := 2)
@@ -48,7 +50,7 @@
         0 as page, max(reported_on) as closed_on, {{ no_text }} as opening, {{ no_text }} as closing,
         true as is_final, false as is_continued, {{ no_text }} as last_day, {{ no_text }} as all_days,
         false as is_dated,
-        0 as place
+        0 as place, {{ no_text }} as sent
     from {{ entries }}
     where batch is not null
     group by account, batch

@@ -30,7 +30,8 @@ class Statement:
     """A processor's batch, or one page of a bank's statement in one currency."""
 
     unit: str
-    """'batch', 'statement', or 'message' for a page of a message that holds statements."""
+    """'batch', 'statement', 'download' (OFX), 'message' for a page of a message that holds statements, or 'intraday',
+    which says only that the file holds such reports."""
     account: str | None
     batch: str | None
     number: int | None
@@ -48,6 +49,10 @@ class Statement:
     """True for a page that has one before it."""
     edition: dict[str, Any] | None = None
     """Which of a bank's reports of one account and day it is, where one can supersede another."""
+    opened_on: str | None = None
+    """The first day that it is sure to hold whole."""
+    sent: str | None = None
+    """When the bank wrote it, as text that sorts."""
 
 
 @dataclass

@@ -28,6 +28,8 @@ class Line:
     others: list[str | None]
     fault: tuple[str, str] | None = None
     is_booked: bool = True
+    is_dated: bool = True
+    """False if it has no booking date of its own."""
 
 
 @dataclass
@@ -56,6 +58,11 @@ class Page:
     is_final: bool = True
     is_continued: bool = False
     edition: Edition | None = None
+    sent: str | None = None
+    """When the bank wrote it, in ISO's form."""
+    period: tuple[str | None, str | None] = (None, None)
+    intraday: str | None = None
+    """'report' or 'notification', for what comes before the statement. `_intraday_rows` decides what counts."""
     opening: dict[str, Balance] = field(default_factory=dict)
     closing: dict[str, Balance] = field(default_factory=dict)
     lines: list[Line] = field(default_factory=list)
@@ -63,13 +70,14 @@ class Page:
     @property
     def title(self) -> str:
         page = f", page {self.page}," if (self.page or 0) > 1 else ""
-        return f"statement {self.name or '(no id)'}{page} of {self.account or '(no account)'}"
+        return f"{self.intraday or 'statement'} {self.name or '(no id)'}{page} of {self.account or '(no account)'}"
 
 
 class BankBook(Book):
     def __init__(self, job: Job, others: list[str]) -> None:
         super().__init__(job, others)
         self._pages: dict[str, list[str]] = {}
+        self._has_intraday = False
 
     def add_page(self, page: Page) -> bool:
         """Returns whether the page has the balances to be checked by."""
@@ -77,12 +85,9 @@ class BankBook(Book):
         for line in page.lines:
             if line.is_booked and line.entry.net is not None:
                 booked[str(line.entry.currency)].append(line)
-        identities = self._identities(page, booked)
-        edition = page.edition.id if page.edition else None
         for line in page.lines:
             line.entry.account, line.entry.batch = page.account, page.name
-            identity = identities[id(line)]
-            self.add(line.row, line.entry, identity, line.others, line.fault, is_booked=line.is_booked, edition=edition)
+        identities = self._add_intraday(page) if page.intraday else self._add_final(page, booked)
         currencies = dict.fromkeys([*page.opening, *page.closing, *booked])
         is_checked = any(currency in page.opening for currency in page.closing)
         for currency in currencies:
@@ -94,11 +99,47 @@ class BankBook(Book):
                 self.control("closing balance", figure, closing.amount, opening.amount + moved)
             elif is_checked and lines:
                 self.control("lack of a balance", f"the number of entries in {currency} in {page.title}", 0, len(lines))
-            if opening or closing or not is_checked:
+            if not page.intraday and (opening or closing or not is_checked):
                 self.statement(_statement(page, currency, lines, identities))
-        if not currencies:
+        if not currencies and not page.intraday:
             self.statement(_statement(page, None, [], {}))
         return is_checked
+
+    def _add_final(self, page: Page, booked: dict[str, list[Line]]) -> dict[int, str]:
+        identities = self._identities(page, booked)
+        edition = page.edition.id if page.edition else None
+        for line in page.lines:
+            identity = identities[id(line)]
+            self.add(line.row, line.entry, identity, line.others, line.fault, is_booked=line.is_booked, edition=edition)
+        return identities
+
+    def _add_intraday(self, page: Page) -> dict[int, str]:
+        """Here a row's identity is its place in its message, so that only a message sent again repeats it."""
+        if not self._has_intraday:
+            self._has_intraday = True
+            self.statement(Statement("intraday", None, None, None, None))
+        prints = [fingerprint(line.is_booked, *_facts(line)) for line in page.lines]
+        written = (page.sent, page.period, page.opening) if page.intraday == "report" else None
+        message = fingerprint(page.account, page.name, page.number, page.page, written, prints)
+        starts, ends = page.period
+        identities = {id(line): fingerprint(message, place) for place, line in enumerate(page.lines)}
+        for line, content in zip(page.lines, prints, strict=True):
+            opening, closing = (each.get(str(line.entry.currency)) for each in (page.opening, page.closing))
+            sighting = {
+                "kind": page.intraday,
+                "message": message,
+                "page": page.page,
+                "sent": page.sent or "",
+                "content": content,
+                "is_dated": line.is_dated,
+                "starts": starts,
+                "ends": ends,
+                "opening": opening and money(opening.amount),
+                "closing": closing and money(closing.amount),
+            }
+            identity, is_booked = identities[id(line)], line.is_booked
+            self.add(line.row, line.entry, identity, line.others, line.fault, is_booked=is_booked, sighting=sighting)
+        return identities
 
     def _identities(self, page: Page, booked: dict[str, list[Line]]) -> dict[int, str]:
         """Its day's opening balance tells a line that is sent again from an equal one in the next statement."""
@@ -112,16 +153,7 @@ class BankBook(Book):
         for line in page.lines:
             entry = line.entry
             start = starts.get((str(entry.currency), entry.booked_on or ""))
-            facts = (
-                entry.entry_id,
-                entry.booked_on,
-                entry.currency,
-                entry.net,
-                entry.reference,
-                entry.description,
-                line.fault,
-            )
-            prints.append(fingerprint(page.account, start, line.is_booked, *facts))
+            prints.append(fingerprint(page.account, start, line.is_booked, *_facts(line)))
         edition = page.edition.id if page.edition else None
         whole = fingerprint(
             page.account, page.name, page.number, page.page, page.opening, page.closing, edition, prints
@@ -129,6 +161,11 @@ class BankBook(Book):
         if whole not in self._pages or not page.opening:
             self._pages[whole] = [self.identify(each, edition=edition) for each in prints]
         return dict(zip(map(id, page.lines), self._pages[whole], strict=True))
+
+
+def _facts(line: Line) -> tuple[object, ...]:
+    entry = line.entry
+    return entry.entry_id, entry.booked_on, entry.currency, entry.net, entry.reference, entry.description, line.fault
 
 
 def _days(opening: Decimal, lines: list[Line]) -> list[tuple[str, Decimal, list[Line]]]:
@@ -147,6 +184,9 @@ def _statement(page: Page, currency: str | None, lines: list[Line], identities: 
     opening, closing = page.opening.get(currency or ""), page.closing.get(currency or "")
     days = _days(opening.amount if opening else ZERO, lines)
     prints = [fingerprint(sorted(identities[id(line)] for line in day_lines)) for _, _, day_lines in days]
+    # An opening balance may be dated the day before the statement's first.
+    before = opening.day if opening and opening.day != str(datetime.date.max) else None
+    after = str(datetime.date.fromisoformat(before) + datetime.timedelta(1)) if before else None
     return Statement(
         "statement",
         page.account,
@@ -161,7 +201,15 @@ def _statement(page: Page, currency: str | None, lines: list[Line], identities: 
         is_final=page.is_final,
         is_continued=page.is_continued,
         edition=asdict(page.edition) if page.edition else None,
+        opened_on=min(filter(None, [after, *(day for day, _, _ in days)]), default=None),
+        sent=page.sent,
     )
+
+
+def tally(lines: list[Line], kind: str | None = None) -> tuple[int, Decimal]:
+    """The number and the unsigned sum of the credits, the debits or both."""
+    nets = [line.entry.net or ZERO for line in lines if kind in (None, line.entry.kind)]
+    return len(nets), sum(map(abs, nets), ZERO)
 
 
 def bank_entry(

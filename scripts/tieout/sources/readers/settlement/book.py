@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -61,7 +62,7 @@ COLUMNS = [field.name for field in fields(Entry)]
 AMOUNTS = ("gross", "fee", "net", "original_amount")
 DATES = ("booked_on", "value_on", "reported_on", "paid_out_on")
 _cells_of = attrgetter(*COLUMNS)
-_MARKS = ["_identity", "_unbooked", "_edition"]
+_MARKS = ["_identity", "_unbooked", "_edition", "_sighting"]
 
 
 def money(amount: Decimal) -> str:
@@ -115,13 +116,16 @@ class Book:
         *,
         is_booked: bool = True,
         edition: str | None = None,
+        sighting: dict[str, Any] | None = None,
     ) -> None:
+        """`sighting` tells the macros of the intraday report or the download that shows the row."""
         entry.entry_id = entry.entry_id or identity[:16]
         entry.reported_on = entry.reported_on or entry.booked_on
         if entry.kind == "other" and not fault:
             self._unknown[entry.record_type or "(none)"] += 1
         cells = [money(cell) if type(cell) is Decimal else cell or None for cell in _cells_of(entry)]
-        self.sink.add(row, [identity, None if is_booked else "not_booked", edition, *cells, *others], fault)
+        marks = [identity, None if is_booked else "not_booked", edition, json.dumps(sighting) if sighting else None]
+        self.sink.add(row, [*marks, *cells, *others], fault)
 
     def control(self, origin: str, figure: str, stated: Decimal | int | str, found: Decimal | int | str) -> None:
         texts = [money(value) if isinstance(value, Decimal) else str(value) for value in (stated, found)]

@@ -1,4 +1,7 @@
-"""ISO 20022 bank to customer statements, of any version. The bank's line is `Ntry`, whatever details it holds."""
+"""ISO 20022 statements (camt.053), reports (052) and notifications (054), of any version.
+
+The bank's line is `Ntry`, whatever details it holds.
+"""
 
 import gzip
 import re
@@ -11,12 +14,14 @@ from lxml import etree
 from tieout.base.errors import TieoutError
 from tieout.sources.landed.manifest import Manifest, Statement
 from tieout.sources.readers import Job
-from tieout.sources.readers.settlement.bank import Balance, BankBook, Line, Page, bank_entry, joined, reference
-from tieout.sources.readers.settlement.book import Entry, UnreadableError
+from tieout.sources.readers.settlement.bank import Balance, BankBook, Line, Page, bank_entry, joined, reference, tally
+from tieout.sources.readers.settlement.book import ZERO, Entry, UnreadableError
 from tieout.sources.readers.settlement.spellings import is_iso
 
 Element = Any
 
+_PAGES = {"Stmt": None, "Rpt": "report", "Ntfctn": "notification"}
+_UNSIGNED = re.compile(r"\+?(\d{1,18}(\.\d{0,18})?|\.\d{1,18})", re.ASCII)
 _DETAILS = "NtryDtls/TxDtls"
 _OTHERS = {
     "status": ["Sts", "Sts/Cd", "Sts/Prtry"],
@@ -61,9 +66,12 @@ class _Values(dict[str, list[str]]):
     def day(self, path: str) -> str | None:
         return (self.one(f"{path}/Dt", f"{path}/DtTm", path) or "")[:10] or None
 
+    def time(self, path: str) -> str | None:
+        return (self.one(path) or "")[:19] or None
+
     def amount(self, path: str = "Amt") -> Decimal:
         text, mark = self.one(path) or "", self.one("CdtDbtInd")
-        if not re.fullmatch(r"\+?(\d{1,18}(\.\d{0,18})?|\.\d{1,18})", text, re.ASCII):
+        if not _UNSIGNED.fullmatch(text):
             raise UnreadableError(
                 "not_a_number", f"{path}: '{text}' is not an unsigned amount. Ask the bank for the file again."
             )
@@ -80,17 +88,21 @@ def read(job: Job) -> Manifest:
     with book.sink:
         try:
             for event, element in _events(job):
-                if element.tag.endswith("Ntry") and event == "end" and statement is not None:
+                name = _name(element)
+                if name == "Ntry" and event == "end" and statement is not None:
                     lines.append(_line(element))
                     element.clear()
-                elif element.tag.endswith("GrpHdr") and event == "end":
+                elif name == "GrpHdr" and event == "end":
                     header = _Values(element)
-                elif element.tag.endswith("Stmt") and event == "start":
+                elif name in _PAGES and event == "start":
                     statement, is_statement = element, True
-                elif element.tag.endswith("Stmt"):
+                elif name in _PAGES:
                     page = _page(book, element, header, lines)
-                    book.is_checked_throughout &= book.add_page(page)
-                    ends.append((page.is_continued, page.is_final))
+                    if page.intraday:
+                        book.is_checked_throughout &= _add_intraday(book, page, _Values(element))
+                    else:
+                        book.is_checked_throughout &= book.add_page(page)
+                        ends.append((page.is_continued, page.is_final))
                     element.clear()
                     statement, lines = None, []
         except etree.XMLSyntaxError as error:
@@ -100,7 +112,7 @@ def read(job: Job) -> Manifest:
                 book.add_page(_page(book, statement, header, lines))
             book.control("opening tag", "the end of the XML", "a closing tag", f"a fault at line {error.lineno}")
     if not is_statement:
-        raise TieoutError("it has no Stmt, so it is no camt.053 statement. Ask the bank for camt.053, or check format.")
+        raise TieoutError("it has no Stmt, Rpt or Ntfctn, so it is no camt.053, camt.052 or camt.054. Check format.")
     if header and ends and (number := _whole(header.one("MsgPgntn/PgNb"))) is not None:
         # A message's page may end between two statements. Where it ends within one, that statement shows the gap.
         day = header.day("CreDtTm")
@@ -119,7 +131,7 @@ def _events(job: Job) -> Iterator[tuple[str, Element]]:
         for event, element in etree.iterparse(
             file,
             ("start", "end"),
-            tag=("{*}GrpHdr", "{*}Stmt", "{*}Ntry"),
+            tag=[f"{{*}}{name}" for name in ("GrpHdr", "Ntry", *_PAGES)],
             encoding=encoding,
             resolve_entities=False,
             no_network=True,
@@ -131,13 +143,18 @@ def _events(job: Job) -> Iterator[tuple[str, Element]]:
             yield event, element
 
 
+def _name(element: Element) -> str:
+    return str(element.tag.rpartition("}")[2])
+
+
 def _is_last_page(values: _Values, path: str) -> bool:
     return (values.one(f"{path}/LastPgInd") or "").lower() not in ("false", "0")
 
 
 def _page(book: BankBook, statement: Element, header: _Values | None, lines: list[Line]) -> Page:
     values = _Values(statement)
-    page_number = values.one("StmtPgntn/PgNb") or (header.one("MsgPgntn/PgNb") if header else None)
+    paging = f"{_name(statement)}Pgntn"
+    page_number = values.one(f"{paging}/PgNb") or (header.one("MsgPgntn/PgNb") if header else None)
     day = (values.one("FrToDt/ToDtTm", "CreDtTm") or "")[:10]
     page = Page(
         account=values.one("Acct/Id/IBAN", "Acct/Id/Othr/Id", "Acct/Id/BBAN", "Acct/Id/PrtryAcct/Id"),
@@ -145,10 +162,16 @@ def _page(book: BankBook, statement: Element, header: _Values | None, lines: lis
         number=_whole(values.one("ElctrncSeqNb", "LglSeqNb")),
         page=_whole(page_number),
         day=day if is_iso(day) else None,
-        is_final=_is_last_page(values, "StmtPgntn"),
-        is_continued=(_whole(values.one("StmtPgntn/PgNb")) or 0) > 1,
+        is_final=_is_last_page(values, paging),
+        is_continued=(_whole(values.one(f"{paging}/PgNb")) or 0) > 1,
+        sent=values.time("CreDtTm") or (header.time("CreDtTm") if header else None),
+        period=(values.time("FrToDt/FrDtTm"), values.time("FrToDt/ToDtTm")),
+        intraday=_PAGES[_name(statement)],
         lines=lines,
     )
+    if page.intraday and header:
+        page.day = page.day or header.day("CreDtTm")
+        page.is_final &= _is_last_page(header, "MsgPgntn")
     balances: dict[str, dict[str, list[Balance]]] = {}
     for balance in map(_Values, statement.iterfind("{*}Bal")):
         code = balance.one("Tp/CdOrPrtry/Cd", "Tp/CdOrPrtry/Prtry", "Tp/Cd")
@@ -172,10 +195,72 @@ def _page(book: BankBook, statement: Element, header: _Values | None, lines: lis
             page.is_continued |= opening is not first
         if closing := by_code.get("CLBD INTM") or by_code.get("CLBD") or interim:
             page.closing[currency] = closing[-1]
-            page.is_final &= closing is by_code.get("CLBD")
+            page.is_final &= closing is by_code.get("CLBD") or bool(page.intraday)
     for line in lines:
         line.entry.booked_on = line.entry.booked_on or page.day
     return page
+
+
+def _add_intraday(book: BankBook, page: Page, values: _Values) -> bool:
+    """Returns whether its summary or its balances check it."""
+    has_summary = _check_summary(book, page, values)
+    moved = sum((line.entry.net or ZERO for line in page.lines if line.is_booked), ZERO)
+    change = sum(each.amount for each in page.closing.values()) - sum(each.amount for each in page.opening.values())
+    codes = {code for path, texts in values.items() if path.startswith("Bal/Tp/") for code in texts}
+    # A report of the latest entries, or of balances alone, may still give the balance at the start of the day.
+    is_partial = has_summary or not page.lines or (page.period[0] or "")[11:16] > "00:00"
+    if (
+        page.opening
+        and page.closing
+        and moved != change
+        and is_partial
+        and not page.is_continued
+        and "CLBD" not in codes
+    ):
+        book.warn(f"{page.title} lists only some of the entries between its balances, so they are not checked.")
+        page.opening, page.closing = {}, {}
+        book.add_page(page)
+        return False
+    return book.add_page(page) or has_summary
+
+
+def _check_summary(book: BankBook, page: Page, values: _Values) -> bool:
+    """Returns whether TxsSummry vouches for all entries. Banks differ on whether it counts those that are pending."""
+    stated = {path.removeprefix("TxsSummry/"): texts[0] for path, texts in values.items() if "TxsSummry/" in path}
+    readings = [_summary(stated, lines) for lines in (page.lines, [line for line in page.lines if line.is_booked])]
+    sound = next((each for each in readings if all(given == found for given, found in each.values())), None)
+    if sound is None and (not page.is_final or (page.page or 0) > 1):
+        # It may be that of all pages.
+        return False
+    for path, (given, found) in (readings[0] if sound is None else sound).items():
+        book.control("TxsSummry", f"{path} of {page.title}", given, found)
+    groups = {path.partition("/")[0] for path in readings[0]}
+    kinds = {"TtlCdtNtries" if line.entry.kind == "credit" else "TtlDbtNtries" for line in page.lines}
+    return bool(groups) and ("TtlNtries" in groups or kinds <= groups)
+
+
+def _summary(stated: dict[str, str], lines: list[Line]) -> dict[str, tuple[Decimal | int | str, Decimal | int]]:
+    """Each figure of the summary, as it is stated and as these lines have it."""
+    net = sum((line.entry.net or ZERO for line in lines), ZERO)
+    figures: dict[str, tuple[Decimal | int | str, Decimal | int]] = {}
+    for group, kind in (("TtlNtries", None), ("TtlCdtNtries", "credit"), ("TtlDbtNtries", "debit")):
+        count, total = tally(lines, kind)
+        if text := stated.get(path := f"{group}/NbOfNtries"):
+            figures[path] = (text if (number := _whole(text)) is None else number, count)
+        if text := stated.get(path := f"{group}/Sum"):
+            given = _figure(text.removeprefix("-"))
+            # Some banks give the net as the sum of all entries.
+            figures[path] = (given, abs(net) if not kind and given == abs(net) else total)
+    for path in ("TtlNtries/TtlNetNtry/Amt", "TtlNtries/TtlNetNtryAmt"):
+        if text := stated.get(path):
+            mark = stated.get(f"{path.rpartition('/')[0]}/CdtDbtInd")
+            unsigned = text.removeprefix("-")
+            figures[path] = (_figure(f"-{unsigned}" if mark == "DBIT" else unsigned), net if mark else abs(net))
+    return figures
+
+
+def _figure(text: str) -> Decimal | str:
+    return Decimal(text) if _UNSIGNED.fullmatch(text.removeprefix("-")) else text
 
 
 def _whole(text: str | None) -> int | None:
@@ -210,6 +295,7 @@ def _line(element: Element) -> Line:
     line = Line(
         element.sourceline, entry, others, is_booked=(values.one(*_OTHERS["status"]) or "BOOK").upper() == "BOOK"
     )
+    line.is_dated = values.day("BookgDt") is not None
     paths = [
         "AmtDtls/InstdAmt/Amt",
         *[f"{_DETAILS}/AmtDtls/{name}/Amt" for name in ("InstdAmt", "TxAmt") if details == 1],

@@ -1,6 +1,8 @@
 """Real servers for the tests and the benchmark, each in a folder of its own, on a free loopback port."""
 
+import getpass
 import glob
+import json
 import os
 import shutil
 import signal
@@ -9,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,16 +20,19 @@ PASSWORD = "s3cr@t/pw%9"
 Command = Sequence[str | Path]
 
 
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as probes:
+        return [probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
 class Server:
-    def __init__(self, scheme: str, folder: Path) -> None:
+    def __init__(self, scheme: str, folder: Path, user: str) -> None:
         self.scheme, self.folder = scheme, folder
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port: int = probe.getsockname()[1]
+        (self.port,) = free_ports(1)
         # The databases do not run as root.
-        self._user = "nobody" if os.geteuid() == 0 else None
-        if self._user:
-            shutil.chown(folder, self._user)
+        self.user = user if os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(folder, self.user)
         self._process: subprocess.Popen[bytes] | None = None
 
     def url(self, password: str = PASSWORD) -> str:
@@ -36,9 +41,11 @@ class Server:
         )
 
     def run(self, *command: str | Path, check: bool = True) -> bool:
-        return not subprocess.run(
-            command, check=check, capture_output=True, user=self._user, cwd=self.folder
-        ).returncode
+        return not subprocess.run(command, check=check, capture_output=True, user=self.user, cwd=self.folder).returncode
+
+    def listens(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def launch(self, command: Command, is_ready: Callable[[], bool]) -> None:
         self._command, self._is_ready = command, is_ready
@@ -48,7 +55,7 @@ class Server:
         log = self.folder / "server.log"
         with log.open("a") as output:
             self._process = subprocess.Popen(
-                self._command, stdout=output, stderr=output, user=self._user, cwd=self.folder
+                self._command, stdout=output, stderr=output, user=self.user, cwd=self.folder
             )
         deadline = time.monotonic() + 120
         while not self._is_ready():
@@ -70,13 +77,13 @@ def _program(name: str) -> str:
     folders = [os.environ["PATH"], "/usr/sbin", *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)]
     if found := shutil.which(name, path=os.pathsep.join(folders)):
         return found
-    raise RuntimeError(f"{name} is not installed. On Debian: apt-get install postgresql mariadb-server nats-server")
+    raise RuntimeError(f"{name} is not installed. .ci/run shows where to get it.")
 
 
 @contextmanager
-def _server(scheme: str) -> Iterator[Server]:
+def _server(scheme: str, user: str = "nobody") -> Iterator[Server]:
     with tempfile.TemporaryDirectory(prefix="tieout-server-") as folder:
-        server = Server(scheme, Path(folder))
+        server = Server(scheme, Path(folder), user)
         try:
             yield server
         finally:
@@ -119,11 +126,53 @@ def mariadb(*settings: str, zone: str | None = None) -> Iterator[Server]:
 @contextmanager
 def nats() -> Iterator[Server]:
     with _server("nats") as server:
-
-        def listens() -> bool:
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", server.port)) == 0
-
         network = ["--addr", "127.0.0.1", "--port", str(server.port), "--user", "tieout", "--pass", PASSWORD]
-        server.launch([_program("nats-server"), "--jetstream", "--store_dir", server.folder, *network], listens)
+        server.launch([_program("nats-server"), "--jetstream", "--store_dir", server.folder, *network], server.listens)
+        yield server
+
+
+@contextmanager
+def s3() -> Iterator[Server]:
+    """SeaweedFS. The access key is `tieout`, and the secret one PASSWORD."""
+    with _server("http") as server:
+        keys = [{"accessKey": "tieout", "secretKey": PASSWORD}]
+        identity = {"name": "tieout", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
+        (server.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        others = ["master.port", "volume.port", "filer.port"]
+        others += [f"{name}.grpc" for name in (*others, "s3.port")]
+        ports = [f"-{name}={port}" for name, port in zip(others, free_ports(len(others)), strict=True)]
+        network = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-s3.port={server.port}", "-s3.port.iceberg=0", *ports]
+        quick = ["-master.telemetry=false", "-master.raftHashicorp", "-master.electionTimeout=1s"]
+        small = ["-master.volumeSizeLimitMB=256", "-volume.max=50", "-volume.minFreeSpace=0"]
+        # Its own folder may be closed to another user.
+        program = shutil.copy(_program("weed"), server.folder)
+        server.launch(
+            [program, "server", "-dir=.", "-s3", "-s3.config=s3.json", *network, *quick, *small], server.listens
+        )
+        try:
+            yield server
+        finally:
+            server.crash()
+
+
+@contextmanager
+def sftp() -> Iterator[Server]:
+    """OpenSSH, for the key `client` in its folder. Its own key is `host.pub` there."""
+    # sshd serves only the user that runs it, and never nobody.
+    with _server("sftp", "daemon") as server:
+        for key in ("host", "client"):
+            server.run(_program("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", key)
+        settings = {
+            "ListenAddress": f"127.0.0.1:{server.port}",
+            "HostKey": server.folder / "host",
+            "AuthorizedKeysFile": server.folder / "client.pub",
+            "AllowUsers": server.user or getpass.getuser(),
+            "PasswordAuthentication": "no",
+            "Subsystem": "sftp internal-sftp",
+            "ForceCommand": f"internal-sftp -d {server.folder}",
+            "StrictModes": "no",
+            "PidFile": "none",
+        }
+        (server.folder / "sshd_config").write_text("".join(f"{name} {value}\n" for name, value in settings.items()))
+        server.launch([_program("sshd"), "-D", "-e", "-f", server.folder / "sshd_config"], server.listens)
         yield server

@@ -11,7 +11,7 @@ LAYERS = [
     ["macros"],
     ["sources.landed"],
     ["sources.readers"],
-    ["sources.databases"],
+    ["sources.databases", "sources.places"],
     ["sources.landing"],
     ["warehouse"],
     ["history", "planning"],

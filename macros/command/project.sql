@@ -26,6 +26,18 @@
 {% endmacro %}
 
 
+{# The batch that a build would make. #}
+{% macro _command_batch() %}
+    {{ return(tieout._as_of()) }}
+{% endmacro %}
+
+
+{# What is wrong with a source's options if they hold a secret; otherwise none. #}
+{% macro _command_secret(options) %}
+    {{ return(tieout._holds_secret(options)) }}
+{% endmacro %}
+
+
 {# The names of a relation's columns; none at all if it does not exist. #}
 {% macro _command_columns(relation) %}
     {{ return(tieout._columns_of(relation) | map(attribute='name') | list) }}

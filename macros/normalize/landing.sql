@@ -41,21 +41,35 @@
         {% do tieout._fail(place
             ~ ' needs the Python package. Install it, and add `plugins: [{module: tieout.plugin}]` to the profile.') %}
     {% endif %}
-    {# The options travel in SQL, which dbt logs, so a connection string must be stopped here. #}
     {% do tieout._check_options(place, options,
         tieout._once('plugin', 'options', tieout._ask_plugin, 'option_names')) %}
-    {% if not modules.re.fullmatch('\\w+', options.get('url_env', 'unset') | string)
-        or '://' in options.get('path', '') | string %}
-        {% do tieout._fail(place
-            ~ ' takes no URL. Put a connection string in an environment variable, and its name in url_env.') %}
+    {% if tieout._holds_secret(options) %}
+        {% do tieout._fail(place ~ ' ' ~ tieout._holds_secret(options)) %}
     {% endif %}
     {% set landing = tieout._ask_plugin('land',
-        {'source': place, 'options': options, 'wanted': wanted, 'model': this.render()}) %}
+        {'source': place, 'options': options, 'wanted': wanted, 'model': this.render(), 'as_of': tieout._as_of()}) %}
     {% set gaps = tieout._gaps_in(landing.statements, tieout._as_of()[:10]) if landing.statements else [] %}
     {% for warning in landing.warnings + gaps[:10] %}
         {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
     {% endfor %}
     {{ return(tieout._typed_landing(landing)) }}
+{% endmacro %}
+
+
+{# The options travel in SQL, which dbt logs, so a secret among them is stopped here. Returns what to say of it. #}
+{% macro _holds_secret(options) %}
+    {% set path = options.get('path', '') | string %}
+    {% set is_file_url = modules.re.match('(s3a?|sftp|gc?s|az|abfss?)://', path) %}
+    {% if not modules.re.fullmatch('\\w+', options.get('url_env', 'unset') | string)
+        or '://' in path and not is_file_url %}
+        {{ return('takes no URL but one of files, with s3://, sftp://, gs:// or az://. '
+            ~ "Put a database's URL in an environment variable, and its name in url_env (--url-env).") }}
+    {% elif not modules.re.fullmatch('\\w+', options.get('credentials_env', 'unset') | string) or is_file_url
+        and modules.re.search('(?i)://[^/]*:(?!\\d+/).*@|://[^/]*:[^/]*@|[?&](x-\\w+-|sig|token|pass|se=|sv=)', path) %}
+        {{ return('takes no password or signature in a URL. Put credentials in environment variables, such as '
+            ~ 'AWS_SECRET_ACCESS_KEY or SFTP_PASSWORD. credentials_env (--credentials-env) sets their prefix.') }}
+    {% endif %}
+    {{ return(none) }}
 {% endmacro %}
 
 

@@ -35,7 +35,8 @@
 {% macro _exports_of(node) %}
     {% set exports = [] %}
     {% for source in tieout._parents(node) if source.resource_type == 'source' and tieout._export_options(source) %}
-        {% do exports.append(tieout._export_options(source)) %}
+        {% set options = tieout._export_options(source) %}
+        {% do exports.append(options) if not tieout._holds_secret(options) %}
     {% endfor %}
     {{ return(exports) }}
 {% endmacro %}
@@ -50,7 +51,8 @@
 {# How a model's exports differ today from what it was built from. #}
 {% macro _changed_exports(node) %}
     {% set receipt = tieout._reads_export(node)
-        and tieout._ask_plugin('receipt', {'model': node.relation_name, 'exports': tieout._exports_of(node)}) %}
+        and tieout._ask_plugin('receipt',
+            {'model': node.relation_name, 'exports': tieout._exports_of(node), 'as_of': tieout._as_of()}) %}
     {% set changes = [] %}
     {% for change in (receipt or {}).get('changes', []) %}
         {% do changes.append(change ~ ' since ' ~ node.name ~ ' was built') %}

@@ -80,6 +80,11 @@ class Benchmark:
         with self._generated(Pair("window", 300_000, "csv")) as pair:
             window.compare(self.project, pair, self.folder, self.rounds)
 
+    def places(self) -> None:
+        from benchmark import places
+
+        places.compare(self.folder, self.rows // 100)
+
     def match(self) -> None:
         rows = self.rows // 10
         for crowd in (0, rows // 10):
@@ -148,7 +153,7 @@ class Benchmark:
 
 _USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "tables", "match", "bank")
 PARTS: dict[str, Callable[[Benchmark], None]] = {
-    name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "spark", "watch")
+    name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "places", "spark", "watch")
 }
 
 

@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 
 from tieout.sources.landed.options import Options
 from tieout.sources.landed.store import Store
-from tieout.sources.landing.export import Lander
+from tieout.sources.landing.lander import Lander
 
 
 def read_rows(path, wanted=(), **options):

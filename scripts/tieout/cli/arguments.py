@@ -27,7 +27,7 @@ def reading_of(arguments: Namespace, side: str | None = None) -> Reading:
 
     if side is None:
         return Reading(arguments.file, own=flags(""))
-    return Reading(getattr(arguments, side), side, own=flags(f"{side}_"), shared=flags(""))
+    return Reading(getattr(arguments, side), side, flags(f"{side}_"), flags(""), getattr(arguments, "as_of", None))
 
 
 def comparison_of(arguments: Namespace) -> Comparison:

@@ -31,6 +31,7 @@ SOURCE_FLAGS = {
     "trailer": ("TEMPLATE", "the last row, as in 'TOTAL,{rows},{total:amount}'; repeat for more rows"),
     "control_file": ("NAME", "a side file with control figures, as in '{file}.sha256'"),
     "control": ("TEMPLATE", "what the side file says, as in 'rows={rows}'; repeats"),
+    "credentials_env": ("PREFIX", "how the variables with a URL's credentials start (default: AWS, SFTP, ...)"),
     "url_env": ("VARIABLE", "read a table, named in place of the file, from the database URL in this variable"),
     "table": ("NAME", "the table to read from a database"),
     "query": ("SQL", "the query to read from a database"),

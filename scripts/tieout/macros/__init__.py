@@ -38,6 +38,12 @@ class Macros:
     def node(self, node: Node) -> Data:
         return self._data("_command_node", node)
 
+    def batch(self) -> str:
+        return self._text("_command_batch")
+
+    def secret(self, options: Data) -> str | None:
+        return self._call("_command_secret", options) or None
+
     def columns(self, relation: object) -> list[str]:
         return self._texts("_command_columns", relation)
 

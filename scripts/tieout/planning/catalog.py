@@ -15,6 +15,10 @@ from tieout.sources import databases, readers
 from tieout.sources.databases.catalog import Listed, tables_of
 from tieout.sources.landed.names import pair
 from tieout.sources.landed.options import Options
+from tieout.sources.places import walk
+from tieout.sources.places.archives import is_archive
+from tieout.sources.places.delta import LOG
+from tieout.sources.places.nodes import File, Folder
 from tieout.warehouse.scratch import Scratch
 
 _SUFFIXES = {suffix for known in readers.FORMATS.values() for suffix in known.suffixes}
@@ -81,12 +85,19 @@ def _pair_of(readings: dict[str, Reading], tables: dict[str, Listed | None]) -> 
 
 def _reading_of(whole: Reading, table: Listed | None, other: Listed) -> Reading:
     """A table that is missing would be named as the `other` is."""
-    if Path(whole.label).is_dir() and not _is_url(whole):
+    if table and "path" in table.options:
+        return replace(whole, label=table.options["path"])
+    if not (table or _is_url(whole) or databases.reads(Options(whole.label, _format(whole)))):
         name = Path(other.options.get("path", f"{other.name}.csv")).name
-        return replace(whole, label=table.options["path"] if table else str(Path(whole.label, name)))
+        return replace(whole, label=f"{whole.label.rstrip('/')}/{name}")
     options = table.options if table else {"table": other.name}
     label = (table or other).name if _is_url(whole) else whole.label
     return replace(whole, label=label, own={**whole.own, **{name: [value] for name, value in options.items()}})
+
+
+def _format(reading: Reading) -> str | None:
+    given = reading.own.get("format") or reading.shared.get("format")
+    return given[-1] if given else None
 
 
 def _is_url(reading: Reading) -> bool:
@@ -98,39 +109,48 @@ def _listed(scratch: Scratch, reading: Reading, schema: str | None) -> list[List
     with side.blamed():
         if {"table", "query"} & {*reading.own, *reading.shared}:
             raise TieoutError("--table and --query name one table. With --all-tables, choose with --include.")
-        options = Options.parse(side.source)
+        options = side.dated_options()
         if _is_url(reading):
             return tables_of(
                 options, scratch.project, schema or (None if reading.label == NO_SCHEMA else reading.label)
             )
-        if Path(reading.label).is_dir():
-            return _exports_in(Path(reading.label), options)
+        if folder := scratch.service.lander.finder.folder(options):
+            return _exports_in(folder, options)
         if databases.reads(options):
             return tables_of(options, scratch.project, schema)
-        raise TieoutError(f"{reading.label} is no folder, SQLite or DuckDB file. Name one, or a server with --url-env.")
+        raise TieoutError(
+            f"{reading.label} is no folder, zip, SQLite or DuckDB file. Name one, or a server with --url-env."
+        )
 
 
-def _exports_in(folder: Path, options: Options) -> list[Listed]:
-    """A file is a table, and so is a folder of files in one format."""
+def _exports_in(folder: Folder, options: Options) -> list[Listed]:
+    """A file is a table, and so is a zip file, a Delta table or a folder of files in one format."""
 
-    def suffix_of(path: Path) -> str | None:
+    def suffix_of(file: File) -> str | None:
+        path = Path(file.base_name)
         own = "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else path.suffixes[-1:])
-        return own if options.format or own.lower().removesuffix(".gz") in _SUFFIXES else None
+        return own if options.format or options.widths or own.lower().removesuffix(".gz") in _SUFFIXES else None
 
     found: list[tuple[str, str]] = []
     unread = []
-    for path in sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$"))):
-        if path.is_dir():
-            parts = (part for part in path.rglob("[!._]*") if part.is_file())
-            suffixes = sorted(set(filter(None, map(suffix_of, parts))))
-            found += [(path.name, f"{glob.escape(str(path))}/**/[!._]*{suffix}") for suffix in suffixes]
-            unread += [path.name] * (not suffixes)
-        elif (suffix := suffix_of(path)) is None:
-            unread.append(path.name)
+    for name, node in sorted(folder.children().items()):
+        if name.startswith((".", "~$", "__MACOSX")):
+            continue
+        whole = node.name.rstrip("/")
+        if is_archive(name) or (isinstance(node, Folder) and LOG in node.children()):
+            found.append((name[:-4] if is_archive(name) else name, whole))
+        elif isinstance(node, Folder):
+            kinds = {suffix_of(part) for part in walk.descendants([node], walk.is_data) if isinstance(part, File)}
+            suffixes = sorted(filter(None, kinds))
+            found += [(name, f"{glob.escape(whole)}/**/[!._]*{each}" if len(kinds) > 1 else whole) for each in suffixes]
+            unread += [name] * (not suffixes)
+        elif (suffix := suffix_of(node)) is None:
+            unread.append(name)
         else:
-            found.append((path.name.removesuffix(suffix), str(path)))
+            found.append((name.removesuffix(suffix), whole))
     if unread:
-        say(f"tieout: warning: {folder} also holds {', '.join(unread)}, in no format that is known by its name.")
+        place = folder.name.rstrip("/") or "."
+        say(f"tieout: warning: {place} also holds {', '.join(unread)}, in no format that is known by its name.")
     # Two files with one stem are two tables.
     counts = Counter(name for name, _ in found)
     return [Listed(name + Path(path).suffix * (counts[name] > 1), {"path": path}) for name, path in found]

@@ -32,6 +32,7 @@ class Reading:
     own: Mapping[str, list[str]] = field(default_factory=dict)
     shared: Mapping[str, list[str]] = field(default_factory=dict)
     """Those that were given for both sides."""
+    as_of: str | None = None
 
 
 @dataclass(frozen=True)

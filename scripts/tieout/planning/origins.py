@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tieout.sources import databases, readers
 from tieout.sources.landed.options import Options
 from tieout.sources.landing.export import Export
+from tieout.sources.landing.lander import format_of
 
 
 class Suits(NamedTuple):
@@ -16,16 +17,20 @@ class Suits(NamedTuple):
     """Modules of tieout.sources.readers, or `database`."""
 
 
-_REPORTS = ("settlement.stripe", "settlement.adyen")
-_STATEMENTS = ("settlement.camt", "settlement.mt940", "settlement.bai2")
+_REPORTS = tuple(f"settlement.{name}" for name in ("stripe", "adyen", "paypal", "shopify", "square"))
+_STATEMENTS = tuple(f"settlement.{name}" for name in ("camt", "mt940", "mt942", "bai2", "ofx"))
 _DELIMITED = Suits("delimited text, such as CSV", ("delimited", *_REPORTS))
-_GRID = Suits("delimited text and workbooks", ("delimited", "xlsx", *_REPORTS))
+_LINES = Suits("delimited and fixed-width text", (*_DELIMITED.readers, "fixed_width"))
+_WORKBOOK = Suits("a workbook", ("xlsx", "xls", *_REPORTS))
+_GRID = Suits("delimited text and workbooks", (*_LINES.readers, *_WORKBOOK.readers))
 SUITS = {
-    **dict.fromkeys(("separator", "quote", "escape", "quoting", "short_rows"), _DELIMITED),
+    **dict.fromkeys(("separator", "quote", "escape", "quoting"), _DELIMITED),
     **dict.fromkeys(("header_row", "columns"), _GRID),
     **dict.fromkeys(("table", "query"), Suits("a database", ("database",))),
-    "encoding": Suits("text files", (*_DELIMITED.readers, "json_records", *_STATEMENTS)),
-    "sheet": Suits("a workbook", ("xlsx", *_REPORTS)),
+    "short_rows": _LINES,
+    "widths": Suits("fixed-width text", ("fixed_width",)),
+    "encoding": Suits("text files", (*_LINES.readers, "xls", "json_records", *_STATEMENTS)),
+    "sheet": _WORKBOOK,
     "records": Suits("a JSON file", ("json_records",)),
 }
 """The flags that some sources would ignore."""
@@ -34,11 +39,10 @@ SUITS = {
 def takes(export: Export, options: Options, name: str) -> bool:
     if name not in SUITS or (name == "encoding" and options.control_file):
         return True
-    return any(
-        (readers.FORMATS[readers.format_of(part.path, options)].module if part.path else "database")
-        in SUITS[name].readers
-        for part in export.parts
+    modules = (
+        readers.FORMATS[format_of(part.file, options)].module if part.file else "database" for part in export.parts
     )
+    return any(module in SUITS[name].readers for module in modules)
 
 
 def origins(export: Export, options: Options, project: Path) -> dict[Hashable, str]:
@@ -48,9 +52,9 @@ def origins(export: Export, options: Options, project: Path) -> dict[Hashable, s
         place = re.sub(r"://.*@", "://", location) if "://" in location else _file(Path(location))
         return {(place, (options.table or "").lower(), options.query): export.parts[0].name}
     return {
-        (_file(part.path), part.landed.manifest.shape.get("sheet"), options.records): part.name
+        (part.file.origin, part.landed.manifest.shape.get("sheet"), options.records): part.name
         for part in export.parts
-        if part.path
+        if part.file
     }
 
 

@@ -111,7 +111,7 @@ class Plan:
     def _check_sides_differ(self, scratch: Scratch) -> None:
         left, right = (origins.origins(side.export, side.options, scratch.project) for side in self.sides.values())
         if shared := [name for origin, name in left.items() if origin in right]:
-            what = "table" if self.sides["left"].export.parts[0].path is None else "file"
+            what = "table" if self.sides["left"].export.parts[0].file is None else "file"
             more = f" and {len(shared) - 1:,} more" if len(shared) > 1 else ""
             self.sides["left"].warn(
                 f"both sides read the same {what}, {shared[0]}{more}, which is compared with itself."

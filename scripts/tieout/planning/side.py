@@ -60,12 +60,13 @@ class Side:
             del self.source["path"]
             if "query" not in self.source:
                 self.source.setdefault("table", label)
-        if "://" in label or not self.source.get("url_env", "unset").replace("_", "a").isalnum():
+        if problem := scratch.macros.secret({"path": label, **self.source}):
             with self.blamed():
-                raise TieoutError(
-                    "a URL must not be on the command line. "
-                    "Put it in an environment variable, and name that with --url-env."
-                )
+                raise TieoutError(f"the command line {problem}")
+        # The macros land it again, and must take the same day.
+        if reading.as_of and "{as_of" in label:
+            scratch.variables["tieout_as_of"] = reading.as_of
+        self._batch = scratch.macros.batch()
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -84,15 +85,18 @@ class Side:
             self._flags[name] = [*self._flags[name], f"{header}={value}"]
             self._values.pop(header, None)
 
+    def dated_options(self) -> Options:
+        return Options.parse(self.source).dated(self._batch)
+
     def hash_files(self) -> None:
         """Ahead of landing, which then says what is wrong with them."""
         with suppress(TieoutError):
-            if not databases.reads(options := Options.parse(self.source)):
+            if not databases.reads(options := self.dated_options()):
                 self._scratch.service.lander.hashes(options)
 
     def land(self, hints: Sequence[str]) -> None:
         with self.blamed():
-            self.options = Options.parse(self.source)
+            self.options = self.dated_options()
             self.export = self._scratch.service.lander.land(self.options, hints=hints)
         self.assume([])
 

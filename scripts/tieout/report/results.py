@@ -11,6 +11,7 @@ from tieout.planning.side import Side
 from tieout.report.check import Check
 from tieout.report.tables import Tables
 from tieout.report.verdicts import not_compared
+from tieout.sources.places.nodes import LocalFile
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
@@ -43,7 +44,7 @@ def check_inputs_are_safe(
     tables = [out / f"{result}.{suffix}" for result in results for suffix in ("csv", "parquet") if out]
     written = {Path(name).resolve() for name in (*tables, *files) if name}
     for name, part in ((name, part) for name, side in sides.items() for part in side.export.parts):
-        if part.path and part.path.resolve() in written:
+        if isinstance(part.file, LocalFile) and part.file.path().resolve() in written:
             raise TieoutError(
                 f"{name} side: the results would overwrite the input {part.name}. Write them somewhere else."
             )

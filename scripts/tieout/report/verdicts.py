@@ -1,18 +1,21 @@
 """Each check's verdict, from the run log."""
 
+import contextlib
 import datetime
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tieout.base.errors import TieoutError
 from tieout.history import chain
 from tieout.history.chain import Record
 from tieout.macros import Node
 from tieout.report.check import Check
+from tieout.sources import databases
 from tieout.sources.landed.options import Options
 from tieout.sources.landed.store import Store
-from tieout.sources.landing.changes import files_of
-from tieout.sources.landing.export import Lander
+from tieout.sources.places.finder import Finder, is_url
 from tieout.warehouse.connection import CheckModel, Warehouse
 
 _TREND_BATCHES = 30
@@ -93,13 +96,15 @@ def arrivals(warehouse: Warehouse, model: CheckModel, record: Record) -> list[st
     """Files that were written after the build. They cast no doubt on its verdict."""
     since = datetime.datetime.fromisoformat(record["run_at"]).timestamp()
     read = {file["sha256"] for file in record["inputs"] or ()}
-    lander, found = Lander(Store(Path()), warehouse.project), []
-    for source in model.above:
-        options = warehouse.macros.node(source)["export"]
-        for name in files_of(Options.parse(options), lander) if options else ():
-            path = warehouse.project / name
-            if path.stat().st_ctime > since and lander.sha256(path) not in read:
-                found.append(name)
+    found = []
+    with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
+        finder = Finder(Store(Path(folder)), warehouse.project)
+        for given in filter(None, (warehouse.macros.node(source)["export"] for source in model.above)):
+            options = Options.parse(given).dated(record["batch"])
+            # A report needs no credentials, and so looks at no URL.
+            with contextlib.suppress(TieoutError):
+                files = [] if databases.reads(options) or is_url(str(options.path)) else finder.files(options)
+                found += [file.name for file in files if file.written_at > since and file.sha256() not in read]
     names = ", ".join(found[:_FILES_NAMED]) + (f" and {len(found) - _FILES_NAMED} more" if found[_FILES_NAMED:] else "")
     return [f"New or changed since the build, and not checked: {names}."] if found else []
 

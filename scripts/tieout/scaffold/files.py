@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from tieout.base.errors import TieoutError
+from tieout.sources.places.finder import is_url
 
 
 def new_folder(project: Path, name: str) -> Path:
@@ -66,14 +67,14 @@ def jinja(value: Any) -> str:
 def source_options(options: dict[str, Any], start: Path, project: Path) -> dict[str, Any]:
     """The options with the path made to start from the project, and with nothing that dbt would render."""
     options = dict(options)
-    if "path" in options:
+    if "path" in options and not is_url(options["path"]):
         given = os.path.expanduser(options["path"])
         path = Path(os.path.abspath(start / given))
         if path.is_relative_to(project):
             options["path"] = path.relative_to(project).as_posix()
         else:
             options["path"] = (
-                str(path) if path.is_file() else os.path.normpath(Path(glob.escape(str(start.resolve()))) / given)
+                str(path) if path.exists() else os.path.normpath(Path(glob.escape(str(start.resolve()))) / given)
             )
     return {option: inert(value) for option, value in options.items()}
 

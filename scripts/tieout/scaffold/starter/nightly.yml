@@ -80,14 +80,16 @@ jobs:
           python -m pip install --quiet -c vendor/tieout-constraints.txt vendor/tieout-*.whl "${extra[@]}"
           dbt deps
 
-      # Add a step here that fetches tonight's exports.
+      # Unless the sources' paths are URLs, add a step here that fetches tonight's exports.
 
       - name: Build
         id: build
         timeout-minutes: 150 # leaves time to keep the history
-        # For a source with url_env:
+        # For a source with url_env, or with a URL as its path:
         # env:
         #   SHOP_DB_URL: ${{ secrets.SHOP_DB_URL }}
+        #   SFTP_KEY: ${{ secrets.SFTP_KEY }}
+        #   SFTP_KNOWN_HOSTS: ${{ secrets.SFTP_KNOWN_HOSTS }}
         run: dbt build
 
       - name: Report

@@ -61,6 +61,8 @@ def driver(package: str, options: Options, project: Path) -> tuple[ModuleType, s
     """The package's module for a source's database, and that database's URL or path."""
     scheme, location = _locate(options)
     if scheme in _SUFFIXES.values():
+        if "://" in location:
+            raise TieoutError("a database file must be on this disk. Fetch it first.")
         location = str(project / os.path.expanduser(location))
         if not os.path.isfile(location):
             raise UnavailableError("there is no such database file. Check its path.")

@@ -1,6 +1,7 @@
 """A source's `meta.tieout`."""
 
 import codecs
+import datetime
 import re
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -9,6 +10,7 @@ from tieout.base import limits
 from tieout.base.errors import TieoutError
 
 NO_HEADER = 0
+_DATE = re.compile(r"\{as_of([^{}]*)\}")
 _CHOICES = {"quoting": ("strict", "loose"), "short_rows": ("reject", "pad")}
 
 
@@ -32,6 +34,7 @@ class Options:
     trailer: tuple[str, ...] = ()
     control_file: str | None = None
     control: tuple[str, ...] = ()
+    credentials_env: str | None = None
     url_env: str | None = None
     table: str | None = None
     query: str | None = None
@@ -51,6 +54,8 @@ class Options:
             raise TieoutError("control says what to find in a side file. Name that file in control_file.")
         if options.url_env and (options.trailer or options.control_file):
             raise TieoutError("trailer and control_file are for files, and would not be checked. Remove them.")
+        if options.credentials_env and "://" not in str(options.path):
+            raise TieoutError("credentials_env is for a path that is a URL. Remove it.")
         if options.columns and options.header_row != NO_HEADER:
             raise TieoutError(
                 "columns names the columns of a file with no header. Set header_row (--header-row) to none."
@@ -59,6 +64,18 @@ class Options:
             raise TieoutError("separator must be another character than quote and escape.")
         # A quote that escapes a quote is the usual doubling.
         return replace(options, escape=None) if options.escape == options.quote else options
+
+    def dated(self, batch: str) -> "Options":
+        """With the batch's day where its path or its side file says {as_of}, {as_of-1} or {as_of:%Y/%m/%d}."""
+
+        def written(found: re.Match[str]) -> str:
+            if not (parts := re.fullmatch(r"([-+]\d{1,4})?(?::(.*%.*))?", found[1])):
+                raise TieoutError(f"{found[0]} is no date. Write {{as_of}}, {{as_of-1}} or {{as_of:%Y%m%d}}.")
+            moment = datetime.datetime.fromisoformat(batch) + datetime.timedelta(days=int(parts[1] or 0))
+            return moment.strftime(parts[2] or "%Y-%m-%d")
+
+        path, control_file = (text and _DATE.sub(written, text) for text in (self.path, self.control_file))
+        return replace(self, path=path, control_file=control_file)
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -3,17 +3,25 @@
 import hashlib
 import json
 import os
+import re
+import shutil
 import threading
+import time
 import uuid
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tieout import __version__
 from tieout.sources.landed.manifest import Manifest
+
+_Answer = TypeVar("_Answer")
+_NOTES_LAST_SECONDS = 40 * 86400
+"""Unused. That outlasts the time between two builds of a monthly check."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,10 @@ class Store:
     def forget_use(self) -> None:
         """A new dbt command has begun, and only the warehouse's models hold files now."""
         self._in_use.clear()
+        for note in self.folder.glob("notes/*"):
+            with suppress(OSError):
+                if note.stat().st_mtime < time.time() - _NOTES_LAST_SECONDS:
+                    note.unlink()
 
     def fetch(
         self, key: str, variant: str, suits: Callable[[Manifest], bool], read: Callable[[Path], Manifest]
@@ -70,13 +82,36 @@ class Store:
             scratch.write_text(json.dumps(content), encoding="utf-8")
             os.replace(scratch, self.folder / name)
 
+    def recall(self, key: str, work_out: Callable[[], _Answer]) -> _Answer:
+        """What an earlier command noted of a file, so that it need not be fetched again."""
+        note = self.folder / "notes" / key
+        with suppress(OSError, ValueError):
+            noted: _Answer = json.loads(note.read_bytes())
+            os.utime(note)
+            return noted
+        self.note(key, answer := work_out())
+        return answer
+
+    def note(self, key: str, answer: Any) -> None:
+        (self.folder / "notes").mkdir(parents=True, exist_ok=True)
+        self.write_json(f"notes/{key}", answer)
+
+    def temporary(self, suffix: str, owner: object) -> Path:
+        """A name for a file or folder that is removed with its owner."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self._use(key := uuid.uuid4().hex):
+            path = self.folder / f"{key}-copy{suffix}"
+        weakref.finalize(owner, _remove, path)
+        return path
+
     def clear_unless_named_in(self, text: str) -> None:
         """Deletes the landed files, and the remains of killed runs, whose key is not in the text."""
+        named = set(re.findall("([0-9a-f]{32})-", text))
         with self._lock:
             for path in self.folder.glob("?" * 32 + "-*"):
                 key = path.name[:32]
-                if key not in self._in_use and key not in text:
-                    path.unlink(missing_ok=True)
+                if key not in self._in_use and key not in named:
+                    _remove(path)
 
     def _publish(self, scratch: Path, stem: str, manifest: Manifest) -> Landed:
         # The manifest comes last, so a landing that was cut short is never found.
@@ -103,6 +138,10 @@ class Store:
                 yield path
             finally:
                 path.unlink(missing_ok=True)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
 
 
 def _load(described: Path) -> Landed | None:

@@ -6,7 +6,7 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.sources import databases
 from tieout.sources.landed.options import Options
-from tieout.sources.landing.export import Lander
+from tieout.sources.landing.lander import Lander
 
 
 def differences(then: Mapping[str, str | None], now: Mapping[str, str | None]) -> dict[str, str]:
@@ -20,7 +20,7 @@ def differences(then: Mapping[str, str | None], now: Mapping[str, str | None]) -
 
 def changes(receipt: dict[str, Any], exports: list[Options], lander: Lander) -> list[str]:
     # A receipt of the first release lists a file that came twice only once.
-    then = receipt.get("listed") or {file["name"]: file["sha256"] for file in receipt["files"] if file["path"]}
+    then = receipt.get("listed") or {file["name"]: file["sha256"] for file in receipt["files"] if file["sha256"]}
     now = {name: sha256 for options in exports for name, sha256 in listing(options, lander).items()}
     words = {"is new": "has arrived", "is gone": "has gone", "has other content": "has changed"}
     found = [f"{name} {words[change]}" for name, change in differences(then, now).items()]
@@ -38,10 +38,3 @@ def changes(receipt: dict[str, Any], exports: list[Options], lander: Lander) -> 
 
 def listing(options: Options, lander: Lander) -> dict[str, str]:
     return {} if databases.reads(options) else lander.hashes(options)
-
-
-def files_of(options: Options, lander: Lander) -> list[str]:
-    try:
-        return [] if databases.reads(options) else lander.files(str(options.path))
-    except TieoutError:
-        return []

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.names import Names, check_header
 from tieout.sources.landed.options import Options
+from tieout.sources.places.nodes import File, Folder, Node
+from tieout.sources.places.walk import side_file_name
 
 _NUMBER = r"[-+(]?[^\w\s.,;|\"]?\d(?:[\d.,'’\u00a0]*\d)?[-)]?"
 _SHA256 = r"\b[0-9a-f]{64}\b"
@@ -27,11 +28,20 @@ class Control:
     difference: str | None = None
 
 
-def controls_of(name: str, path: Path, sha256: str, manifest: Manifest, options: Options) -> list[Control]:
+def controls_of(file: File, manifest: Manifest, options: Options) -> list[Control]:
+    name, described = file.name, file
     stated = [("trailer", *figure) for figure in _in_trailer(manifest, options)]
     if options.control_file:
-        side_file = path.parent / options.control_file.replace("{file}", path.name).replace("{stem}", path.stem)
-        stated += [(f"side file {side_file.name}", *figure) for figure in _in_side_file(side_file, path.name, options)]
+        # A zip file's own side file stands for its members.
+        if not (side_file := _side_file(file, options)) and file.archive:
+            side_file = _side_file(described := file.archive, options)
+        if not side_file:
+            raise TieoutError(
+                f"its side file {side_file_name(file, options)} is missing. "
+                "Put it beside the export, or check control_file."
+            )
+        figures = _in_side_file(side_file, described.base_name, options)
+        stated += [(f"side file {side_file.base_name}", *figure) for figure in figures]
     controls = [
         Control(name, own["origin"], own["figure"], own["stated"], own["found"], difference=own.get("difference"))
         for own in (manifest.settlement.controls if manifest.settlement else ())
@@ -41,7 +51,7 @@ def controls_of(name: str, path: Path, sha256: str, manifest: Manifest, options:
             count = int(re.sub(r"\.0$|\D", "", text))
             controls.append(Control(name, origin, "the number of rows", str(count), str(manifest.rows)))
         elif placeholder == "sha256":
-            controls.append(Control(name, origin, "the SHA-256", text.lower(), sha256))
+            controls.append(Control(name, origin, "the SHA-256", text.lower(), described.sha256()))
         else:
             wanted = placeholder.removeprefix("total:")
             check_header(manifest.names, [wanted], manifest.shape.get("header_row"))
@@ -69,21 +79,26 @@ def _in_trailer(manifest: Manifest, options: Options) -> list[tuple[str, str, bo
     return figures
 
 
-def _in_side_file(side_file: Path, file_name: str, options: Options) -> list[tuple[str, str, bool]]:
-    if not side_file.is_file():
-        raise TieoutError(
-            f"its side file {side_file.name} is missing. Put it beside the export, or check control_file."
-        )
-    if side_file.stat().st_size > limits.LINE_CHARACTERS:
-        raise limits.too_long(f"its side file {side_file.name}")
-    text = side_file.read_text(encoding=options.encoding, errors="replace")
+def _side_file(file: File, options: Options) -> File | None:
+    *folders, name = side_file_name(file, options).split("/")
+    node: Node | None = file.folder
+    for folder in folders:
+        node = node.toward(folder or "/") if isinstance(node, Folder) else None
+    node = node.child(name) if isinstance(node, Folder) else None
+    return node if isinstance(node, File) else None
+
+
+def _in_side_file(side_file: File, file_name: str, options: Options) -> list[tuple[str, str, bool]]:
+    if side_file.size > limits.LINE_CHARACTERS:
+        raise limits.too_long(f"its side file {side_file.base_name}")
+    text = side_file.text(options.encoding)
     figures = []
     for template in options.control or ("{sha256}",):
         regex, placeholders = _compile(template, file_name, total=_NUMBER)
         matches = {match.groups() for match in regex.finditer(text)}
         if len(matches) != 1 or not placeholders:
             raise TieoutError(
-                f"its side file {side_file.name} must give the figures of '{template}' once, and gives them "
+                f"its side file {side_file.base_name} must give the figures of '{template}' once, and gives them "
                 f"{len(matches) if placeholders else 0} times. "
                 f"Set control to what it says, such as 'rows={{rows}}' or '{{sha256}} {{file}}'."
             )

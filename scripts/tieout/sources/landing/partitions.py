@@ -22,6 +22,7 @@ def partition_of(name: str, pattern: str) -> Partition:
     parts = PurePath(os.path.expanduser(pattern)).parts
     fixed = list(itertools.takewhile(lambda part: not glob.has_magic(re.sub(r"\[[*?[]\]", "", part)), parts))
     folders = () if PurePath(name).parts == parts else PurePath(name).parts[len(fixed) : -1]
+    folders = tuple(re.sub(r"(?i)\.zip$", "", folder) for folder in folders)
     pairs = [found.groups() for folder in folders if (found := re.fullmatch("([^=]+)=(.*)", folder, re.DOTALL))]
     keys = distinct([_unescaped(key) for key, _ in pairs])
     return {key: None if value == _NULL else _unescaped(value) for key, (_, value) in zip(keys, pairs, strict=True)}

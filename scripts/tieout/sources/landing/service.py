@@ -18,8 +18,10 @@ from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.options import Options
 from tieout.sources.landed.store import Store, digest
 from tieout.sources.landing.changes import changes, listing
-from tieout.sources.landing.export import Lander, Part
+from tieout.sources.landing.export import Part
 from tieout.sources.landing.fetching import Fetching
+from tieout.sources.landing.lander import Lander
+from tieout.sources.places.nodes import LocalFile
 
 Request = dict[str, Any]
 Chain = Callable[[DuckDBPyConnection, str], list[str]]
@@ -96,7 +98,7 @@ class Service:
         if request["model"] in self.supplied:
             return self.supplied[request["model"]](request["wanted"])
         try:
-            options = Options.parse(request["options"])
+            options = Options.parse(request["options"]).dated(request["as_of"])
         except TieoutError as error:
             raise TieoutError(f"{request['source']}: {error}") from None
         listed = listing(options, self.lander)
@@ -152,7 +154,9 @@ class Service:
         model = request["model"]
         files = self._attempts.get(model, []) if request["is_broken"] else self._received(model) or []
         return [
-            {"file": file["name"], **{name: file.get(name) for name in ("sha256", "rows", "control")}} for file in files
+            {"file": file["name"], **{name: file.get(name) for name in ("sha256", "rows", "control")}}
+            | ({"version": file["version"]} if file.get("version") is not None else {})
+            for file in files
         ]
 
     def _chain(self, request: Request) -> list[str]:
@@ -181,12 +185,13 @@ class Service:
             return None
         files = receipt["files"]
         if "exports" in request:
-            return {"changes": changes(receipt, list(map(Options.parse, request["exports"])), self.lander)}
+            exports = [Options.parse(options).dated(request["as_of"]) for options in request["exports"]]
+            return {"changes": changes(receipt, exports, self.lander)}
         # A file that has been archived since is no fault: its landed copy stands.
         present = [file for file in files if file["path"] and Path(file["path"]).is_file()]
         return {
             "rows": sum(file["rows"] for file in files),
-            "changed_files": sum(self.lander.sha256(Path(file["path"])) != file["sha256"] for file in present),
+            "changed_files": sum(self.lander.finder.sha256(Path(file["path"])) != file["sha256"] for file in present),
             "identity": digest([(file["name"], file["sha256"] or file["landed"]) for file in files]),
             "origins": {file["origin"]: file["name"] for file in files if "origin" in file},
         }
@@ -204,8 +209,9 @@ class Service:
 def _entry(part: Part) -> dict[str, Any]:
     return {
         "name": part.name,
-        "path": str(part.path.resolve()) if part.path else None,
+        "path": str(part.file.path().resolve()) if isinstance(part.file, LocalFile) else None,
         "sha256": part.sha256,
+        "version": part.landed.manifest.shape.get("version"),
         "landed": part.landed.parquet.name,
         "rows": part.landed.manifest.rows,
         "lines": part.landed.manifest.lines,
@@ -217,5 +223,7 @@ def _entry(part: Part) -> dict[str, Any]:
 
 def _origin(part: Part, options: Options) -> str:
     """The same for two sources that name the same rows, however each spells its path."""
-    place = part.path.resolve() if part.path else options.url_env or os.path.normpath(str(options.path))
+    place = part.file.origin if part.file else options.url_env or os.path.normpath(str(options.path))
+    # A receipt outlives an inode's number.
+    place = part.file.path().resolve() if isinstance(part.file, LocalFile) else place
     return digest(str(place), options.sheet, options.records, options.table and options.table.lower(), options.query)

@@ -1,0 +1,128 @@
+"""Lands every file of a source, or its table."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tieout.base.errors import TieoutError
+from tieout.sources import databases, readers
+from tieout.sources.landed.manifest import Manifest
+from tieout.sources.landed.names import Names, check_header, pair
+from tieout.sources.landed.options import Options
+from tieout.sources.landed.store import Store, digest
+from tieout.sources.landing.controls import controls_of
+from tieout.sources.landing.export import Export, Part
+from tieout.sources.landing.partitions import Partition, contradictions, partition_of
+from tieout.sources.places.delta import DeltaTable
+from tieout.sources.places.finder import Finder
+from tieout.sources.places.nodes import CHANGED, File
+from tieout.sources.places.walk import blamed
+
+
+def format_of(file: File, options: Options) -> str:
+    return "delta" if isinstance(file, DeltaTable) else readers.format_of(Path(file.base_name), options)
+
+
+class Lander:
+    """Lands exports for one dbt command, in which a file is hashed once and a table read once."""
+
+    def __init__(self, store: Store, project: Path, *, may_link: bool = False) -> None:
+        self._may_link = may_link
+        self._store = store
+        self._project = project
+        self.finder = Finder(store, project)
+        self._tables: dict[Options, Part] = {}
+
+    def land(self, options: Options, wanted: Sequence[str] = (), hints: Sequence[str] = ()) -> Export:
+        """`wanted` columns must be there. They and the `hints` show which row is the header."""
+        if databases.reads(options):
+            return Export([self.land_table(options)])
+        parts: dict[tuple[Any, ...], Part] = {}
+        warnings = []
+        versions: dict[str, tuple[str, str]] = {}
+        for file in self.finder.files(options):
+            name, partition = file.name, partition_of(file.name, str(options.path))
+            with blamed(name):
+                part = self._land_file(file, options, partition, wanted, hints)
+            first = parts.setdefault((part.sha256, *part.partition.items()), part)
+            if first is not part:
+                warnings.append(f"{name} has the same bytes as {first.name}, and counts once.")
+                first.controls += [replace(control, file=first.name) for control in part.controls]
+            warnings += [f"{name}: {warning}" for warning in part.landed.manifest.warnings]
+            for column in () if part.landed.manifest.settlement else contradictions(part.landed, partition):
+                warnings.append(
+                    f"{name}: column '{column}' is not written as its folder's name has it. The file's values are read."
+                )
+            if unread := part.landed.manifest.shape.get("unread_sheets"):
+                warnings.append(
+                    f"{name}: these sheets are not read: {', '.join(unread)}. "
+                    "Name the one to read with sheet (--sheet)."
+                )
+            if first is part and (settlement := part.landed.manifest.settlement):
+                warnings += [f"{name}: {warning}" for warning in settlement.warnings]
+                for batch, content in settlement.versions.items():
+                    other, expected = versions.setdefault(batch, (name, content))
+                    if content != expected:
+                        raise TieoutError(
+                            f"{name}: its {batch} has other rows than that in {other}. Keep only the right file."
+                        )
+            hints = hints or part.landed.manifest.names
+        return Export(list(parts.values()), warnings)
+
+    def hashes(self, options: Options) -> dict[str, str]:
+        """Those of the source's files that can be opened."""
+        found = {}
+        with contextlib.suppress(TieoutError, OSError):
+            for file in self.finder.files(options) if options.path else ():
+                found[file.name] = file.sha256()
+        return found
+
+    def _land_file(
+        self, file: File, options: Options, partition: Partition, wanted: Sequence[str], hints: Sequence[str]
+    ) -> Part:
+        reading = replace(options, format=format_of(file, options))
+        if isinstance(file, DeltaTable):
+            reading = replace(reading, delta_version=file.number)
+        elif options.delta_version is not None or options.format == "delta":
+            raise TieoutError("it is no Delta table. Name the folder that holds _delta_log, or remove that option.")
+        sha256 = file.sha256()
+        expected = sorted({*wanted, *hints})
+        # The reader stops at once on a missing column, but a folder or a nested column may yet supply the others.
+        plain = [column for column in wanted if "." not in column and not Names(partition).find(column)]
+
+        def read(target: Path) -> Manifest:
+            manifest = readers.read(readers.Job(file.path(), target, reading, plain, expected, self._may_link))
+            if file.has_changed() or file.sha256() != sha256:
+                raise TieoutError(CHANGED)
+            return manifest
+
+        def suits(manifest: Manifest) -> bool:
+            return "header_row" not in manifest.shape or len(pair(expected, manifest.names)) == len(expected)
+
+        how = asdict(replace(reading, path=None, control_file=None, control=(), credentials_env=None))
+        landed = self._store.fetch(digest(sha256, how, readers.REVISION), digest(expected)[:8], suits, read)
+        # A settlement file's columns are fixed, and one that is sent again is the same file in any folder.
+        own = Names(landed.manifest.names)
+        partition = {
+            key: value for key, value in partition.items() if not (own.find(key) or landed.manifest.settlement)
+        }
+        part = Part(file.name, landed, file, sha256, partition=partition)
+        part.offer(wanted)
+        if not landed.manifest.is_sparse:
+            check_header([column.name for column in part.columns], wanted, landed.manifest.shape.get("header_row"))
+        part.controls = controls_of(file, landed.manifest, options)
+        return part
+
+    def land_table(self, options: Options, read: Callable[[Path], Manifest] | None = None) -> Part:
+        """`read` is for a caller that has a connection of its own."""
+        if options not in self._tables:
+            name = f"{options.table or 'the query'} in {options.path or options.url_env}"
+            try:
+                landed = self._store.add(read or partial(databases.read, options, self._project))
+            except TieoutError as error:
+                raise TieoutError(f"{name}: {error}") from None
+            self._tables[options] = Part(name, landed)
+        return self._tables[options]

@@ -1,0 +1,128 @@
+"""From a source's path to its files."""
+
+import glob
+import os
+import re
+import threading
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tieout.base.errors import TieoutError
+from tieout.sources.landed.options import Options
+from tieout.sources.landed.store import Store
+from tieout.sources.places import walk
+from tieout.sources.places.delta import DeltaTable
+from tieout.sources.places.nodes import Copies, File, Folder, LocalFile, LocalFolder, Node
+from tieout.sources.places.remote import Host
+from tieout.sources.places.services import SERVICES
+
+
+def is_url(path: str) -> bool:
+    return "://" in path
+
+
+class Finder:
+    """For one command, which sees a URL as it was at its first look."""
+
+    def __init__(self, store: Store, project: Path) -> None:
+        self._project, self._copies = project, Copies(store)
+        self._hosts: dict[tuple[str, str, str | None], Host] = {}
+        self._fetched: dict[Options, list[File] | str] = {}
+        self._locks: dict[Options, threading.Lock] = {}
+
+    def files(self, options: Options) -> list[File]:
+        """Those at a URL are hashed by now, and were all there before and after that."""
+        if not is_url(str(options.path)):
+            return self.listed(options)
+        with self._locks.setdefault(options, threading.Lock()):
+            if options not in self._fetched:
+                try:
+                    self._fetched[options] = self._fetch(options)
+                except TieoutError as error:
+                    self._fetched[options] = str(error)
+        if isinstance(found := self._fetched[options], str):
+            raise TieoutError(found)
+        return found
+
+    def listed(self, options: Options) -> list[File]:
+        """As they are now. Nothing is fetched, unless it says what the files are."""
+        pattern, nodes = str(options.path), self.nodes(options)
+        # Beside files, the folders that a glob matches are no part of the export.
+        tables = [node for node in nodes if isinstance(node, File)] or (() if pattern.endswith("**") else nodes)
+        files: list[File] = []
+        for node in tables:
+            if folder := walk.as_folder(node, self._copies):
+                files += walk.table_in(folder, options, self._copies)
+            elif isinstance(node, File):
+                files.append(node)
+        if not files:
+            problem = "no file matches this glob" if glob.has_magic(pattern) else "no such file"
+            problem = "it holds no file with data" if tables else problem
+            is_whole = is_url(pattern) or os.path.isabs(os.path.expanduser(pattern))
+            start = "" if is_whole else f", which starts from {self._project.resolve()}"
+            raise TieoutError(f"{pattern}: {problem}. Check the path{start}.")
+        return sorted(files, key=lambda file: file.name)
+
+    def nodes(self, options: Options) -> list[Node]:
+        """The files and folders that the path itself names."""
+        pattern = str(options.path)
+        if is_url(pattern):
+            host, inside = self._host(options)
+            root, parts = host.root(), inside.split("/")
+        else:
+            path = os.path.expanduser(pattern).replace(os.sep, "/")
+            anchor = path[: len(Path(path).anchor)]
+            root, parts = LocalFolder(anchor, self._project / anchor, self._copies), path[len(anchor) :].split("/")
+        parts = [part for part in parts if part]
+        # A name such as "orders [1].csv" is no glob.
+        plain = "[" in pattern and "*" not in pattern and walk.match(root, [*map(glob.escape, parts)], self._copies)
+        return plain or walk.match(root, parts, self._copies)
+
+    def folder(self, options: Options) -> Folder | None:
+        """The one folder or zip file that the path names."""
+        nodes = self.nodes(options)
+        return walk.as_folder(nodes[0], self._copies) if len(nodes) == 1 else None
+
+    def sha256(self, path: Path) -> str:
+        return LocalFile(str(path), path, LocalFolder("", path.parent, self._copies), self._copies).sha256()
+
+    def _fetch(self, options: Options) -> list[File]:
+        host, inside = self._host(options)
+        with walk.blamed(str(options.path)):
+            uploads = host.uploads(inside.rstrip("/"))
+        for key in uploads:
+            raise walk.unfinished(host.root().name + key)
+        copied = len(self._copies.paths)
+        files = self.listed(options)
+        walk.together(_hash, [each for file in files for each in _pieces(file)])
+        # A Delta table's log says what is whole, and it may go on while one version is read.
+        if len(self._copies.paths) > copied and not isinstance(files[0], DeltaTable):
+            then, now = ({(file.name, file.version) for file in each} for each in (files, self.listed(options)))
+            for name, _ in sorted(then ^ now):
+                raise TieoutError(
+                    f"{name} came, went or changed while the export was read, so that is still being uploaded. "
+                    "Build again once it is complete."
+                )
+        return files
+
+    def _host(self, options: Options) -> tuple[Host, str]:
+        # A question mark is a wildcard here, and no query.
+        scheme, place, inside = re.findall(r"(?s)^(.*?)://([^/]*)/?(.*)", str(options.path))[0]
+        if scheme not in SERVICES:
+            raise TieoutError(
+                f"a path's URL must start with one of {', '.join(f'{each}://' for each in SERVICES)}. "
+                "For a database, put the URL in an environment variable, and name that with url_env (--url-env)."
+            )
+        key = (scheme, place, options.credentials_env)
+        if key not in self._hosts:
+            self._hosts.setdefault(key, Host(urlsplit(f"{scheme}://{place}"), options.credentials_env, self._copies))
+        return self._hosts[key], inside
+
+
+def _pieces(file: File) -> list[File]:
+    return [*file.data.values()] if isinstance(file, DeltaTable) else [file]
+
+
+def _hash(file: File) -> None:
+    with walk.blamed(file.name):
+        file.sha256()

@@ -47,6 +47,6 @@ lock:
 	$(LOCK) --all-extras --group build --group dev --group browser -o requirements/all.tmp
 	$(LOCK) -c requirements/all.tmp --group build -o requirements/base.lock
 	$(LOCK) -c requirements/all.tmp --group dev -o requirements/dev.lock
-	$(LOCK) -c requirements/all.tmp --extra postgres --extra mysql --extra nats --extra s3 --extra sftp --extra delta --group browser --extra dbt-postgres --extra dbt-spark -o requirements/engines.lock
+	$(LOCK) -c requirements/all.tmp --extra postgres --extra mysql --extra nats --extra s3 --extra sftp --extra delta --group browser --extra dbt-postgres --extra dbt-spark --extra dbt-trino -o requirements/engines.lock
 	$(LOCK) -c requirements/all.tmp --extra bench --extra s3 --extra sftp --extra delta -o requirements/bench.lock
 	rm requirements/all.tmp

@@ -1,4 +1,4 @@
-{% macro duckdb___is_in_catalog(relation) %}
+{% macro duckdb__tieout_is_in_catalog(relation) %}
     {% set exists %}
         select 1 from information_schema.tables
         where lower(table_catalog) = lower({{ tieout._literal(relation.database) }})
@@ -8,7 +8,7 @@
     {{ return(relation.external or run_query(exists).rows | length > 0) }}
 {% endmacro %}
 
-{% macro duckdb___describe(relation) %}
+{% macro duckdb__tieout_describe(relation) %}
     {% if not tieout._exists(relation) %}
         {{ return([]) }}
     {% endif %}
@@ -16,25 +16,25 @@
         ~ relation.render() ~ ')').rows) }}
 {% endmacro %}
 
-{% macro duckdb___type_sql(type) %}
+{% macro duckdb__tieout_type_sql(type) %}
     {{ return('varchar' if type.name == 'text' else type.name | replace(',', ', ')
         if type.family == 'decimal' else type.name) }}
 {% endmacro %}
 
-{% macro duckdb___lacks(action, type) %}{{ return(none) }}{% endmacro %}
+{% macro duckdb__tieout_lacks(action, type) %}{{ return(none) }}{% endmacro %}
 
-{% macro duckdb___try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
+{% macro duckdb__tieout_try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
 
-{% macro duckdb___float_text(number) %}{{ return(tieout._cast(number, 'text')) }}{% endmacro %}
+{% macro duckdb__tieout_float_text(number) %}{{ return(tieout._cast(number, 'text')) }}{% endmacro %}
 
 {# A type with no digit before the point would print .50. #}
-{% macro duckdb___decimal_text(number, type) %}
+{% macro duckdb__tieout_decimal_text(number, type) %}
     {% set text = tieout._cast(number, 'text') %}
     {{ return('replace(' ~ text ~ ", '.', '0.')" if type.scale == type.precision else text) }}
 {% endmacro %}
 
 {# Text may have the collation nocase, and one month equals thirty days, also inside a list or struct. #}
-{% macro duckdb___exact(value, type) %}
+{% macro duckdb__tieout_exact(value, type) %}
     {% if type.family == 'text'
         or (type.family == 'other' and modules.re.search('(?i)varchar|interval|variant', type.name)) %}
         {{ return('(' ~ tieout._cast(value, 'text') ~ ' collate "binary")') }}
@@ -42,17 +42,19 @@
     {{ return(value) }}
 {% endmacro %}
 
-{% macro duckdb___sorted_json(text) %}{{ return(tieout._cast('json_normalize(' ~ text ~ ')', 'text')) }}{% endmacro %}
+{% macro duckdb__tieout_sorted_json(text) %}
+    {{ return(tieout._cast('json_normalize(' ~ text ~ ')', 'text')) }}
+{% endmacro %}
 
-{% macro duckdb___matches(text, regex) %}
+{% macro duckdb__tieout_matches(text, regex) %}
     {{ return('regexp_full_match(' ~ text ~ ', ' ~ tieout._literal(regex) ~ ')') }}
 {% endmacro %}
 
-{% macro duckdb___replace_all(text, regex, replacement='') %}
+{% macro duckdb__tieout_replace_all(text, regex, replacement='') %}
     {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement, 'g']) ~ ')') }}
 {% endmacro %}
 
-{% macro duckdb___utc_clock(instant, type) %}
+{% macro duckdb__tieout_utc_clock(instant, type) %}
     {% set unit = ('make_timestamp_ns(epoch_ns(' if type.name == 'timestamptz_ns' else 'make_timestamp(epoch_us(') %}
     {{ return(tieout._case(
         [('isfinite(cast(' ~ instant ~ ' as timestamptz))' if type.name == 'timestamptz_ns'
@@ -61,15 +63,15 @@
     )) }}
 {% endmacro %}
 
-{% macro duckdb___seconds(value, type) %}
+{% macro duckdb__tieout_seconds(value, type) %}
     {{ return('epoch_ns(' ~ value ~ ') * 0.000000001' if type.name.endswith('_ns')
         else 'epoch_us(' ~ value ~ ') * 0.000001') }}
 {% endmacro %}
 
 {# Grouping by a 64-bit number is faster and smaller than grouping by a text key. #}
-{% macro duckdb___fingerprint(keys) %}{{ return(['hash(' ~ keys | join(', ') ~ ')']) }}{% endmacro %}
+{% macro duckdb__tieout_fingerprint(keys) %}{{ return(['hash(' ~ keys | join(', ') ~ ')']) }}{% endmacro %}
 
-{% macro duckdb___count_up_to(count) %}{{ return('unnest(generate_series(1, ' ~ count ~ '))') }}{% endmacro %}
+{% macro duckdb__tieout_count_up_to(count) %}{{ return('unnest(generate_series(1, ' ~ count ~ '))') }}{% endmacro %}
 
 {# The database is named after its file, and the view must work in a copy too. #}
-{% macro duckdb___beside(relation) %}{{ return(tieout._identifier(relation.identifier)) }}{% endmacro %}
+{% macro duckdb__tieout_beside(relation) %}{{ return(tieout._identifier(relation.identifier)) }}{% endmacro %}

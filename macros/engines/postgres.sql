@@ -1,4 +1,4 @@
-{% macro postgres___describe(relation) %}
+{% macro postgres__tieout_describe(relation) %}
     {% set columns %}
         select
             attname,
@@ -15,14 +15,14 @@
     {{ return(run_query(columns).rows) }}
 {% endmacro %}
 
-{% macro postgres___type_sql(type) %}
+{% macro postgres__tieout_type_sql(type) %}
     {{ return({'double': 'double precision', 'float': 'real', 'blob': 'bytea', 'tinyint': 'smallint'}.get(type.name,
         type.name)) }}
 {% endmacro %}
 
-{% macro postgres___max_precision() %}{{ return(1000) }}{% endmacro %}
+{% macro postgres__tieout_max_precision() %}{{ return(1000) }}{% endmacro %}
 
-{% macro postgres___lacks(action, type) %}
+{% macro postgres__tieout_lacks(action, type) %}
     {% if action == 'read' and type.family == 'json' %}
         {{ return('PostgreSQL 15 cannot tell whether text is JSON without failing the query') }}
     {% elif type.family == 'integer' and type.name not in ('smallint', 'integer', 'bigint') %}
@@ -32,7 +32,7 @@
 {% endmacro %}
 
 {# There is no try_cast, so the range or the calendar is checked before the cast. #}
-{% macro postgres___try_cast(text, type) %}
+{% macro postgres__tieout_try_cast(text, type) %}
     {% set number = 'cast(' ~ text ~ ' as numeric)' %}
     {% if type.family == 'integer' %}
         {% set bound = 2 ** {'smallint': 15, 'integer': 31, 'bigint': 63}[type.name] %}
@@ -52,23 +52,23 @@
     {{ return(tieout._when(fits, tieout._cast(text, type))) }}
 {% endmacro %}
 
-{% macro postgres___hex(bytes) %}{{ return('encode(' ~ bytes ~ ", 'hex')") }}{% endmacro %}
+{% macro postgres__tieout_hex(bytes) %}{{ return('encode(' ~ bytes ~ ", 'hex')") }}{% endmacro %}
 
 {# A full join refuses `is not distinct from`, but arrays take NULL as equal to NULL, and hash. #}
-{% macro postgres___joins(one, other) %}{{ return('array[' ~ one ~ '] = array[' ~ other ~ ']') }}{% endmacro %}
+{% macro postgres__tieout_joins(one, other) %}{{ return('array[' ~ one ~ '] = array[' ~ other ~ ']') }}{% endmacro %}
 
-{% macro postgres___exact(value, type) %}
+{% macro postgres__tieout_exact(value, type) %}
     {{ return('(cast(' ~ value ~ ' as text) collate "C")' if type.family in ('text', 'other') else value) }}
 {% endmacro %}
 
-{% macro postgres___groupable(value, type) %}
+{% macro postgres__tieout_groupable(value, type) %}
     {{ return('cast(' ~ value ~ ' as text)' if type.family in ('json', 'other') else value) }}
 {% endmacro %}
 
-{% macro postgres___sorted_json(text) %}{{ return('cast(cast(' ~ text ~ ' as jsonb) as text)') }}{% endmacro %}
+{% macro postgres__tieout_sorted_json(text) %}{{ return('cast(cast(' ~ text ~ ' as jsonb) as text)') }}{% endmacro %}
 
 {# Under the collation "C", lower() would know only ASCII. #}
-{% macro postgres___lower_case(text) %}
+{% macro postgres__tieout_lower_case(text) %}
     {{ return('(lower((' ~ text ~ ') collate "und-x-icu") collate "C")') }}
 {% endmacro %}
 
@@ -77,28 +77,30 @@
     {{ return(tieout._literal(modules.re.sub('\\\\x\\{(\\w{4})\\}', '\\\\u\\1', regex | replace('\\d', '[0-9]')))) }}
 {% endmacro %}
 
-{% macro postgres___matches(text, regex) %}
+{% macro postgres__tieout_matches(text, regex) %}
     {{ return('(' ~ text ~ ' ~ ' ~ tieout._postgres_regex('^(?:' ~ regex ~ ')$') ~ ')') }}
 {% endmacro %}
 
-{% macro postgres___replace_all(text, regex, replacement='') %}
+{% macro postgres__tieout_replace_all(text, regex, replacement='') %}
     {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._postgres_regex(regex) ~ ', '
         ~ tieout._literal(replacement) ~ ", 'g')") }}
 {% endmacro %}
 
-{% macro postgres___utc_clock(instant, type) %}{{ return("timezone('UTC', " ~ instant ~ ')') }}{% endmacro %}
+{% macro postgres__tieout_utc_clock(instant, type) %}{{ return("timezone('UTC', " ~ instant ~ ')') }}{% endmacro %}
 
-{% macro postgres___seconds(value, type) %}{{ return('extract(epoch from ' ~ value ~ ')') }}{% endmacro %}
+{% macro postgres__tieout_seconds(value, type) %}{{ return('extract(epoch from ' ~ value ~ ')') }}{% endmacro %}
 
-{% macro postgres___stepwise() %}{{ return('as materialized') }}{% endmacro %}
+{% macro postgres__tieout_stepwise() %}{{ return('as materialized') }}{% endmacro %}
 
-{% macro postgres___from_hex(text) %}{{ return("cast(cast('x' || lpad(" ~ text
+{% macro postgres__tieout_from_hex(text) %}{{ return("cast(cast('x' || lpad(" ~ text
     ~ ", 15, '0') as bit(60)) as bigint)") }}{% endmacro %}
 
-{% macro postgres___sha256(text) %}{{ return('encode(sha256(convert_to(' ~ text ~ ", 'UTF8')), 'hex')") }}{% endmacro %}
+{% macro postgres__tieout_sha256(text) %}
+    {{ return('encode(sha256(convert_to(' ~ text ~ ", 'UTF8')), 'hex')") }}
+{% endmacro %}
 
 {# Compiling these long expressions takes PostgreSQL several times as long as running them. It has no statistics on a
    key in its exact form, and would sort a whole side to join it with a few keys. #}
-{% macro postgres___prepare_session() %}
+{% macro postgres__tieout_prepare_session() %}
     {% do run_query('set jit = off; set enable_mergejoin = off') if flags.WHICH in ('run', 'build', 'test', 'retry') %}
 {% endmacro %}

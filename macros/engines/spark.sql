@@ -1,5 +1,5 @@
 {# Spark's `timestamp` is an instant, and `timestamp_ntz` a clock. #}
-{% macro spark___describe(relation) %}
+{% macro spark__tieout_describe(relation) %}
     {% set columns = [] %}
     {% for column in adapter.get_columns_in_relation(relation) if column.name not in columns | map('first') %}
         {% do columns.append((column.name, {'timestamp': 'timestamptz', 'timestamp_ntz': 'timestamp'}.get(column.dtype,
@@ -8,10 +8,10 @@
     {{ return(columns) }}
 {% endmacro %}
 
-{% macro spark___identifier(name) %}{{ return('`' ~ name | replace('`', '``') ~ '`') }}{% endmacro %}
+{% macro spark__tieout_identifier(name) %}{{ return('`' ~ name | replace('`', '``') ~ '`') }}{% endmacro %}
 
 {# A backslash escapes, and ${...} would be replaced by a setting or an environment variable. #}
-{% macro spark___literal(text) %}
+{% macro spark__tieout_literal(text) %}
     {% set escaped = namespace(text=text | string) %}
     {% for plain, escape in [('\\', '\\\\'), ("'", "\\'"), ('${', '$\\u007B'), ('\t', '\\t'), ('\n', '\\n'),
         ('\r', '\\r'), ('\u00a0', '\\u00A0')] %}
@@ -20,12 +20,12 @@
     {{ return("'" ~ escaped.text ~ "'") }}
 {% endmacro %}
 
-{% macro spark___type_sql(type) %}
+{% macro spark__tieout_type_sql(type) %}
     {{ return({'text': 'string', 'timestamp': 'timestamp_ntz', 'timestamptz': 'timestamp',
         'blob': 'binary'}.get(type.name, type.name)) }}
 {% endmacro %}
 
-{% macro spark___lacks(action, type) %}
+{% macro spark__tieout_lacks(action, type) %}
     {% if type.family in ('json', 'uuid', 'time')
         or (type.family == 'integer' and (type.name.startswith('u') or type.name == 'hugeint')) %}
         {{ return('Spark has no type ' ~ type.name) }}
@@ -35,10 +35,10 @@
     {{ return(none) }}
 {% endmacro %}
 
-{% macro spark___try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
+{% macro spark__tieout_try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
 
 {# Below a millionth the cast prints 2E-10, so such a number is printed with 1 added. #}
-{% macro spark___decimal_text(number, type) %}
+{% macro spark__tieout_decimal_text(number, type) %}
     {% set text = tieout._cast(number, 'text') %}
     {% if not 6 < type.scale <= 36 %}
         {{ return(text) }}
@@ -52,32 +52,32 @@
 {% endmacro %}
 
 {# The cast drops a column's collation. #}
-{% macro spark___exact(value, type) %}
+{% macro spark__tieout_exact(value, type) %}
     {{ return(tieout._cast(value, 'text') if type.family == 'text' else value) }}
 {% endmacro %}
 
-{% macro spark___matches(text, regex) %}
+{% macro spark__tieout_matches(text, regex) %}
     {{ return('regexp_like(' ~ text ~ ', ' ~ tieout._literal('^(?:' ~ regex ~ ')\\z') ~ ')') }}
 {% endmacro %}
 
-{% macro spark___replace_all(text, regex, replacement='') %}
+{% macro spark__tieout_replace_all(text, regex, replacement='') %}
     {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement | replace('\\', '$')]) ~ ')') }}
 {% endmacro %}
 
 {# A cast between clock and instant would go through the session's time zone. #}
-{% macro spark___utc_clock(instant, type) %}
+{% macro spark__tieout_utc_clock(instant, type) %}
     {{ return("(timestamp_ntz '1970-01-01' + unix_micros(" ~ instant ~ ") * interval '0.000001' second)") }}
 {% endmacro %}
 
-{% macro spark___instant(utc_clock) %}
+{% macro spark__tieout_instant(utc_clock) %}
     {{ return('timestamp_micros(' ~ tieout._spark_micros(utc_clock) ~ ')') }}
 {% endmacro %}
 
-{% macro spark___rezone(clock, from_zone, to_zone) %}
+{% macro spark__tieout_rezone(clock, from_zone, to_zone) %}
     {{ return('convert_timezone(' ~ tieout._literals([from_zone, to_zone]) ~ ', ' ~ clock ~ ')') }}
 {% endmacro %}
 
-{% macro spark___seconds(value, type) %}
+{% macro spark__tieout_seconds(value, type) %}
     {% set micros = 'unix_micros(' ~ value ~ ')' if type.family == 'timestamptz'
         else tieout._spark_micros(tieout._cast(value, 'timestamp')) %}
     {{ return(micros ~ ' * 0.000001') }}
@@ -87,31 +87,31 @@
     {{ return("timestampdiff(microsecond, timestamp_ntz '1970-01-01', " ~ clock ~ ')') }}
 {% endmacro %}
 
-{% macro spark___inlined() %}{{ return('as') }}{% endmacro %}
+{% macro spark__tieout_inlined() %}{{ return('as') }}{% endmacro %}
 
-{% macro spark___unique_id() %}{{ return('uuid()') }}{% endmacro %}
+{% macro spark__tieout_unique_id() %}{{ return('uuid()') }}{% endmacro %}
 
-{% macro spark___count_up_to(count) %}{{ return('explode(sequence(1, ' ~ count ~ '))') }}{% endmacro %}
+{% macro spark__tieout_count_up_to(count) %}{{ return('explode(sequence(1, ' ~ count ~ '))') }}{% endmacro %}
 
-{% macro spark___joined_in_order(text, separator) %}
+{% macro spark__tieout_joined_in_order(text, separator) %}
     {{ return('array_join(array_sort(collect_list(' ~ text ~ ')), ' ~ tieout._literal(separator) ~ ')') }}
 {% endmacro %}
 
-{% macro spark___from_hex(text) %}{{ return('cast(conv(' ~ text ~ ', 16, 10) as bigint)') }}{% endmacro %}
+{% macro spark__tieout_from_hex(text) %}{{ return('cast(conv(' ~ text ~ ', 16, 10) as bigint)') }}{% endmacro %}
 
-{% macro spark___sha256(text) %}{{ return('sha2(' ~ text ~ ', 256)') }}{% endmacro %}
+{% macro spark__tieout_sha256(text) %}{{ return('sha2(' ~ text ~ ', 256)') }}{% endmacro %}
 
 {# to_json takes no bare string, so the brackets of an array are cut off. #}
-{% macro spark___json_string(text) %}
+{% macro spark__tieout_json_string(text) %}
     {{ return('nullif(' ~ tieout._replace_all('to_json(array(' ~ text ~ '))', '^\\[|\\]\\z') ~ ", 'null')") }}
 {% endmacro %}
 
-{% macro spark___materialized() %}{{ return('as') }}{% endmacro %}
+{% macro spark__tieout_materialized() %}{{ return('as') }}{% endmacro %}
 
-{% macro spark___days_between(start, end) %}{{ return('datediff(' ~ end ~ ', ' ~ start ~ ')') }}{% endmacro %}
+{% macro spark__tieout_days_between(start, end) %}{{ return('datediff(' ~ end ~ ', ' ~ start ~ ')') }}{% endmacro %}
 
-{% macro spark___word_run(text, start, count) %}
+{% macro spark__tieout_word_run(text, start, count) %}
     {{ return('array_join(slice(split(' ~ text ~ ", ' '), " ~ start ~ ', ' ~ count ~ "), ' ')") }}
 {% endmacro %}
 
-{% macro spark___copies_plans() %}{{ return(true) }}{% endmacro %}
+{% macro spark__tieout_copies_plans() %}{{ return(true) }}{% endmacro %}

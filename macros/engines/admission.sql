@@ -1,6 +1,6 @@
 {# Which engines may run, and how each one's expressions are found. #}
 
-{% macro _engines() %}{{ return(['duckdb', 'postgres', 'spark']) }}{% endmacro %}
+{% macro _engines() %}{{ return(['duckdb', 'postgres', 'spark', 'trino']) }}{% endmacro %}
 
 {# The engine's version of a macro. It takes that macro's place for the rest of this node, because a model asks
    for some of them a thousand times, and each miss in dbt's search builds an exception. The brackets hide the call

@@ -44,8 +44,9 @@
                     then 'superseded'
                 -- The notification lists the payments that a report has as one batch.
                 when kind = 'notification' and parts > 1 and exists (
-                    select 1 from (select distinct purse, booked_on, amount from paired where kind = 'report' and is_alone)
-                        as line
+                    select 1 from (
+                        select distinct purse, booked_on, amount from paired where kind = 'report' and is_alone
+                    ) as line
                     where line.purse = seen.purse and line.booked_on = seen.booked_on and line.amount = seen.whole
                 ) then 'superseded'
             end as reason
@@ -56,9 +57,9 @@
 {%- endmacro %}
 
 
-{# Each entry once among the reports, and once among the notifications. The bank's reference tells an entry that is shown
-   again. For one that has none, it depends on whether the day's reports are cumulative: they are if most of their lines
-   come again in the next, and neither periods nor balances show that one starts where another ends. #}
+{# Each entry once among the reports, and once among the notifications. The bank's reference tells an entry that is
+   shown again. For one that has none, it depends on whether the day's reports are cumulative: they are if most of their
+   lines come again in the next, and neither periods nor balances show that one starts where another ends. #}
 {% macro _first_sightings() -%}
     messages as (
         select

@@ -38,7 +38,9 @@
 
     marked as (
         select
-            copies.* replace (coalesce(_void, replaced.reason) as _void, coalesce(_skipped, replaced.reason) as _skipped)
+            copies.* replace (
+                coalesce(_void, replaced.reason) as _void, coalesce(_skipped, replaced.reason) as _skipped
+            )
         from copies
         left join replaced on copies._identity = replaced._identity
     ),

@@ -50,7 +50,7 @@ DOWNLOADS = {
     "dated anew": ([ofx(1, 5, (4, 1, "A")), ofx(1, 9, (5, 1, "A"))], [1]),
     "pending": ([ofx(1, 5, (4, 1, "A"), "<STMTTRNP><DTTRAN>20260505<TRNAMT>-9</STMTTRNP>")], [1]),
     "balances follow on": ([ofx(1, 5, (4, 1, "A"), balance=11), ofx(6, 9, (7, 2, "B"), balance=13)], [1, 2]),
-    "twice in a day": ([ofx(1, 4, (4, 1, "A"), balance=11), ofx(1, 4, (4, -2, "B"), (4, 1, "A"), balance=9)], [-2, 1]),
+    "twice in a day": ([ofx(1, 4, (4, 1, "A"), balance=11), ofx(1, 4, (4, -1, "B"), (4, 1, "A"), balance=10)], [-1, 1]),
     "a later balance": (
         [ofx(1, 5, (4, 1, "A"), balance=99).replace("F>20260505", "F>20260520"), ofx(6, 9, balance=13)],
         [1],

@@ -246,8 +246,9 @@ def _add(book: Book, statement: _Aggregate) -> None:
             opening=None if closing is None else money(closing - sum(entry.net or ZERO for entry in entries)),
             closing=None if closing is None else money(closing),
             # A download may end within a day, so the next one need only repeat its last line.
-            days=[identity for _, identity in posted],
-            sent=sent,
+            days=[identity[:16] for _, identity in posted],
+            # Of two downloads with one time, the longer is the later.
+            sent=f"{sent} {len(posted):012}",
         )
     )
 

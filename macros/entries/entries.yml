@@ -7,10 +7,12 @@ macros:
       - name: relation
         type: relation
         description: >
-          A source() whose `format` is `stripe`, `adyen`, `camt053`, `mt940` or `bai2`; or a table with the common columns.
+          A source() in a processor's or a bank's `format`, or any other export or table whose columns `columns` names.
       - name: columns
         type: optional[dict[str, any]]
-        description: The file's other columns, or options that add to those of a common column, as in `normalize`.
+        description: >
+          Options as in `normalize`, for common columns and for others. A header alone stands for `from`, and false
+          leaves a common column out. Only `booked_on`, `currency` and an amount are needed.
       - name: drop
         type: optional[dict[str, str]]
         description: Named SQL conditions, as in `normalize`.

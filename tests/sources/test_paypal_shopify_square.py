@@ -9,6 +9,7 @@ from decimal import Decimal
 import openpyxl
 import pytest
 
+from support.project import Project, run_dbt
 from support.settlement_files import entries, figures, read
 from tieout.base.errors import TieoutError
 from tieout.sources.readers.settlement import paypal_events
@@ -56,7 +57,7 @@ SQUARE = """Deposit Date,Payment Date,Type,Transaction ID,Payment ID,Collected,F
 03/16/26,03/13/26,Charge,O-1,p1,"$1,200.00",-$35.10,"$1,164.90",D1,Quay
 03/16/26,03/14/26,Refund,O-1,p1,-$10.00,$0.29,-$9.71,D1,Quay
 03/16/26,03/14/26,Held Funds,,,($155.19),$0.00,($155.19),D1,Quay
-03/17/26,03/14/26,Refund,O-1,p1,-$10.00,$0.29,-$9.71,D2,Quay
+03/18/26,03/17/26,Refund,O-1,p1,-$10.00,$0.29,-$9.71,D2,Quay
 """
 AMOUNTS = "coalesce(_reason, concat_ws(' ', kind, reference, currency, gross::double, fee::double))"
 
@@ -222,7 +223,7 @@ def test_square(entries, scratch):
         *("sale O-1 USD 1200.0 35.1", "refund O-1 USD -10.0 -0.29", "reserve USD -155.19 0.0"),
         *("repeated", "refund O-1 USD -10.0 -0.29"),
     ]
-    assert payouts(scratch) == [("D1", "2026-03-16", "USD", 1000), ("D2", "2026-03-17", "USD", -9.71)]
+    assert payouts(scratch) == [("D1", "2026-03-16", "USD", 1000), ("D2", "2026-03-18", "USD", -9.71)]
 
 
 def test_squares_currency_and_a_total_row(read):
@@ -231,3 +232,38 @@ def test_squares_currency_and_a_total_row(read):
     assert figures(read("square", pounds + "Total,,,,,,,990.29,,\n")) == (4, {"GBP": "990.29"}, "passed")
     assert read("square", pounds + "Total,,,,,,,990.00,,\n").json["control"] == "failed"
     assert figures(read("square", SQUARE.replace("$", "")))[1] == {"XXX": "990.29"}
+
+
+def test_a_currency_must_be_a_code(entries):
+    assert entries("shopify", {"a.csv": SHOPIFY.replace("EUR,USD", "EUR,$", 1)}, "_reason")[0] == ("no_currency",)
+
+
+@pytest.mark.slow
+def test_a_month_with_each_processor_as_a_project(tieout, write, tmp_path):
+    project = Project(tmp_path)
+    project.save()
+    months = {
+        "paypal": (ACTIVITY, "O-1", -100, [], {"conversions": 51, "reserve": 25, "not_paid_out": Decimal("93.8")}),
+        "shopify": (SHOPIFY, "#1", -12, [], {"chargebacks": -40, "not_in_ledger": 20, "not_paid_out": 19}),
+        "square": (SQUARE.replace("O-1", "T1"), "O-1", -10, ["--right-currency", "CAD"], {"not_in_ledger": -10}),
+    }
+    for name, (report, order, refund, flags, _) in months.items():
+        code = "CAD" if flags else "USD"
+        postings = f"L1,2026-03-13,{order},1200,{code}\nL2,2026-03-13,{order},{refund},{code}\n"
+        write(f"{name}/ledger.csv", "Id,Date,Reference,Amount,Currency\n" + postings)
+        write(f"{name}/bank.csv", f"Date,Amount,Description\n2026-03-17,1000.00,{name} transfer\n")
+        write(
+            f"{name}/report.csv",
+            report,
+        )
+        written = tieout(
+            *("new", name, f"{name}/ledger.csv", f"{name}/report.csv", "--match", "--right-format", name),
+            *("--bank", f"{name}/bank.csv", "--as-of", "2026-03-31", *flags),
+        )
+        assert written.status == 0, written.err
+    process, results = run_dbt(tmp_path, "build", "--select", *(f"+{name}__statement" for name in months))
+    assert {result["status"] for result in results.values()} <= {"success", "pass", "warn"}, process.stdout[-3000:]
+    for name, (*_, expected) in months.items():
+        lines = dict(project.sql(f"select line, amount from {name}__statement where currency <> 'EUR'"))
+        expected |= {"cash_not_booked": -1000, "unexplained": 0}
+        assert {line: lines.get(line) for line in expected} == expected

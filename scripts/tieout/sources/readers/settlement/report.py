@@ -22,6 +22,7 @@ Row = dict[str, str]
 
 CURE = "If the row is a total, remove it. Otherwise use the report as it was downloaded."
 
+_CURRENCY = re.compile("[A-Z]{3}")
 _SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 
 
@@ -107,6 +108,8 @@ class Report:
             net = gross - (fee or ZERO)
         if net is None or not entry.currency:
             raise UnreadableError("no_amount", f"its net or its currency is empty. {CURE}")
+        if not _CURRENCY.fullmatch(entry.currency):
+            raise UnreadableError("no_currency", f"'{entry.currency}' is no currency's code. {CURE}")
         if gross is not None and (fee is None or abs(fee) == abs(gross - net)):
             fee = gross - net
         fee = fee or ZERO

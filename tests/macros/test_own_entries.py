@@ -130,7 +130,9 @@ def test_a_statement_from_formats_that_nobody_knows(engine, request, tmp_path):
     for name, (text, columns) in sources.items():
         header, *rows = (line.split(",") for line in text.split())
         project.model(f"raw_{name}", table(dict.fromkeys(header, "text"), rows))
-        project.model(name, call("entries", ref(f"raw_{name}"), columns=columns | EUR))
+        # Spark's local metastore holds no view of more than 32,700 characters.
+        stored = "{{ config(materialized='table') }}" * (engine == "spark")
+        project.model(name, call("entries", ref(f"raw_{name}"), columns=columns | EUR) + stored)
     common = {"id": "entry_id", "date": "booked_on", "currency": "currency"}
     by_reference = [{"name": "by reference", "on": ["reference"], "pick": "oldest"}]
     project.model("sales", call("match", ref("ledger"), ref("processor"), amount="gross", rules=by_reference, **common))

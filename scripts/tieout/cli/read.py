@@ -82,6 +82,8 @@ def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -
         # The figures of a file that fails its control are shown too, so it is read as if it had none.
         scratch.service.supplied[str(Relation("rows"))] = lambda wanted: side.export.describe(wanted) | {"controls": []}
         rows = scratch.build("rows", "normalize", scratch.source("export", side.source), columns=columns)
+        if side.landing["is_settlement"]:
+            scratch.store(rows)
         read = scratch.macros.totals(rows, list(columns))
         count, totals = read["count"], read["totals"]
         if side.landing["is_settlement"]:

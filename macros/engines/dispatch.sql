@@ -1,5 +1,5 @@
 {# All that differs between warehouses, as small expressions. Each engine's file holds its own
-   versions, and standard.sql those that engines share. #}
+   versions, and standard.sql the defaults. docs/expressions.md is their contract with other adapters. #}
 
 {# Text that has the engine's version in it. #}
 {% macro _engine_version() %}{{ return(tieout._dispatch('_engine_version')()) }}{% endmacro %}
@@ -8,6 +8,9 @@
 
 {# A relation's columns as (name, type's spelling); an empty list where it does not exist. #}
 {% macro _describe(relation) %}{{ return(tieout._dispatch('_describe')(relation)) }}{% endmacro %}
+
+{# Whether a view stands in the way of dropping this table. #}
+{% macro _holds_up_views(table) %}{{ return(tieout._dispatch('_holds_up_views')(table)) }}{% endmacro %}
 
 {# Names, literals and types #}
 
@@ -46,9 +49,6 @@
 
 {# Text as a JSON string, and NULL as NULL. #}
 {% macro _json_string(text) %}{{ return(tieout._dispatch('_json_string')(text)) }}{% endmacro %}
-
-{# How a view names a table of its own schema. #}
-{% macro _beside(relation) %}{{ return(tieout._dispatch('_beside')(relation)) }}{% endmacro %}
 
 {# Equality #}
 
@@ -97,22 +97,10 @@
 {# Sets up the connection of one node, for the query that it is about to run. #}
 {% macro _prepare_session() %}{{ return(tieout._dispatch('_prepare_session')()) }}{% endmacro %}
 
-{# Has a CTE read afresh at each use, so that each use reads only the columns it needs. #}
-{% macro _inlined() %}{{ return(tieout._dispatch('_inlined')()) }}{% endmacro %}
-
-{# Has a CTE's filter applied before anything that reads it, such as a cast that other rows would fail. #}
-{% macro _materialized() %}{{ return(tieout._dispatch('_materialized')()) }}{% endmacro %}
-
 {# Whether the engine plans a CTE afresh for each use, however it is declared. #}
 {% macro _copies_plans() %}{{ return(tieout._dispatch('_copies_plans')()) }}{% endmacro %}
 
 {% macro _unique_id() %}{{ return(tieout._dispatch('_unique_id')()) }}{% endmacro %}
-
-{# Has a CTE's expressions worked out once, not pasted into every place that uses them. #}
-{% macro _stepwise() %}{{ return(tieout._dispatch('_stepwise')()) }}{% endmacro %}
-
-{# Expressions that are equal wherever these keys are. They may also be equal where the keys are not. #}
-{% macro _fingerprint(keys) %}{{ return(tieout._dispatch('_fingerprint')(keys)) }}{% endmacro %}
 
 {# In a select list: makes that many rows, numbered from 1. #}
 {% macro _count_up_to(count) %}{{ return(tieout._dispatch('_count_up_to')(count)) }}{% endmacro %}
@@ -120,4 +108,29 @@
 {# An aggregate: the texts in order, with a separator. #}
 {% macro _joined_in_order(text, separator) %}
     {{ return(tieout._dispatch('_joined_in_order')(text, separator)) }}
+{% endmacro %}
+
+{# What stands between a CTE's name and its bracket, for one of the three uses below. #}
+{% macro _cte_as(use) %}{{ return(tieout._dispatch('_cte_as')(use)) }}{% endmacro %}
+
+{# Has a CTE read afresh at each use, so that each use reads only the columns it needs. #}
+{% macro _inlined() %}{{ return(tieout._cte_as('inlined')) }}{% endmacro %}
+
+{# Has a CTE's filter applied before anything that reads it, such as a cast that other rows would fail. #}
+{% macro _materialized() %}{{ return(tieout._cte_as('materialized')) }}{% endmacro %}
+
+{# Has a CTE's expressions worked out once, not pasted into every place that uses them. #}
+{% macro _stepwise() %}{{ return(tieout._cte_as('stepwise')) }}{% endmacro %}
+
+{# Only DuckDB differs in these, so no adapter is asked for them. #}
+
+{# Expressions that are equal wherever these keys are, and perhaps elsewhere. Grouping by a 64-bit number is faster
+   and smaller than grouping by a text key. #}
+{% macro _fingerprint(keys) %}
+    {{ return(['hash(' ~ keys | join(', ') ~ ')'] if target.type == 'duckdb' else keys) }}
+{% endmacro %}
+
+{# How a view names a table of its own schema. A database is named after its file, and the view must work in a copy. #}
+{% macro _beside(relation) %}
+    {{ return(tieout._identifier(relation.identifier) if target.type == 'duckdb' else relation.render()) }}
 {% endmacro %}

@@ -23,8 +23,6 @@
 
 {% macro duckdb__tieout_lacks(action, type) %}{{ return(none) }}{% endmacro %}
 
-{% macro duckdb__tieout_try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
-
 {% macro duckdb__tieout_float_text(number) %}{{ return(tieout._cast(number, 'text')) }}{% endmacro %}
 
 {# A type with no digit before the point would print .50. #}
@@ -68,10 +66,28 @@
         else 'epoch_us(' ~ value ~ ') * 0.000001') }}
 {% endmacro %}
 
-{# Grouping by a 64-bit number is faster and smaller than grouping by a text key. #}
-{% macro duckdb__tieout_fingerprint(keys) %}{{ return(['hash(' ~ keys | join(', ') ~ ')']) }}{% endmacro %}
-
 {% macro duckdb__tieout_count_up_to(count) %}{{ return('unnest(generate_series(1, ' ~ count ~ '))') }}{% endmacro %}
 
-{# The database is named after its file, and the view must work in a copy too. #}
-{% macro duckdb__tieout_beside(relation) %}{{ return(tieout._identifier(relation.identifier)) }}{% endmacro %}
+{% macro duckdb__tieout_from_hex(text) %}{{ return("cast('0x' || " ~ text ~ ' as bigint)') }}{% endmacro %}
+
+{% macro duckdb__tieout_sha256(text) %}{{ return('sha256(' ~ text ~ ')') }}{% endmacro %}
+
+{% macro duckdb__tieout_cte_as(use) %}
+    {{ return({'inlined': 'as not materialized', 'materialized': 'as materialized'}.get(use, 'as')) }}
+{% endmacro %}
+
+{# The rest is spelt as on PostgreSQL. #}
+
+{% macro duckdb__tieout_instant() %}{{ return(tieout.postgres__tieout_instant(*varargs)) }}{% endmacro %}
+
+{% macro duckdb__tieout_rezone() %}{{ return(tieout.postgres__tieout_rezone(*varargs)) }}{% endmacro %}
+
+{% macro duckdb__tieout_unique_id() %}{{ return(tieout.postgres__tieout_unique_id()) }}{% endmacro %}
+
+{% macro duckdb__tieout_joined_in_order() %}
+    {{ return(tieout.postgres__tieout_joined_in_order(*varargs)) }}
+{% endmacro %}
+
+{% macro duckdb__tieout_json_string() %}{{ return(tieout.postgres__tieout_json_string(*varargs)) }}{% endmacro %}
+
+{% macro duckdb__tieout_word_run() %}{{ return(tieout.postgres__tieout_word_run(*varargs)) }}{% endmacro %}

@@ -90,8 +90,6 @@
 
 {% macro postgres__tieout_seconds(value, type) %}{{ return('extract(epoch from ' ~ value ~ ')') }}{% endmacro %}
 
-{% macro postgres__tieout_stepwise() %}{{ return('as materialized') }}{% endmacro %}
-
 {% macro postgres__tieout_from_hex(text) %}{{ return("cast(cast('x' || lpad(" ~ text
     ~ ", 15, '0') as bit(60)) as bigint)") }}{% endmacro %}
 
@@ -103,4 +101,37 @@
    key in its exact form, and would sort a whole side to join it with a few keys. #}
 {% macro postgres__tieout_prepare_session() %}
     {% do run_query('set jit = off; set enable_mergejoin = off') if flags.WHICH in ('run', 'build', 'test', 'retry') %}
+{% endmacro %}
+
+{% macro postgres__tieout_instant(utc_clock) %}{{ return("timezone('UTC', " ~ utc_clock ~ ')') }}{% endmacro %}
+
+{% macro postgres__tieout_rezone(clock, from_zone, to_zone) %}
+    {{ return('timezone(' ~ tieout._literal(to_zone) ~ ', timezone(' ~ tieout._literal(from_zone) ~ ', ' ~ clock
+        ~ '))') }}
+{% endmacro %}
+
+{% macro postgres__tieout_unique_id() %}{{ return('gen_random_uuid()') }}{% endmacro %}
+
+{% macro postgres__tieout_count_up_to(count) %}{{ return('generate_series(1, ' ~ count ~ ')') }}{% endmacro %}
+
+{% macro postgres__tieout_joined_in_order(text, separator) %}
+    {{ return('string_agg(' ~ text ~ ', ' ~ tieout._literal(separator) ~ ' order by ' ~ text ~ ')') }}
+{% endmacro %}
+
+{% macro postgres__tieout_json_string(text) %}
+    {{ return(tieout._cast('to_json(' ~ tieout._cast(text, 'text') ~ ')', 'text')) }}
+{% endmacro %}
+
+{% macro postgres__tieout_word_run(text, start, count) %}
+    {{ return('array_to_string((string_to_array(' ~ text ~ ", ' '))[(" ~ start ~ '):(' ~ start ~ ' + ' ~ count
+        ~ " - 1)], ' ')") }}
+{% endmacro %}
+
+{% macro postgres__tieout_cte_as(use) %}
+    {{ return('as not materialized' if use == 'inlined' else 'as materialized') }}
+{% endmacro %}
+
+{% macro postgres__tieout_holds_up_views(table) %}
+    {{ return(tieout._value_of("select count(*) from pg_depend where deptype = 'n' and refobjid = cast("
+        ~ tieout._literal(table.render()) ~ ' as regclass)') > 0) }}
 {% endmacro %}

@@ -35,8 +35,6 @@
     {{ return(none) }}
 {% endmacro %}
 
-{% macro spark__tieout_try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
-
 {# Below a millionth the cast prints 2E-10, so such a number is printed with 1 added. #}
 {% macro spark__tieout_decimal_text(number, type) %}
     {% set text = tieout._cast(number, 'text') %}
@@ -49,11 +47,6 @@
         (text ~ " not like '%E%'", text),
         (number ~ ' < 0', "'-0' || " ~ places),
     ], "'0' || " ~ places, none)) }}
-{% endmacro %}
-
-{# The cast drops a column's collation. #}
-{% macro spark__tieout_exact(value, type) %}
-    {{ return(tieout._cast(value, 'text') if type.family == 'text' else value) }}
 {% endmacro %}
 
 {% macro spark__tieout_matches(text, regex) %}
@@ -87,8 +80,6 @@
     {{ return("timestampdiff(microsecond, timestamp_ntz '1970-01-01', " ~ clock ~ ')') }}
 {% endmacro %}
 
-{% macro spark__tieout_inlined() %}{{ return('as') }}{% endmacro %}
-
 {% macro spark__tieout_unique_id() %}{{ return('uuid()') }}{% endmacro %}
 
 {% macro spark__tieout_count_up_to(count) %}{{ return('explode(sequence(1, ' ~ count ~ '))') }}{% endmacro %}
@@ -105,8 +96,6 @@
 {% macro spark__tieout_json_string(text) %}
     {{ return('nullif(' ~ tieout._replace_all('to_json(array(' ~ text ~ '))', '^\\[|\\]\\z') ~ ", 'null')") }}
 {% endmacro %}
-
-{% macro spark__tieout_materialized() %}{{ return('as') }}{% endmacro %}
 
 {% macro spark__tieout_days_between(start, end) %}{{ return('datediff(' ~ end ~ ', ' ~ start ~ ')') }}{% endmacro %}
 

@@ -1,3 +1,5 @@
+{# Each expression's default: standard SQL, or a function that nearly all warehouses have. #}
+
 {% macro default__tieout_is_in_catalog(relation) %}{{ return(tieout._describe(relation) | length > 0) }}{% endmacro %}
 
 {% macro default__tieout_identifier(name) %}
@@ -32,17 +34,6 @@
 
 {% macro default__tieout_lower_case(text) %}{{ return('lower(' ~ text ~ ')') }}{% endmacro %}
 
-{% macro default__tieout_instant(utc_clock) %}{{ return("timezone('UTC', " ~ utc_clock ~ ')') }}{% endmacro %}
-
-{% macro default__tieout_rezone(clock, from_zone, to_zone) %}
-    {{ return('timezone(' ~ tieout._literal(to_zone) ~ ', timezone(' ~ tieout._literal(from_zone) ~ ', ' ~ clock
-        ~ '))') }}
-{% endmacro %}
-
-{% macro default__tieout_inlined() %}{{ return('as not materialized') }}{% endmacro %}
-
-{% macro default__tieout_unique_id() %}{{ return('gen_random_uuid()') }}{% endmacro %}
-
 {# DuckDB's spelling: 5.0, 1e-05, 1.5e+16, nan, inf. #}
 {% macro default__tieout_float_text(number) %}
     {% set text = tieout._cast(number, 'text') %}
@@ -57,20 +48,6 @@
     )], scientific.text, none)) }}
 {% endmacro %}
 
-{% macro default__tieout_stepwise() %}{{ return('as') }}{% endmacro %}
-
-{% macro default__tieout_fingerprint(keys) %}{{ return(keys) }}{% endmacro %}
-
-{% macro default__tieout_count_up_to(count) %}{{ return('generate_series(1, ' ~ count ~ ')') }}{% endmacro %}
-
-{% macro default__tieout_joined_in_order(text, separator) %}
-    {{ return('string_agg(' ~ text ~ ', ' ~ tieout._literal(separator) ~ ' order by ' ~ text ~ ')') }}
-{% endmacro %}
-
-{% macro default__tieout_from_hex(text) %}{{ return("cast('0x' || " ~ text ~ ' as bigint)') }}{% endmacro %}
-
-{% macro default__tieout_sha256(text) %}{{ return('sha256(' ~ text ~ ')') }}{% endmacro %}
-
 {% macro default__tieout_md5(text) %}{{ return('md5(' ~ text ~ ')') }}{% endmacro %}
 
 {% macro default__tieout_split_part(text, separator, number) %}
@@ -79,21 +56,82 @@
 
 {% macro default__tieout_engine_version() %}{{ return('version()') }}{% endmacro %}
 
-{% macro default__tieout_beside(relation) %}{{ return(relation.render()) }}{% endmacro %}
-
-{% macro default__tieout_json_string(text) %}
-    {{ return(tieout._cast('to_json(' ~ tieout._cast(text, 'text') ~ ')', 'text')) }}
-{% endmacro %}
-
-{% macro default__tieout_materialized() %}{{ return('as materialized') }}{% endmacro %}
-
 {% macro default__tieout_days_between(start, end) %}{{ return('(' ~ end ~ ' - ' ~ start ~ ')') }}{% endmacro %}
-
-{% macro default__tieout_word_run(text, start, count) %}
-    {{ return('array_to_string((string_to_array(' ~ text ~ ", ' '))[(" ~ start ~ '):(' ~ start ~ ' + ' ~ count
-        ~ " - 1)], ' ')") }}
-{% endmacro %}
 
 {% macro default__tieout_prepare_session() %}{% endmacro %}
 
 {% macro default__tieout_copies_plans() %}{{ return(false) }}{% endmacro %}
+
+{% macro default__tieout_try_cast(text, type) %}{{ return('try_' ~ tieout._cast(text, type)) }}{% endmacro %}
+
+{# On Spark, for one, the cast drops a column's collation. #}
+{% macro default__tieout_exact(value, type) %}
+    {{ return(tieout._cast(value, 'text') if type.family == 'text' else value) }}
+{% endmacro %}
+
+{% macro default__tieout_describe(relation) %}
+    {% set columns = adapter.get_columns_in_relation(relation) %}
+    {{ return(zip(columns | map(attribute='name'), columns | map(attribute='data_type')) | list) }}
+{% endmacro %}
+
+{% macro default__tieout_type_sql(type) %}
+    {{ return({'text': 'varchar', 'double': 'double precision', 'float': 'real', 'blob': 'varbinary',
+        'timestamptz': 'timestamp with time zone'}.get(type.name, type.name)) }}
+{% endmacro %}
+
+{% macro default__tieout_lacks(action, type) %}
+    {{ return(target.type ~ '__tieout_lacks does not claim the type ' ~ type.name
+        if type.family in ('json', 'uuid', 'other') else none) }}
+{% endmacro %}
+
+{% macro default__tieout_from_hex(text) %}
+    {% set terms = [] %}
+    {% for place in range(15) %}
+        {% do terms.append(tieout._cast('position(substr(lpad(' ~ text ~ ", 15, '0'), " ~ (15 - place)
+            ~ ", 1) in '123456789abcdef')", 'bigint') ~ ' * ' ~ 16 ** place) %}
+    {% endfor %}
+    {{ return('(' ~ terms | join(' + ') ~ ')') }}
+{% endmacro %}
+
+{% macro default__tieout_json_string(text) %}
+    {% set array = tieout._cast('json_array(' ~ tieout._cast(text, 'text') ~ ')', 'text') %}
+    {{ return(tieout._when(text ~ ' is not null', 'substr(' ~ array ~ ', 2, length(' ~ array ~ ') - 2)')) }}
+{% endmacro %}
+
+{% macro default__tieout_utc_clock(instant, type) %}
+    {{ return(tieout._cast('(' ~ instant ~ ") at time zone 'UTC'", 'timestamp')) }}
+{% endmacro %}
+
+{% macro default__tieout_instant(utc_clock) %}
+    {{ return(tieout._cast(tieout._cast(utc_clock, 'text') ~ " || '+00:00'", 'timestamptz')) }}
+{% endmacro %}
+
+{% macro default__tieout_cte_as(use) %}{{ return('as') }}{% endmacro %}
+
+{% macro default__tieout_unique_id() %}{{ return('row_number() over ()') }}{% endmacro %}
+
+{% macro default__tieout_joined_in_order(text, separator) %}
+    {{ return('listagg(' ~ text ~ ', ' ~ tieout._literal(separator) ~ ') within group (order by ' ~ text ~ ')') }}
+{% endmacro %}
+
+{% macro default__tieout_holds_up_views(table) %}{{ return(false) }}{% endmacro %}
+
+{# These have no standard spelling. #}
+
+{% macro default__tieout_matches(text, regex) %}{{ tieout._unsupplied('matches') }}{% endmacro %}
+
+{% macro default__tieout_replace_all(text, regex, replacement='') %}
+    {{ tieout._unsupplied('replace_all') }}
+{% endmacro %}
+
+{% macro default__tieout_sha256(text) %}{{ tieout._unsupplied('sha256') }}{% endmacro %}
+
+{% macro default__tieout_sorted_json(text) %}{{ tieout._unsupplied('sorted_json') }}{% endmacro %}
+
+{% macro default__tieout_word_run(text, start, count) %}{{ tieout._unsupplied('word_run') }}{% endmacro %}
+
+{% macro default__tieout_rezone(clock, from_zone, to_zone) %}{{ tieout._unsupplied('rezone') }}{% endmacro %}
+
+{% macro default__tieout_seconds(value, type) %}{{ tieout._unsupplied('seconds') }}{% endmacro %}
+
+{% macro default__tieout_count_up_to(count) %}{{ tieout._unsupplied('count_up_to') }}{% endmacro %}

@@ -92,7 +92,8 @@
 {# Hooks are also rendered by `compile` and `docs generate`, which must write nothing. #}
 {% macro _checks_to_log(ids) %}
     {% set is_building = execute and flags.WHICH in ('run', 'build', 'seed', 'snapshot', 'test') %}
-    {{ return(tieout._selected_checks(ids) if is_building and target.type in tieout._engines() else []) }}
+    {% set checks = tieout._selected_checks(ids) if is_building else [] %}
+    {{ return(checks if checks and tieout._is_admitted() else []) }}
 {% endmacro %}
 
 

@@ -8,8 +8,7 @@
 
 
 {% macro _history(name) %}
-    {{ return(api.Relation.create(database=none if target.type == 'spark' else target.database, schema=target.schema,
-        identifier=name)) }}
+    {{ return(api.Relation.create(database=target.database or none, schema=target.schema, identifier=name)) }}
 {% endmacro %}
 
 

@@ -8,7 +8,8 @@
         if tieout._meta_of(node).get('kind') in ('match', 'breaks', 'fees', 'journal') %}
         {% do inputs.extend(node.depends_on.nodes) %}
     {% endfor %}
-    {% for id in inputs | unique(case_sensitive=true) if id.startswith('seed.') and id in selected_resources %}
+    {% for id in inputs | unique(case_sensitive=true) if id.startswith('seed.') and id in selected_resources
+        and tieout._is_admitted() %}
         {% set seed = graph.nodes[id] %}
         {% set table = adapter.get_relation(seed.database, seed.schema, seed.alias) %}
         {% if table and table.is_table and seed.config.full_refresh is not false
@@ -17,14 +18,6 @@
             {% do adapter.cache_dropped(table) %}
         {% endif %}
     {% endfor %}
-{% endmacro %}
-
-
-{# PostgreSQL drops a table only with the views on it. #}
-{% macro _holds_up_views(table) %}
-    {{ return(target.type == 'postgres'
-        and tieout._value_of("select count(*) from pg_depend where deptype = 'n' and refobjid = " ~ 'cast('
-        ~ tieout._literal(table.render()) ~ ' as regclass)') > 0) }}
 {% endmacro %}
 
 

@@ -26,6 +26,17 @@ tieout_examples:
       schema: tieout
       threads: 4
 
+    # With no password. dbt-trino's docs have the other ways to sign in.
+    trino:
+      type: trino
+      method: none
+      host: "{{ env_var('TRINO_HOST', '127.0.0.1') }}"
+      port: "{{ env_var('TRINO_PORT', '8080') | as_number }}"
+      user: "{{ env_var('TRINO_USER', 'tieout') }}"
+      database: "{{ env_var('TRINO_CATALOG', 'iceberg') }}"
+      schema: tieout
+      threads: 4
+
     # Spark on this machine. docs/engines.md says how to move to a cluster.
     spark:
       type: spark

@@ -176,3 +176,66 @@ def sftp() -> Iterator[Server]:
         (server.folder / "sshd_config").write_text("".join(f"{name} {value}\n" for name, value in settings.items()))
         server.launch([_program("sshd"), "-D", "-e", "-f", server.folder / "sshd_config"], server.listens)
         yield server
+
+
+def _trino_home() -> Path:
+    """conda-forge's package. Its folder stays off the PATH, as it has a Java and many other programs of its own."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    home = Path(os.environ.get("TIEOUT_TRINO_HOME") or cache / "tieout/trino-server")
+    if not (home / "opt/trino-server").is_dir():
+        raise RuntimeError(f"Trino is not installed in {home}. .ci/run shows where to get it.")
+    return home
+
+
+@contextmanager
+def trino(memory: str = "3g", *, small: bool = True) -> Iterator[Server]:
+    """One node with the catalogs `memory` and `iceberg`, and Trino's own limits. It asks for no password.
+
+    `small` tunes it for many queries on a few rows.
+    """
+    home = _trino_home()
+    with _server("http", getpass.getuser()) as server:
+        config = {
+            "node.environment": "tieout",
+            "node.bind-ip": "127.0.0.1",
+            "node.internal-address": "127.0.0.1",
+            "http-server.http.port": server.port,
+            "http-server.log.enabled": "false",
+            "discovery.uri": f"http://127.0.0.1:{server.port}",
+            "web-ui.enabled": "false",
+        }
+        # A zone far from UTC shows any SQL that depends on the server's.
+        java = [f"-Xmx{memory}", "-Duser.timezone=Pacific/Chatham", "-Dfile.encoding=UTF-8"]
+        java += ["-XX:ReservedCodeCacheSize=512m", "-Djdk.attach.allowAttachSelf=true"]
+        if small:
+            config |= {"task.concurrency": 1, "query.max-history": 10, "query.min-expire-age": "10s"}
+            java += ["-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC", "-Xms1g"]
+        iceberg = {
+            "connector.name": "iceberg",
+            "iceberg.catalog.type": "TESTING_FILE_METASTORE",
+            "hive.metastore.catalog.dir": (server.folder / "iceberg").as_uri(),
+        }
+        files = {"config": config, "catalog/memory": {"connector.name": "memory"}, "catalog/iceberg": iceberg}
+        for folder in ("etc/catalog", "plugin"):
+            (server.folder / folder).mkdir(parents=True)
+        for name, settings in files.items():
+            lines = [f"{key}={value}\n" for key, value in settings.items()]
+            (server.folder / f"etc/{name}.properties").write_text("".join(lines))
+        # Loading all of the plugins would take minutes.
+        for name in ("memory", "iceberg"):
+            (server.folder / "plugin" / name).symlink_to(home / "opt/trino-server/plugin" / name)
+        main = [
+            "-cp",
+            f"{home}/opt/trino-server/lib/*",
+            "-Dconfig=etc/config.properties",
+            "io.trino.server.TrinoServer",
+        ]
+        log = server.folder / "server.log"
+        server.launch(
+            ["env", "AWS_EC2_METADATA_DISABLED=true", home / "bin/java", *java, *main],
+            lambda: "SERVER STARTED" in log.read_text(),
+        )
+        try:
+            yield server
+        finally:
+            server.crash()

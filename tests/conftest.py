@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
@@ -77,6 +78,16 @@ def scratch(tmp_path):
 def postgres():
     with servers.postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def trino():
+    """TIEOUT_TRINO_PORT names a server on loopback that is running already."""
+    if port := os.environ.get("TIEOUT_TRINO_PORT"):
+        yield SimpleNamespace(port=int(port))
+    else:
+        with servers.trino() as server:
+            yield server
 
 
 @pytest.fixture(scope="session")

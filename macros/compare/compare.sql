@@ -107,13 +107,13 @@ with {{ tieout._both_sides(spec, relations) }},
             "'unlike_currencies'")) -%}
     {%- endif -%}
     {%- for name, condition in spec.checks.items() -%}
-        {%- do failures.append((tieout._bracketed(condition) ~ ' is not true', tieout._literal(name))) -%}
+        {%- do failures.append(('not ' ~ tieout._holds(condition), tieout._literal(name))) -%}
     {%- endfor -%}
     {%- do items.append(tieout._case(failures) ~ ' as _failed_check') -%}
 
     {%- set columns = spec.key or spec.fields -%}
     {%- set meets = tieout._all_join(tieout._comparables(columns, 'left', 'a'),
-        tieout._comparables(columns, 'right', 'b'), spec.key | length != 1) -%}
+        tieout._comparables(columns, 'right', 'b'), tieout._needs_safe_join(spec.key)) -%}
 pairs as (
     select
         {{ tieout._list(items) }}

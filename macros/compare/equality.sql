@@ -72,7 +72,7 @@
     {% if not bounds %}
         {{ return(unequal) }}
     {% endif %}
-    {{ return(tieout._case([(unequal, '(' ~ bounds | join(' or ') ~ ') is not true')], 'false', none)) }}
+    {{ return(tieout._case([(unequal, 'not ' ~ tieout._is_true(bounds | join(' or ')))], 'false', none)) }}
 {% endmacro %}
 
 

@@ -132,7 +132,7 @@ select
     {% set branches = [(detail ~ ' is null', 'null')] %}
     {% for column in spec.columns | rejectattr('own') | sort(attribute='sensitive', reverse=true) %}
         {% set label = column.name ~ ': ' %}
-        {% set is_about = 'lower(left(' ~ detail ~ ', ' ~ label | length ~ ')) = lower('
+        {% set is_about = 'lower(substr(' ~ detail ~ ', 1, ' ~ label | length ~ ')) = lower('
             ~ tieout._literal(label) ~ ')' %}
         {% do branches.append((is_about, tieout._literal(label ~ '***') if column.sensitive else detail)) %}
     {% endfor %}

@@ -44,7 +44,8 @@
 
 
 {# Repeats are sought in the key columns alone, so a side whose keys are unique is parsed once. A
-   fingerprint only picks the suspects: contested_keys then counts their real keys. #}
+   fingerprint only picks the suspects: contested_keys then counts their real keys. An engine that would seek the
+   suspects once for each use counts all keys instead. #}
 {% macro _numbered_by_key(spec) %}
     {%- set keys = tieout._numbered_names('_key_', spec.key) -%}
     {%- set prints = tieout._numbered_names('_print_', tieout._fingerprint(keys)) -%}
@@ -52,6 +53,7 @@
     {%- for side in ('left', 'right') -%}
         {%- do prints_of.update({side: tieout._fingerprint(tieout._comparables(spec.key, side, 'r'))}) -%}
     {%- endfor -%}
+    {%- if not tieout._repeats_work() -%}
 suspects as (
     {%- for side in ('left', 'right') %}
     select {{ tieout._named(prints_of[side], prints) | join(', ') }}
@@ -65,6 +67,7 @@ suspects as (
     {%- endfor %}
 ),
 
+{% endif -%}
 suspect_rows as (
     {%- for side in ('left', 'right') %}
     select
@@ -72,8 +75,10 @@ suspect_rows as (
         '{{ side }}' as _side,
         r._outcome
     from {{ side }}_rows as r
-    inner join suspects as s on {{ tieout._all_join(prints_of[side], tieout._each('s.@', prints), prints | length > 1)
-        | join(' and ') }}
+    {%- if not tieout._repeats_work() %}
+    inner join suspects as s on {{ tieout._all_join(prints_of[side], tieout._each('s.@', prints),
+        tieout._fingerprint(keys) == keys and tieout._needs_safe_join(spec.key) or prints | length > 1) | join(' and ') }}
+    {%- endif %}
     where {{ tieout._has_key(spec, side, 'r') }}
     {%- if loop.first %}
     union all
@@ -202,7 +207,14 @@ twins as (
 {% endmacro %}
 
 
+{# A key of one column is never NULL where it joins, and plain equality is faster. But to some engines NaN is not
+   equal to NaN, nor a list with a NULL to itself. #}
+{% macro _needs_safe_join(key) %}
+    {{ return(key | length != 1 or key[0].type.family in ('float', 'other')) }}
+{% endmacro %}
+
+
 {% macro _on_key(spec, side, keys) %}
-    {{ return(tieout._all_join(tieout._comparables(spec.key, side, 'r'), tieout._each('k.@', keys), keys | length > 1)
-        | join(' and ')) }}
+    {{ return(tieout._all_join(tieout._comparables(spec.key, side, 'r'), tieout._each('k.@', keys),
+        tieout._needs_safe_join(spec.key)) | join(' and ')) }}
 {% endmacro %}

@@ -95,7 +95,7 @@ from clues
     {% elif tieout._is_time(field.type) %}
         {% set seconds = '(' ~ tieout._seconds_between(field, left, right) ~ ')' %}
         {% set difference = tieout._as_decimal('round(' ~ seconds ~ ' / 86400)' if field.type.family == 'date'
-            else seconds, tieout._type('numeric'), 37, scale) %}
+            else seconds, tieout._type('numeric'), 18 + scale, scale) %}
     {% else %}
         {{ return('null') }}
     {% endif %}

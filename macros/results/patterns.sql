@@ -147,5 +147,6 @@ clues {{ tieout._stepwise() }} (
 
 {% macro _one_starts_other(one, other) %}
     {% set shorter = 'least(length(' ~ one ~ '), length(' ~ other ~ '))' %}
-    {{ return(shorter ~ ' > 0 and left(' ~ one ~ ', ' ~ shorter ~ ') = left(' ~ other ~ ', ' ~ shorter ~ ')') }}
+    {{ return(shorter ~ ' > 0 and substr(' ~ one ~ ', 1, ' ~ shorter ~ ') = substr(' ~ other ~ ', 1, ' ~ shorter
+        ~ ')') }}
 {% endmacro %}

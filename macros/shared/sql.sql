@@ -29,6 +29,18 @@
 {% endmacro %}
 
 
+{# False where the condition is NULL. Trino has no `is true`. #}
+{% macro _is_true(condition) %}
+    {{ return('coalesce(' ~ condition ~ ', false)') }}
+{% endmacro %}
+
+
+{# The same for a user's SQL. #}
+{% macro _holds(sql) %}
+    {{ return(tieout._is_true(tieout._cast(tieout._bracketed(sql), 'boolean'))) }}
+{% endmacro %}
+
+
 {# Each item put into a template at every `@`. #}
 {% macro _each(template, items) %}
     {% set filled = [] %}
@@ -122,7 +134,6 @@
 {% endmacro %}
 
 
-{# A key of one column is never NULL where it joins, and plain equality is faster. #}
 {% macro _all_join(ones, others, may_be_null=true) %}
     {% set conditions = [] %}
     {% for one in ones %}

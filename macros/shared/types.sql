@@ -143,7 +143,7 @@
     {% elif wider.name != 'text' %}
         {{ return(tieout._cast(expression, wider)) }}
     {% elif type.family == 'date' and wider.family == 'timestamp' %}
-        {{ return(tieout._cast(tieout._cast(expression, 'timestamp'), 'text')) }}
+        {{ return(tieout._as_text(tieout._cast(expression, 'timestamp'), tieout._type('timestamp'))) }}
     {% endif %}
     {{ return(tieout._as_text(expression, type)) }}
 {% endmacro %}
@@ -156,13 +156,13 @@
     {% elif type.name == 'text' %}
         {{ return(tieout._cast(expression, 'text')) }}
     {% elif type.family == 'timestamptz' %}
-        {{ return(tieout._cast(tieout._utc_clock(expression, type), 'text') ~ " || '+00'") }}
+        {{ return(tieout._plain_text(tieout._utc_clock(expression, type), tieout._type('timestamp')) ~ " || '+00'") }}
     {% elif type.family == 'blob' %}
         {{ return('decode(' ~ expression ~ ')' if type.get('is_text') else tieout._hex(expression)) }}
     {% elif type.family == 'decimal' and type.scale %}
         {{ return(tieout._decimal_text(expression, type)) }}
     {% endif %}
-    {{ return(tieout._cast(expression, 'text')) }}
+    {{ return(tieout._plain_text(expression, type)) }}
 {% endmacro %}
 
 
@@ -176,6 +176,8 @@
         {{ return(tieout._cast(expression, target)) }}
     {% endif %}
     {% set bound = '9' * (precision - scale) or '0' %}
-    {% set value = tieout._cast(expression, 'text') if type.family == 'float' else expression %}
+    {# Trino takes a whole number for a bigint. DuckDB's hugeint fits no decimal. #}
+    {% set bound = bound ~ '.' if bound | length > 18 and type.precision != 39 else bound %}
+    {% set value = tieout._plain_text(expression, type) if type.family == 'float' else expression %}
     {{ return(tieout._when(expression ~ ' between -' ~ bound ~ ' and ' ~ bound, tieout._cast(value, target))) }}
 {% endmacro %}

@@ -141,13 +141,13 @@
     {% set mantissa = tieout._split_part('lower(' ~ plain ~ ')', 'e', 1) %}
     {% set exponent = 'coalesce(cast(nullif(' ~ tieout._split_part('lower(' ~ plain ~ ')', 'e', 2)
         ~ ", '') as integer), 0)" %}
-    {% set digits = "repeat('0', greatest(-" ~ exponent ~ ', 0) + 1) || translate(' ~ mantissa
-        ~ ", '+-.', '') || repeat('0', greatest(" ~ exponent ~ ', 0))' %}
+    {% set digits = "rpad('', greatest(-" ~ exponent ~ ", 0) + 1, '0') || translate(" ~ mantissa
+        ~ ", '+-.', '') || rpad('', greatest(" ~ exponent ~ ", 0), '0')" %}
     {% set point = 'length(translate(' ~ tieout._split_part(mantissa, '.', 1) ~ ", '+-', '')) + greatest("
         ~ exponent ~ ', 0) + 1' %}
-    {% set sign = tieout._case([('left(' ~ plain ~ ", 1) = '-'", "'-'")], "''", none) %}
+    {% set sign = tieout._case([('substr(' ~ plain ~ ", 1, 1) = '-'", "'-'")], "''", none) %}
     {{ return(tieout._when(plain ~ ' is not null',
-        sign ~ ' || left(' ~ digits ~ ', ' ~ point ~ ") || '.' || substr(" ~ digits ~ ', ' ~ point ~ ' + 1)')) }}
+        sign ~ ' || substr(' ~ digits ~ ', 1, ' ~ point ~ ") || '.' || substr(" ~ digits ~ ', ' ~ point ~ ' + 1)')) }}
 {% endmacro %}
 
 
@@ -168,7 +168,7 @@
             'true')) %}
     {% endif %}
     {{ return(tieout._case(branches, digits ~ ' = '
-        ~ tieout._significant_digits(tieout._cast(tieout._try_cast(plain, type), 'text')), none)) }}
+        ~ tieout._significant_digits(tieout._plain_text(tieout._try_cast(plain, type), type)), none)) }}
 {% endmacro %}
 
 

@@ -119,7 +119,7 @@
     {% set year, month, half = tieout._part(parts, 'year'), tieout._part(parts, 'month'), tieout._part(parts, 'half') %}
     {% set hour = tieout._cast("'0' || " ~ tieout._part(parts, 'hour'), 'integer') %}
     {% set names = tieout._month_names() | map('truncate', 3, true, '', 0) | join(' ') %}
-    {% set month_number = 'nullif(position(left(' ~ month ~ ", 3) in '   " ~ names ~ "'), 0) / 4" %}
+    {% set month_number = 'nullif(position(substr(' ~ month ~ ", 1, 3) in '   " ~ names ~ "'), 0) / 4" %}
     {% set pieces = [
         tieout._case([('length(' ~ year ~ ') = 4', "''"), (year ~ " < '69'", "'20'")], "'19'", none), year, "'-'",
         'coalesce(' ~ tieout._cast(tieout._cast(month_number, 'integer'), 'text') ~ ', ' ~ month ~ ')', "'-'",
@@ -138,8 +138,8 @@
 
 {% macro _offset_minutes(offset) %}
     {% set digits = 'rpad(replace(' ~ offset ~ ", ':', ''), 5, '0')" %}
-    {% set sign = 'left(' ~ offset ~ ', 1)' %}
-    {% set minutes = tieout._cast('left(' ~ digits ~ ', 3)', 'integer') ~ ' * 60 + '
-        ~ tieout._cast(sign ~ ' || right(' ~ digits ~ ', 2)', 'integer') %}
+    {% set sign = 'substr(' ~ offset ~ ', 1, 1)' %}
+    {% set minutes = tieout._cast('substr(' ~ digits ~ ', 1, 3)', 'integer') ~ ' * 60 + '
+        ~ tieout._cast(sign ~ ' || substr(' ~ digits ~ ', 4)', 'integer') %}
     {{ return(tieout._case([(sign ~ " in ('+', '-')", minutes), (offset ~ " <> ''", '0')], depth=none)) }}
 {% endmacro %}

@@ -1,6 +1,8 @@
 """One project, built on any engine, once or night after night."""
 
 import json
+import os
+import uuid
 
 import pytest
 
@@ -35,6 +37,11 @@ _DUMP = """
 """.replace("KEPT", "('_side', '_outcome', '_reason', '_detail')")
 
 
+def port_of(request, engine):
+    """The port of the engine's server, if it has one."""
+    return request.getfixturevalue(engine).port if engine in ("postgres", "trino") else None
+
+
 def on_engine(folder, engine, port=None, schema="tieout"):
     env = {
         "PGPORT": str(port or 0),
@@ -42,9 +49,14 @@ def on_engine(folder, engine, port=None, schema="tieout"):
         "PGHOST": "127.0.0.1",
         "PGUSER": "tieout",
         "PGDATABASE": "tieout",
+        "TRINO_HOST": "127.0.0.1",
+        "TRINO_PORT": str(port or 0),
+        "TRINO_CATALOG": os.environ.get("TIEOUT_TRINO_CATALOG", "memory"),
     }
     project = Project(folder, env=env | {"TZ": "Pacific/Chatham", "SPARK_LOCAL_IP": "127.0.0.1"}, target=engine)
     project.profile["outputs"]["postgres"]["schema"] = schema
+    # The server may have outlived an earlier run of the tests.
+    project.profile["outputs"]["trino"]["schema"] = f"{schema}_{uuid.uuid4().hex[:8]}"
     project.profile["outputs"]["spark"]["server_side_parameters"] |= {
         "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m",
         "spark.driver.memory": "3g",

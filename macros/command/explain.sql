@@ -10,16 +10,35 @@
 {% endmacro %}
 
 
-{# The queries that explain one key, which is a text for each column. `drift` are those for the figures that are no
-   longer the build's. `unfit` are the columns whose type cannot hold their text. #}
+{# What a person typed, as _as_text would write it; false where it is no value of the type. A plain cast would round
+   1.5 to the key 2. This one always runs on DuckDB, so that every engine takes the same spellings. #}
+{% macro _command_key_text(text, type) %}
+    {% set literal = tieout._literal(text) %}
+    {% if not text or type.name == 'text' or type.family == 'other' %}
+        {{ return(text) }}
+    {% elif type.family == 'blob' %}
+        {{ return(modules.re.fullmatch('([0-9a-fA-F]{2})*', text) is not none and text | lower) }}
+    {% elif type.family in ('integer', 'decimal') %}
+        {% set digits = modules.re.fullmatch('\\s*[-+]?(?=\\.?[0-9])0*([0-9]*)(?:\\.([0-9]*?)0*)?\\s*', text) %}
+        {% if not digits or type.scale is not none and (digits.group(2) or '') | length > type.scale %}
+            {{ return(false) }}
+        {% elif type.family == 'decimal' and (type.precision is none or type.precision > 38) %}
+            {{ return((type.precision is none or digits.group(1) | length <= type.precision - type.scale)
+                and text | trim) }}
+        {% endif %}
+    {% endif %}
+    {% set value = tieout._try_cast(literal, type) %}
+    {% set value = tieout._when(value ~ ' = ' ~ tieout._try_cast(literal, tieout._type('timestamp')), value)
+        if type.family == 'date' else value %}
+    {{ return(tieout._value_of('select ' ~ tieout._as_text(value, type)) or false) }}
+{% endmacro %}
+
+
+{# The queries that explain one key, of texts from _command_key_text. `drift` are those for the figures that are no
+   longer the build's. #}
 {% macro _command_explain(check, question, key) %}
-    {% set unfit = [] %}
-    {% for column, text in zip(question.key, key)
-        if text and tieout._value_of('select ' ~ tieout._typed_key(text, column.type) ~ ' is null') %}
-        {% do unfit.append(column) %}
-    {% endfor %}
     {% set explain = tieout._check_kinds()[check.config.meta.tieout.kind].explain %}
-    {{ return(dict(explain(question.spec, tieout._relation_of(check), key), unfit=unfit)) }}
+    {{ return(explain(question.spec, tieout._relation_of(check), key)) }}
 {% endmacro %}
 
 
@@ -30,7 +49,6 @@
         select {{ tieout._place(tieout._columns_of(stage.relation)) }}
         from {{ stage.relation }}
         where {{ tieout._holds_key(spec, stage, new_keys) }}
-        order by all
     {% endset %}
     {{ return({'rows': rows, 'events': stage.position and tieout._explained_events(spec, stage, keys, new_keys)}) }}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{# This folder is all that the Python package calls, beside the public macros. It runs only on DuckDB.
+{# This folder is all that the Python package calls, beside the public macros.
    Plain data goes in, and plain data or the text of a query comes out. A `spec` is only to be handed back. #}
 
 {# By name, each check's `node`, its `results` (the models below it) and everything `above` it. #}

@@ -29,7 +29,11 @@
 {# A query for some `columns` of a result model, after its key as text, in the key's order. With a `side`, they are
    instead the sensitive fields as that input holds them. #}
 {% macro _command_keyed(spec, relation, columns, side) %}
-    {%- set present, items, same_key = tieout._columns_of(relation), [], [] -%}
+    {%- set present, items, same_key, order = tieout._columns_of(relation), [], [], [] -%}
+    {%- for name in spec.key | map(attribute='name') | list + columns -%}
+        {%- do order.append(tieout._exact('p.' ~ tieout._identifier(name), tieout._find_column(present, name).type)
+            ~ ' nulls last') -%}
+    {%- endfor -%}
     {%- for column in spec.key -%}
         {%- set name = 'p.' ~ tieout._identifier(column.name) -%}
         {%- do items.append(tieout._as_text(name, tieout._find_column(present, column.name).type)) -%}
@@ -40,11 +44,12 @@
         {%- do items.append(tieout._as_text(tieout._aligned(field, side, tieout._value(field, side, 't')),
             field[side].aligned_type)) -%}
     {%- endfor -%}
-select {{ (items + columns) | join(', ') }}
+select {{ tieout._named(items, tieout._numbered_names('text_', items)) | join(', ') }}
+    {{- tieout._each(', p.@', tieout._identifiers(columns)) | join }}
 from {{ relation }} as p
 {% if side %}inner join {{ tieout._recorded_relation(spec[side].record, relation) }} as t on {{ same_key
     | join(' and ') }}{% endif %}
-order by {{ tieout._each('p.@', tieout._identifiers(spec.key | map(attribute='name')) + columns) | join(', ') }}
+order by {{ order | join(', ') }}
 {% endmacro %}
 
 

@@ -17,14 +17,14 @@
 {% endmacro %}
 
 
-{# A comparison's money at stake. The caller keeps the query `differences` as the table `kept`, which `causes` reads.
-   `groups` names what keeps the stakes apart, and the spec has the `splits` that keep currencies apart. #}
-{% macro _command_stakes(compared, kept) %}
+{# A comparison's money at stake: the query `differences`, and the `one_sided` rows to append to its field, pattern,
+   _stake, _stake_of and _group. `groups` names what keeps the stakes apart, and the spec has the `splits` that keep
+   currencies apart. #}
+{% macro _command_stakes(compared) %}
     {% set relation = tieout._relation_of(compared) %}
     {% set spec = tieout._spec_of(relation, compared) %}
     {% do spec.update({'splits': tieout._currency_splits(spec, relation)}) %}
-    {% set causes %}
-        select field, pattern, _stake, _stake_of, _group from {{ kept }}
+    {% set one_sided %}
         {#- A one-sided row's whole amount is at stake. #}
         {%- for side in ('left', 'right') %}
             {%- set stake = tieout._stake(spec, (spec.totals or [none])[0], side) %}
@@ -39,9 +39,15 @@
     {{ return({
         'spec': spec,
         'differences': tieout._staked_differences(spec, relation),
-        'causes': causes,
+        'one_sided': one_sided,
         'groups': tieout._stake_groups(spec) | map(attribute='name') | list,
     }) }}
+{% endmacro %}
+
+
+{# The digest of a check's table as it stands, as the run log would hold it. #}
+{% macro _command_digest(check) %}
+    {{ return(tieout._digest(tieout._relation_of(check), check.config.meta.tieout.kind)) }}
 {% endmacro %}
 
 

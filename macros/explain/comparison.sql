@@ -1,9 +1,9 @@
 {% macro _explained_comparison(spec, compared, key) %}
     {% set differences %}
-        select field, left_value, right_value, cast(delta as varchar) as delta, pattern
-        from ({{ tieout.field_diffs(compared) }})
+        select field, left_value, right_value, delta, pattern
+        from ({{ tieout.field_diffs(compared) }}
+        ) as differences
         where {{ tieout._is_key(spec.key, tieout._identifiers(spec.key | map(attribute='name')), [key]) }}
-        order by all
     {% endset %}
     {{ return({
         'rows': tieout._explained_rows(spec, compared, key),
@@ -17,7 +17,7 @@
 {# One key's rows in a comparison. Exceptions are as the build stored them. It kept no matches, so those are judged
    again. #}
 {% macro _explained_rows(spec, compared, key) %}
-    {%- set faults = tieout._literals(tieout._line_faults()) -%}
+    {%- set faults, no_detail = tieout._literals(tieout._line_faults()), tieout._null_text() -%}
 with {{ tieout._judged_again(spec, compared, key) }}
 
     {%- for side in ('left', 'right') %}
@@ -30,19 +30,18 @@ where {{ outcome }} <> 'matched' and {{ tieout._side_has_key(spec, side, key) }}
 union all
 select
     '{{ side }}', {{ place }}, {{ outcome }},
-    coalesce(_{{ side }}_early_reason, case when _took_tolerance then 'within_tolerance' end), null
+    coalesce(_{{ side }}_early_reason, case when _took_tolerance then 'within_tolerance' end), {{ no_detail }}
 from verdicts
 where {{ outcome }} in ('matched', 'not_checked')
         {#- Beside a sensitive field, the build stores no cell of a broken line, so not its key. #}
         {%- if spec.columns | selectattr('sensitive') | list %}
 union all
-select '{{ side }}', {{ place }}, {{ outcome }}, _{{ side }}_early_reason, null
+select '{{ side }}', {{ place }}, {{ outcome }}, _{{ side }}_early_reason, {{ no_detail }}
 from verdicts
 where _{{ side }}_early_reason in ({{ faults }})
         {%- endif %}
 {{ 'union all' if loop.first }}
     {%- endfor %}
-order by all
 {%- endmacro %}
 
 
@@ -69,32 +68,32 @@ order by all
     {%- set names = tieout._evidence_columns(spec) | map(attribute='name') | join(', ') -%}
 with {{ tieout._judged_again(spec, compared, key) }},
 
-{{ tieout._evidence(spec) }}
+{{ tieout._evidence(spec) }},
 
-    {%- for name, source in [('built', compared), ('now', 'evidence')] %},
-
-{{ name }} as (
-    select {{ names }}
+exceptions as (
+    {%- for source in (compared, 'evidence') %}
+    select {{ 1 if loop.first else -1 }} as _sign, {{ names }}
     from {{ source }}
     where coalesce(_left_outcome, _right_outcome) <> 'matched'
         and ({{ tieout._side_has_key(spec, 'left', key) }} or {{ tieout._side_has_key(spec, 'right', key) }})
-)
+    {{ 'union all' if loop.first }}
     {%- endfor %}
+)
 
-select
-    exists (select * from built except all select * from now)
-    or exists (select * from now except all select * from built)
+select count(*) from (select 1 as one from exceptions group by {{ names }} having sum(_sign) <> 0) as unlike
 {%- endmacro %}
 
 
 {# compare's own steps, on the rows with this key alone. Ends in the CTE `verdicts`. #}
 {% macro _judged_again(spec, compared, key) %}
-    {%- set relations = {} -%}
     {%- for side in ('left', 'right') -%}
-        {%- do relations.update({side: '(select * from ' ~ tieout._recorded_relation(spec[side].record, compared)
-            ~ ' where ' ~ tieout._side_has_key(spec, side, key, is_stored=false) ~ ')'}) -%}
-    {%- endfor -%}
-{{ tieout._both_sides(spec, relations) }},
+asked_{{ side }} as (
+    select * from {{ tieout._recorded_relation(spec[side].record, compared) }}
+    where {{ tieout._side_has_key(spec, side, key, is_stored=false) }}
+),
+    {%- endfor %}
+
+{{ tieout._both_sides(spec, {'left': 'asked_left', 'right': 'asked_right'}) }},
 
 {{ tieout._numbered_by_key(spec) }},
 

@@ -1,7 +1,5 @@
 {# One record's ways in and out. A declared count names no record. #}
 {% macro _explained_movements(spec, key) %}
-select * exclude (step)
-from (
     {%- for role, input in spec.inputs.items() if input.key %}
     select
         {{ tieout._as_text(tieout._in_type(input.batch, spec.batch_type), spec.batch_type) }} as batch_id,
@@ -9,13 +7,11 @@ from (
         '{{ role }}' as disposition,
         {{ tieout._place(tieout._columns_of(input.relation)) }},
         {{ tieout._exact_texts([input.reason])[0] if input.reason else tieout._null_text() }} as reason,
-        coalesce({{ tieout._identifier(input.masked.name) if input.masked else 'null' }}, false) as masked
+        coalesce({{ tieout._identifier(input.masked.name) if input.masked else 'false' }}, false) as masked
     from {{ input.relation }}
     where {{ tieout._holds_key(spec, input, [key]) }}
     {{ 'union all' if not loop.last }}
     {%- endfor %}
-)
-order by batch_id, step, "file", "row"
 {% endmacro %}
 
 
@@ -34,7 +30,6 @@ order by batch_id, step, "file", "row"
         from judged
         where problem is not null
             and {{ tieout._is_key(tieout._plain_key(spec), tieout._numbered_names('_key_', spec.key), [key]) }}
-        order by all
     {% endset %}
     {{ return({'rows': tieout._explained_movements(spec, key), 'problems': problems, 'drift': drift}) }}
 {% endmacro %}

@@ -1,36 +1,33 @@
-{# Finding the rows with a key that a person typed. Only the command uses this folder, and only on DuckDB. #}
+{# Finding the rows with a key. Only the command uses this folder. Its queries give their rows in any order. #}
 
-{# Typed text as a value of the type; NULL where it is none. A plain cast would round 1.5 to the key 2. #}
-{% macro _typed_key(text, type) %}
-    {% set literal = tieout._literal(text) %}
-    {% set value = tieout._try_cast(literal, type) %}
-    {% if type.family in ('integer', 'decimal') %}
-        {% set digits = modules.re.fullmatch('\\s*[-+]?(?=\\.?[0-9])[0-9]*(?:\\.([0-9]*?)0*)?\\s*', text) %}
-        {{ return(value if digits and (digits.group(1) or '') | length <= type.scale else tieout._cast('null', type)) }}
-    {% elif type.family == 'date' %}
-        {{ return(tieout._when(value ~ ' = ' ~ tieout._try_cast(literal, tieout._type('timestamp')), value)) }}
-    {% elif type.family == 'blob' %}
-        {{ return(tieout._when(tieout._matches(literal, '([0-9a-fA-F]{2})*'), 'unhex(' ~ literal ~ ')')) }}
-    {% endif %}
-    {{ return(value) }}
-{% endmacro %}
-
-
-{# The condition that `values`, each in its column's type, are one of the `keys`. Empty text finds NULL too. #}
+{# The condition that `values`, each in its column's type, are one of the `keys`. A key has each column's text as
+   _as_text writes it, or false for what the column cannot hold. Empty text finds NULL too. #}
 {% macro _is_key(columns, values, keys) %}
     {% set alternatives = [] %}
-    {% for key in keys %}
+    {% for key in keys if false not in key %}
         {% set parts = [] %}
         {% for column in columns %}
             {% set value, text = values[loop.index0], key[loop.index0] or '' %}
-            {% set shared = dict(column, shared={'type': column.type, 'aligned_type': column.type}) %}
-            {% do parts.append('(' ~ tieout._comparable(shared, 'shared', value) ~ ' = '
-                ~ tieout._comparable(shared, 'shared', tieout._typed_key(text, column.type))
-                ~ ('' if text else ' or (' ~ value ~ ') is null') ~ ')') %}
+            {% set ways = ['(' ~ value ~ ') is null'] if not text else [] %}
+            {% do ways.append(tieout._has_text(column, value, text)) if text or column.type.name == 'text' %}
+            {% do parts.append('(' ~ ways | join(' or ') ~ ')') %}
         {% endfor %}
         {% do alternatives.append(parts | join(' and ')) %}
     {% endfor %}
-    {{ return('(' ~ alternatives | join(' or ') ~ ')') }}
+    {{ return('(' ~ (alternatives | join(' or ') or 'false') ~ ')') }}
+{% endmacro %}
+
+
+{% macro _has_text(column, value, text) %}
+    {% set type, literal = column.type, tieout._typed_literal(text, 'text') %}
+    {% if type.family == 'blob' %}
+        {{ return(tieout._hex(value) ~ ' = ' ~ literal) }}
+    {% endif %}
+    {% set typed = tieout._instant(tieout._typed_literal(text[:-3], 'timestamp'))
+        if type.name == 'timestamptz' and text.endswith('+00')
+        else tieout._cast(literal, type) if type.family != 'other' else tieout._try_cast(literal, type) %}
+    {% set shared = dict(column, shared={'type': type, 'aligned_type': type}) %}
+    {{ return(tieout._comparable(shared, 'shared', value) ~ ' = ' ~ tieout._comparable(shared, 'shared', typed)) }}
 {% endmacro %}
 
 
@@ -59,10 +56,11 @@
 {% macro _place(columns, prefix='') %}
     {% set items = [] %}
     {% for name in ('file', 'row') %}
-        {% set value = tieout._identifier(prefix ~ '_' ~ name) if tieout._find_column(columns, '_' ~ name)
-            else 'null' %}
-        {% do items.append(tieout._aliased(tieout._try_cast(value,
-            tieout._type('text' if name == 'file' else 'bigint')), name)) %}
+        {% set column, type = tieout._find_column(columns, '_' ~ name), 'text' if name == 'file' else 'bigint' %}
+        {% set value = tieout._identifier(prefix ~ '_' ~ name) if column else 'null' %}
+        {# A user's own _row may be text. #}
+        {% do items.append(tieout._aliased(tieout._when(tieout._matches(value, '\\d{1,18}'), tieout._cast(value, type))
+            if column and column.type.family == 'text' != type else tieout._cast(value, type), name)) %}
     {% endfor %}
     {{ return(items | join(', ')) }}
 {% endmacro %}
@@ -71,5 +69,5 @@
 {# One figure as the build had it and as it is now, if they disagree. Each is what follows a `select`. #}
 {% macro _drift(figure, built, now) %}
     {{ return('select * from (select ' ~ tieout._literal(figure) ~ ' as figure, (select ' ~ built
-        ~ ') as built, (select ' ~ now ~ ') as now) where built is distinct from now') }}
+        ~ ') as built, (select ' ~ now ~ ') as found) as figures where built is distinct from found') }}
 {% endmacro %}

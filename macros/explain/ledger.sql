@@ -7,24 +7,23 @@
         {%- do texts.append(tieout._as_text(old[loop.index0], column.type)) -%}
         {%- do typed.append(tieout._try_cast(new[loop.index0], column.type)) -%}
     {%- endfor -%}
-    {%- set is_secret = 'lower(_field) in (' ~ (tieout._literals(tieout._sensitive_names()) or 'null') ~ ')' -%}
+    {%- set is_secret = 'lower(_field) in (' ~ tieout._literals(tieout._sensitive_names() or ['']) ~ ')' -%}
 with {{ tieout._events(dict(spec, stages=spec.stages[stage.position - 1:stage.position + 1])) }}
 
 select
-    _action as "action",
+    {{ tieout._aliased('_action', 'action') }},
     coalesce(_reason, 'unexplained') as reason,
-    _file as "file",
-    _row as "row",
+    {{ tieout._aliased('_file', 'file') }},
+    {{ tieout._aliased('_row', 'row') }},
     _field as field,
     {%- for name in ('old', 'new') %}
     case when {{ is_secret }} and _{{ name }} is not null then '***' else _{{ name }} end as {{ name }}_value,
     {%- endfor %}
-    [{{ texts | join(', ') }}] as old_key,
-    [{{ new | join(', ') }}] as new_key
+    {{ tieout._named(texts, tieout._numbered_names('old_key_', texts)) | join(', ') }},
+    {{ tieout._named(new, tieout._numbered_names('new_key_', new)) | join(', ') }}
 from events
 where {{ tieout._is_key(columns, old, keys) }} or (_action = 'changed' and {{ tieout._is_key(columns,
     typed, new_keys) }})
-order by all
 {%- endmacro %}
 
 
@@ -32,7 +31,8 @@ order by all
 {% macro _explained_ledger(spec, ledger, key) %}
     {% set queries = [] %}
     {% for stage in spec.stages %}
-        {% set built, input = ' from ' ~ ledger ~ ' where "position" = ' ~ stage.position, ' from ' ~ stage.relation %}
+        {% set built = ' from ' ~ ledger ~ ' where ' ~ tieout._identifier('position') ~ ' = ' ~ stage.position %}
+        {% set input = ' from ' ~ stage.relation %}
         {% do queries.append(tieout._drift('the row count of ' ~ stage.name, 'row_count' ~ built,
             'count(*)' ~ input)) %}
         {% if spec.total and not stage.record.get('currencies') %}

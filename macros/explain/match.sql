@@ -10,15 +10,17 @@
 {% macro _explained_match(record, matched, key) %}
     {% set id = tieout._as_text('_id', record.id_type) %}
     {% set is_asked = id ~ ' = ' ~ tieout._literal(key[0]) %}
+    {% set shown = tieout._numbered_names('_show_', record.show) %}
     {% set rows %}
         select
-            _side as side, {{ id }} as id, {{ is_asked }} as is_asked, _file as file, _row as row,
-            cast(_date as varchar) as date, cast(_amount as varchar) as amount,
-            concat_ws(' ', null{{ tieout._each(', @', tieout._numbered_names('_show_', record.show)) | join }}) as text,
+            _side as side, {{ id }} as id, coalesce({{ is_asked }}, false) as is_asked,
+            {{ tieout._aliased('_file', 'file') }}, {{ tieout._aliased('_row', 'row') }},
+            {{ tieout._aliased(tieout._cast('_date', 'text'), 'date') }},
+            {{ tieout._cast('_amount', 'text') }} as amount,
+            {{ tieout._aliased("concat_ws(' ', " ~ ([tieout._null_text()] + shown) | join(', ') ~ ')', 'text') }},
             _outcome as outcome, _reason as reason, _decision_status as decision_status
         from {{ matched }}
         where {{ is_asked }} or _match in (select _match from {{ matched }} where {{ is_asked }})
-        order by is_asked desc, side, id
     {% endset %}
     {% set terms, tries = {}, [] %}
     {% for rule in record.rules %}
@@ -28,24 +30,36 @@
         {% endif %}
     {% endfor %}
     {% set nearest %}
-        with open_rows as (select *, {{ id }} as _text_id from {{ matched }} where _outcome = 'open'),
-        asked as (from open_rows where {{ is_asked }})
-        select side, rule, other_id, failed
-        from ({{ tries | join(' union all ') }})
-        qualify row_number() over (partition by side order by len(failed), agreeing desc, gap, position, other_id) = 1
-        order by side
+        with open_rows as (select m.*, {{ id }} as _text_id from {{ matched }} as m where _outcome = 'open'),
+        asked as (select * from open_rows where {{ is_asked }}),
+        tries as ({{ tries | join(' union all ') }}),
+        ranked as (
+            select tries.*, row_number() over (
+                partition by side
+                order by
+                    case when failures = 0 and not are_seen then 1 else failures end,
+                    case when are_seen then clues else 0 end desc, gap, place,
+                    {{ tieout._exact('other_id', tieout._type('text')) }}
+            ) as nearness
+            from tries
+        )
+        select
+            side, rule, other_id,
+            case when failures = 0 and not are_seen then 'the rule passes over one of the two' else unmet end as failed
+        from ranked
+        where nearness = 1
     {% endset %}
     {{ return({'rows': rows, 'nearest': tries and nearest, 'terms': terms, 'drift': []}) }}
 {% endmacro %}
 
 
-{# The asked row against each open row of the other side, with the terms of the rule that `failed`. #}
+{# The asked row against each open row of the other side, with the rule's terms that are `unmet`, a line each. #}
 {% macro _failures_under(record, rule, position) %}
-    {%- set seen = 'select *, ' ~ tieout._is_seen(rule) ~ ' as _is_seen, ' ~ (rule.within.day if rule.within else 0)
-        ~ ' as _at from ' -%}
+    {%- set seen = 'select r.*, ' ~ tieout._is_seen(rule) ~ ' as _is_seen, '
+        ~ (rule.within.day if rule.within else 0) ~ ' as _at from ' -%}
     {%- set failures = [
         ('abs(t._amount - o._amount) > ' ~ (rule.tolerance or 0),
-            "'the amounts differ by ' || abs(t._amount - o._amount)"),
+            "'the amounts differ by ' || " ~ tieout._cast('abs(t._amount - o._amount)', 'text')),
     ] -%}
     {%- for column in record.block + rule.on -%}
         {%- set is_optional = column in record.block + rule.plain_on -%}
@@ -55,28 +69,29 @@
     {%- endfor -%}
     {%- if rule.find -%}
         {%- set words = tieout._each("' ' || @." ~ rule.find.alias ~ " || ' '", ['t', 'o']) -%}
-        {%- do failures.append(("if(t._side = '" ~ rule.find.text_side ~ "', contains(" ~ words | join(', ')
-            ~ '), contains(' ~ words | reverse | join(', ') ~ ')) is not true',
+        {%- do failures.append(("coalesce(case when t._side = '" ~ rule.find.text_side ~ "' then position(("
+            ~ words | reverse | join(') in (') ~ ')) else position((' ~ words | join(') in (') ~ ')) end, 0) = 0',
             "'the reference is not in the text'")) -%}
     {%- endif -%}
     {%- if rule.within -%}
-        {%- do failures.append(('(abs(t._at - o._at) <= ' ~ rule.within.days ~ ') is not true',
-            "'the dates are ' || coalesce(cast(abs(t._day - o._day) as varchar), 'unknown') || "
+        {%- do failures.append(('coalesce(abs(t._at - o._at) > ' ~ rule.within.days ~ ', true)',
+            "'the dates are ' || coalesce(" ~ tieout._cast('abs(t._day - o._day)', 'text') ~ ", 'unknown') || "
             ~ tieout._literal(' days apart, and the right one must be ' ~ rule.within.shown))) -%}
     {%- endif -%}
-    {%- set cases, clues = [], rule.on | length + (1 if rule.find else 0) -%}
+    {%- set cases, counts, clues = [], [], rule.on | length + (1 if rule.find else 0) -%}
     {%- for condition, words in failures -%}
         {%- do cases.append(tieout._when(condition, words)) -%}
+        {%- do counts.append(tieout._case([(condition, '1')], '0', none)) -%}
     {%- endfor -%}
     select
-        t._side as side, {{ tieout._literal(rule.name) }} as rule, o._text_id as other_id, {{ position }} as position,
-        list_filter([{{ cases | join(', ') }}], lambda words: words is not null) as unmet,
+        t._side as side, {{ tieout._literal(rule.name) }} as rule, o._text_id as other_id, {{ position }} as place,
+        concat_ws({{ tieout._literal('\n') }}, {{ cases | join(', ') }}) as unmet,
+        {{ counts | join(' + ') }} as failures,
         t._is_seen and o._is_seen as are_seen,
-        if(len(unmet) = 0 and not are_seen, ['the rule passes over one of the two'], unmet) as failed,
-        {{ clues }} * are_seen::integer as agreeing,
-        abs(t._amount - o._amount) + coalesce(abs(t._day - o._day), 0) / 1000 as gap
-    from ({{ seen }} asked) as t
-    inner join ({{ seen }} open_rows) as o on t._side <> o._side
+        {{ clues }} as clues,
+        abs(t._amount - o._amount) + coalesce(abs(t._day - o._day), 0) / 1e3 as gap
+    from ({{ seen }} asked as r) as t
+    inner join ({{ seen }} open_rows as r) as o on t._side <> o._side
     where {{ 'true' if clues or not record.rules[1:] else 't._amount = o._amount' }}
 {%- endmacro %}
 

@@ -25,13 +25,12 @@ def run(arguments: Namespace) -> int:
     with progress("Finding the modified models"):
         state = Path(arguments.state).resolve() if arguments.state else None
         branch = Branch(project, state, against, arguments.select or ())
-    pairs = branch.pairs()
     flags = {name: getattr(arguments, name) for name in ("key", "ignore", "sensitive", "tolerance")}
     asked = Comparison(Reading(""), Reading(""), shared_columns=True, is_one_of_many=True, **flags)
     # The flags serve every pull request, and most change only some of the models that they name.
     scope = Scope(asked, branch.names)
     wanted = Wanted(arguments.html, counts_only=not arguments.values, examples=arguments.values)
-    with Scratch(project.folder) as scratch:
+    with Scratch(project.folder) as scratch, branch.pairs(scope) as pairs:
         tables = many.compare_tables(scratch, pairs, scope, wanted)
         origins = branch.origins([table.name for table in tables if table.status in ("differs", "right_only")])
         for table in tables:

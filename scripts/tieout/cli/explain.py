@@ -7,6 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from tieout.base import terminal
 from tieout.base.errors import TieoutError
 from tieout.cli import explain_text
@@ -14,9 +16,10 @@ from tieout.cli.project import project_of
 from tieout.close.folder import Folder
 from tieout.macros import Node
 from tieout.warehouse.connection import Warehouse
+from tieout.warehouse.duck import DuckWarehouse
 
 Answer = dict[str, Any]
-Key = tuple[str | None, ...]
+Key = tuple[str | bool | None, ...]
 
 _STATUS = {"matched": 0, "accounted_for": 0, "differs": 1, "unexplained": 1, "not_found": 1, "not_checked": 2}
 
@@ -61,12 +64,16 @@ class _Question:
             raise TieoutError(f"{self.name} has no key, so no row can be looked up. Give {node['name']} a `key`.")
         self.named_key = _named_key(self.name, [column["name"] for column in question["key"]], words)
         self.spec = question["spec"]
-        self.key: Key = tuple(self.named_key.values())
+        with DuckWarehouse(duckdb.connect(), warehouse.project) as reader:
+            self.key: Key = tuple(
+                reader.macros.key_text(self.named_key[column["name"]], column["type"]) for column in question["key"]
+            )
         self._queries = warehouse.macros.explain(node, question, self.key)
         self.warnings = [
             f"{column['name']} is {column['type']['name']}, which cannot hold "
             f"{terminal.value(self.named_key[column['name']])}."
-            for column in self._queries["unfit"]
+            for column, text in zip(question["key"], self.key, strict=True)
+            if text is False
         ]
         for query in self._queries["drift"]:
             for figure, built, now in warehouse.rows(query):
@@ -75,7 +82,7 @@ class _Question:
             self._drifted("the rows with this key have changed since the build.")
 
     def ask(self, query: str) -> list[dict[str, Any]]:
-        return self.warehouse.records(self._queries[query]) if self._queries[query] else []
+        return self._in_order(self._queries[query]) if self._queries[query] else []
 
     @property
     def terms(self) -> dict[str, str]:
@@ -83,7 +90,11 @@ class _Question:
         return dict(self._queries["terms"])
 
     def ask_stage(self, query: str, stage: dict[str, Any], keys: set[Key], new_keys: set[Key]) -> list[dict[str, Any]]:
-        return self.warehouse.records(self.warehouse.macros.stage(self.spec, stage, list(keys), list(new_keys))[query])
+        return self._in_order(self.warehouse.macros.stage(self.spec, stage, list(keys), list(new_keys))[query])
+
+    def _in_order(self, sql: str) -> list[dict[str, Any]]:
+        """Sorted here, as engines differ on where NULL and each letter go."""
+        return sorted(self.warehouse.records(sql), key=lambda row: [(cell is None, cell) for cell in row.values()])
 
     def _drifted(self, sentence: str) -> None:
         self.has_drifted = True
@@ -122,11 +133,14 @@ def _comparison(question: _Question) -> Answer:
     for row in rows:
         if question.has_drifted and row["outcome"] == "matched":
             row.update(outcome="not_checked", reason=None)
-    return {"verdict": verdict, "rows": rows, "differences": question.ask("differences")}
+    differences = [
+        row | {"delta": None if row["delta"] is None else f"{row['delta']:f}"} for row in question.ask("differences")
+    ]
+    return {"verdict": verdict, "rows": rows, "differences": differences}
 
 
 def _match(question: _Question) -> Answer:
-    rows = question.ask("rows")
+    rows = sorted(question.ask("rows"), key=lambda row: not row["is_asked"])
     outcomes = {row["outcome"] for row in rows if row["is_asked"]}
     if outcomes - {"matched", "dropped", "not_checked"}:
         verdict = "differs"
@@ -135,7 +149,8 @@ def _match(question: _Question) -> Answer:
     rules = {
         row["reason"]: question.terms.get(row["reason"], "a decision") for row in rows if row["outcome"] == "matched"
     }
-    return {"verdict": verdict, "rows": rows, "rules": rules, "nearest": question.ask("nearest")}
+    nearest = [row | {"failed": row["failed"].splitlines()} for row in question.ask("nearest")]
+    return {"verdict": verdict, "rows": rows, "rules": rules, "nearest": nearest}
 
 
 def _ledger(question: _Question) -> Answer:
@@ -146,7 +161,7 @@ def _ledger(question: _Question) -> Answer:
     def follow(stage: Any) -> list[dict[str, Any]]:
         before, after = keys[stage["position"] - 1], keys[stage["position"]]
         events = question.ask_stage("events", stage, before | {key}, after) if stage["position"] else []
-        ends = [(event["action"], tuple(event.pop("old_key")), tuple(event.pop("new_key"))) for event in events]
+        ends = [(event["action"], _take_key(event, "old_key"), _take_key(event, "new_key")) for event in events]
         moves = {(old, new) for action, old, new in ends if action == "changed" and old != new}
         before.update(old for old, new in moves if new in after)
         after.update((before - {old for old, _ in moves}) | {new for _, new in moves})
@@ -165,8 +180,14 @@ def _ledger(question: _Question) -> Answer:
     return {"verdict": _accounting_verdict(any(stage["rows"] for stage in stages), unexplained), "stages": stages}
 
 
+def _take_key(event: dict[str, Any], start: str) -> Key:
+    return tuple(event.pop(name) for name in list(event) if name.startswith(start))
+
+
 def _dispositions(question: _Question) -> Answer:
     rows, problems = question.ask("rows"), question.ask("problems")
+    for row in rows:
+        del row["step"]
     if question.spec["is_declared"] and not rows:
         question.warnings.append("received is a declared count, so a record with no exit leaves no trace.")
     return {"verdict": _accounting_verdict(bool(rows), problems), "rows": rows, "problems": problems}

@@ -11,6 +11,8 @@ from tieout.history import chain
 from tieout.history.chain import Record
 from tieout.history.rebuild import rebuild
 from tieout.sources.landing.changes import differences
+from tieout.warehouse.connection import Warehouse
+from tieout.warehouse.project import Project
 
 _VERSIONS = {
     "tieout_version": "tieout",
@@ -22,8 +24,10 @@ _VERSIONS = {
 
 def run(arguments: Namespace) -> int:
     project = project_of(arguments)
+    if not project.is_duckdb:
+        return _in_place(project, arguments)
     path = chain.path_beside(project.warehouse_path)
-    with project.open(graph=False) as warehouse:
+    with project.open_file(graph=False) as warehouse:
         if not warehouse.latest_run():
             raise TieoutError(f"{project.warehouse_path.name} has no run log. Run `dbt build` first.")
         records = list(chain.stored_records(warehouse.connection, warehouse.macros.history("tieout_runs")))
@@ -47,6 +51,47 @@ def run(arguments: Namespace) -> int:
     else:
         _show(path.name, findings)
     return 0 if findings["agrees"] else 1
+
+
+def _in_place(project: Project, arguments: Namespace) -> int:
+    """Another engine has no chain, and nothing is built there. Its tables can still be held against the log."""
+    with project.open() as warehouse:
+        rows = warehouse.history("tieout_runs", "true order by run_number")
+        if not rows:
+            raise TieoutError(f"the target '{project.configuration.target}' has no run log. Run `dbt build` first.")
+        records = list(map(chain.as_record, rows))
+        standing = _by_name([record for record in records if record["verdict"] != "unchecked"])
+        checks = []
+        for name, record in sorted(
+            (_by_name(_records_of(arguments.run, records)) if arguments.run else standing).items()
+        ):
+            if standing[name]["run_id"] != record["run_id"]:
+                raise TieoutError(
+                    f"{name} has been built since that run, and only on DuckDB can a run be built again. "
+                    "Leave --run out, to check the tables as they stand."
+                )
+            if name in warehouse.checks or arguments.run:
+                checks.append(_as_it_stands(warehouse, record))
+    agrees = bool(checks) and all(check["agrees"] for check in checks)
+    if arguments.json:
+        print(json.dumps({"chain": None, "checks": checks, "agrees": agrees}))
+    else:
+        show("Not checked: the log itself, which has a chain only on DuckDB. Nothing was built again.")
+        _show_checks(checks)
+    return 0 if agrees else 1
+
+
+def _as_it_stands(warehouse: Warehouse, record: Record) -> dict[str, Any]:
+    node = warehouse.checks[record["name"]].node if record["name"] in warehouse.checks else None
+    if node is None:
+        changed = ["the project no longer has it"]
+    elif not record["digest"]:
+        changed = [f"the run broke, at {', '.join(record['failures'])}, and has no results"]
+    elif not warehouse.macros.columns(warehouse.relation(node)) or warehouse.macros.digest(node) != record["digest"]:
+        changed = [f"{node['name']} no longer holds the rows that the run logged"]
+    else:
+        changed = []
+    return {"name": record["name"], "agrees": not changed, "changed": changed}
 
 
 def _records_of(run: str, records: list[Record]) -> list[Record]:
@@ -111,7 +156,11 @@ def _show(file: str, findings: dict[str, Any]) -> None:
             f"{file}: the chain of {counted(log['records'], 'record')} is whole. "
             f"Its last line has the SHA-256 {log['head']}."
         )
-    for check in findings["checks"]:
+    _show_checks(findings["checks"])
+
+
+def _show_checks(checks: list[dict[str, Any]]) -> None:
+    for check in checks:
         show(f"{check['name']}: " + ("the results agree." if check["agrees"] else "the results do NOT agree."))
         for change in check["changed"]:
             show(f"  {change}")

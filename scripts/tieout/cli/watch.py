@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
     if arguments.recheck is None:
         arguments.recheck = min(arguments.delay, 1)
     project, options = project_of(arguments), options_of(Options, arguments)
-    with project.open() as warehouse:
+    with project.open_file() as warehouse:
         rules = read_rules(warehouse, arguments.name, project.warehouse_path)
     log = Log(path_beside(project.warehouse_path, rules.name), rules.name)
     with closing(InForce(options, project, rules, log.watch_id)) as in_force:
@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
 def _resume_repairs(arguments: Namespace) -> int:
     """A command of its own, as a flag in a service's definition would lift the stop at every restart."""
     project = project_of(arguments)
-    with project.open() as warehouse:
+    with project.open_file() as warehouse:
         name = warehouse.check(arguments.name).name
     path = path_beside(project.warehouse_path, name)
     if not (stop := Stop(path)).holds:

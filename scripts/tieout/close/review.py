@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,7 @@ class Suggestion:
 
 def suggestions_of(warehouse: Warehouse, matched: Node) -> list[Suggestion]:
     query = warehouse.macros.model("suggestions", *warehouse.reading(matched))
-    rows = warehouse.records(f"select * from ({query}\n) order by suggestion_id, side, id")
+    rows = sorted(warehouse.records(query), key=itemgetter("suggestion_id", "side", "id"))
     return [Suggestion(list(members)) for _, members in itertools.groupby(rows, lambda row: row["suggestion_id"])]
 
 

@@ -1,13 +1,14 @@
 """Signs a month, so that the next can start from it."""
 
+import csv
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from tieout.base.errors import TieoutError
-from tieout.base.sql import literal
 from tieout.close.subject import Subject
+from tieout.report.listing import Listing
 from tieout.report.verdicts import current_result
 from tieout.warehouse.connection import Warehouse
 from tieout.warehouse.scratch import Scratch
@@ -35,20 +36,22 @@ def sign(subject: Subject, prepared_by: str, approved_by: str) -> Path:
     if seed.exists():
         raise TieoutError(f"{seed} exists, so the month is signed already.")
     table = warehouse.relation(closing)
-    ((amount_type,),) = warehouse.rows(f"select column_type from (describe {table}) where column_name = 'amount'")
-    types = {column: _TYPES.get(column, "varchar") for column in warehouse.macros.columns(table)} | {
-        "amount": amount_type
-    }
-    warehouse.rows(f"copy (from {table} order by all) to {literal(seed)} (format csv)")
+    built = warehouse.macros.texts(table)
+    types = {column: _TYPES.get(column) or warehouse.macros.type_sql("text") for column in built["types"]}
+    types["amount"] = built["types"]["amount"]["name"].upper()
+    texts = Listing(warehouse, f"select * from {table}").query(instead=built["texts"])
+    with seed.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([list(types), *warehouse.rows(texts)])
     described = {"name": name, "config": {"column_types": types, "quote_columns": True, "meta": {"signed": about}}}
     seed.with_suffix(".yml").write_text(yaml.safe_dump({"seeds": [described]}, sort_keys=False), encoding="utf-8")
     return seed
 
 
 def _figures(warehouse: Warehouse, statement: object) -> dict[str, Any]:
-    rows = warehouse.rows(f"select line, cast(amount as varchar), balances from {statement} order by position")
+    position = warehouse.macros.quoted("position")
+    rows = warehouse.rows(f"select line, amount, balances from {statement} order by {position}")
     if not rows or not all(balances for *_, balances in rows):
         raise TieoutError(
             "the statement has an unexplained difference, or rows that could not be read. Mend that first."
         )
-    return {line: amount for line, amount, _ in rows}
+    return {line: None if amount is None else f"{amount:f}" for line, amount, _ in rows}

@@ -21,7 +21,7 @@ def rebuild(project: Project, names: list[str], variables: dict[str, Any]) -> di
         folder = Path(name)
         # The file's name is the database's, which the compiled SQL holds.
         path = folder / project.warehouse_path.name
-        with project.open() as warehouse:
+        with project.open_file() as warehouse:
             checks = [check for check in warehouse.checks.values() if check.name in names]
             table = warehouse.macros.history("tieout_runs")
             tables = _source_tables(warehouse, checks)

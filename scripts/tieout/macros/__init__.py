@@ -7,14 +7,14 @@ from tieout.macros.jinja import Namespace
 
 Data = dict[str, Any]
 Node = dict[str, Any]
-Key = Sequence[str | None]
+Key = Sequence[str | bool | None]
 
 
 class Macros:
-    """`context` holds the few of dbt's names that the macros use."""
+    """`context` holds the few of dbt's names that the macros use. Or it is one of dbt's, which has them by name."""
 
-    def __init__(self, context: Data) -> None:
-        self.namespace = Namespace(context)
+    def __init__(self, context: Any) -> None:
+        self.namespace: Any = Namespace(context) if isinstance(context, dict) else context
         self._types: dict[str, Data] = {}
 
     def model(self, macro: str, *inputs: Any, **options: Any) -> str:
@@ -37,6 +37,37 @@ class Macros:
 
     def node(self, node: Node) -> Data:
         return self._data("_command_node", node)
+
+    def prepare(self) -> None:
+        self._call("_command_prepare")
+
+    def quoted(self, name: str) -> str:
+        return self._text("_command_quoted", name)
+
+    def literal(self, text: str) -> str:
+        return self._text("_command_literal", text)
+
+    def type_sql(self, spelling: str) -> str:
+        return self._text("_command_type_sql", spelling)
+
+    def sorted_text(self, value: str) -> str:
+        return self._text("_command_sorted_text", value)
+
+    def text_rows(self, records: list[Data]) -> str:
+        return self._text("_command_text_rows", records)
+
+    def texts(self, relation: object) -> Data:
+        return self._data("_command_texts", relation)
+
+    def unsettled(self, sides: Data, ignored: Sequence[str], keys: Sequence[Sequence[str]]) -> str:
+        return self._text("_command_unsettled", sides, ignored, keys)
+
+    def digest(self, check: Node) -> str:
+        return self._text("_command_digest", check)
+
+    def key_text(self, text: str, type_: Data) -> str | bool:
+        found: str | bool = self._call("_command_key_text", text, type_)
+        return found
 
     def batch(self) -> str:
         return self._text("_command_batch")
@@ -94,8 +125,8 @@ class Macros:
     def secrets(self, check: Node) -> list[str]:
         return self._texts("_command_secrets", check)
 
-    def stakes(self, compared: Node, kept: str) -> Data:
-        return self._data("_command_stakes", compared, kept)
+    def stakes(self, compared: Node) -> Data:
+        return self._data("_command_stakes", compared)
 
     def test(self, name: str, tested: object, arguments: Data) -> str:
         return self._text("_command_test", name, tested, arguments)

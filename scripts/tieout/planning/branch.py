@@ -2,17 +2,21 @@
 
 import graphlib
 import json
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.macros import Node
+from tieout.planning import elsewhere
 from tieout.planning.catalog import TablePair
 from tieout.planning.options import SIDES, Reading
 from tieout.planning.production import Place, Production
+from tieout.planning.scope import Scope
 from tieout.sources.landed.options import Options
 from tieout.warehouse.project import Project
 from tieout.warehouse.scratch import Scratch
@@ -25,6 +29,11 @@ _OF_ONE_RUN = ("compare", "match")
 class Branch:
     def __init__(self, project: Project, state: Path | None, against: Project | None, select: Sequence[str]) -> None:
         self._project, self._production = project, Production(project, state, against)
+        if against and against.configuration.server != project.configuration.server:
+            raise TieoutError(
+                f"the target '{against.configuration.target}' is on another server or engine, and one query must read "
+                "both. Build the branch beside production, or use `tieout diff --all-tables`."
+            )
         variables, former = json.dumps(project.variables, default=str), _manifest_in(state) if state else {}
         flags: list[str | Path] = ["--select", *(select or ["state:modified+" if state else "fqn:*"])]
         flags += ["--state", state] if state else []
@@ -52,9 +61,14 @@ class Branch:
         """Of all models, modified or not."""
         return list(map(_name, (self._old | self._new).values()))
 
-    def pairs(self) -> list[TablePair]:
+    @contextmanager
+    def pairs(self, scope: Scope) -> Iterator[list[TablePair]]:
         """In the order of the graph."""
-        return list(map(self._pair, self._ids))
+        if self._project.is_duckdb or not self._ids:
+            yield [self._pair(id_, self._land) for id_ in self._ids]
+            return
+        with self._project.open(graph=False) as warehouse:
+            yield [self._pair(id_, partial(elsewhere.land, warehouse, scope)) for id_ in self._ids]
 
     def origins(self, changed: Sequence[str]) -> dict[str, list[str]]:
         """For each of these models, those among them at or above it that have none of them above."""
@@ -69,32 +83,41 @@ class Branch:
         for id_ in self._old.keys() & self._new.keys():
             old, new = self._old[id_], self._new[id_]
             is_alike = old["relation_name"].lower() == new["relation_name"].lower()
-            if is_alike and self._production.place_of(old).files.get(old["database"]) == own.files.get(new["database"]):
+            if is_alike and (
+                not self._project.is_duckdb
+                or self._production.place_of(old).files.get(old["database"]) == own.files.get(new["database"])
+            ):
                 raise TieoutError(
                     f"{_name(new)} is {new['relation_name']} both in production and in this target, so it would be "
                     "compared with itself. Give --state production's manifest, or name its target with --against."
                 )
 
-    def _pair(self, id_: str) -> TablePair:
+    def _pair(self, id_: str, land: Callable[[Sequence[Node], TablePair, Scratch], None]) -> TablePair:
         nodes = {"left": self._old.get(id_), "right": self._new.get(id_)}
         name = _name(nodes["right"] or self._old[id_])
         if missing := next((side for side in SIDES if not nodes[side]), None):
             return TablePair(name, {}, missing=missing)
         pair = TablePair(name, {}, self._keys[id_], may_be_empty=True)
-        pair.prepare = partial(self._land, id_, pair)
+
+        def prepare(scratch: Scratch) -> None:
+            self._check_built(id_, pair)
+            land((self._old[id_], self._new[id_]), pair, scratch)
+
+        pair.prepare = prepare
         return pair
 
-    def _land(self, id_: str, pair: TablePair, scratch: Scratch) -> None:
-        self._check_built(id_, pair)
-        places = (self._production.place_of(self._old[id_]), Place.of(self._project.configuration))
-        for side, node, place in zip(SIDES, (self._old[id_], self._new[id_]), places, strict=True):
+    def _land(self, nodes: Sequence[Node], pair: TablePair, scratch: Scratch) -> None:
+        places = (self._production.place_of(nodes[0]), Place.of(self._project.configuration))
+        for side, node, place in zip(SIDES, nodes, places, strict=True):
             path, how = str(place.file_of(node)), {"format": "duckdb", "table": node["relation_name"]}
             scratch.service.lander.land_table(Options.parse({"path": path, **how}), partial(place.land, node))
             pair.readings[side] = Reading(path, side, {name: [value] for name, value in how.items()})
 
     def _check_built(self, id_: str, pair: TablePair) -> None:
         """A table that is left from an earlier build would pass for the branch's."""
-        built_at = self._project.warehouse_path.stat().st_mtime
+        project = self._project
+        mark = project.warehouse_path if project.is_duckdb else project.configuration.target_path / "run_results.json"
+        built_at = mark.stat().st_mtime if project.is_duckdb or self._last_run else math.inf
         for each in sorted({id_, *self._above[id_]} & self._new.keys()):
             node, status = self._new[each], self._last_run.get(each)
             if status in ("error", "skipped"):

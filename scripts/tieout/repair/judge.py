@@ -9,7 +9,8 @@ from tieout.repair.actions import Action
 from tieout.repair.target import Spec, Target
 from tieout.sources.databases.by_key import Cells, Stored
 from tieout.sources.landing.export import Export, Part
-from tieout.warehouse.connection import Relation, Warehouse
+from tieout.warehouse.connection import Relation
+from tieout.warehouse.duck import DuckWarehouse
 from tieout.warehouse.scratch import Scratch
 
 
@@ -57,7 +58,7 @@ class Judge:
         return found
 
 
-def register_actions(warehouse: Warehouse, spec: Spec, actions: Sequence[Action]) -> None:
+def register_actions(warehouse: DuckWarehouse, spec: Spec, actions: Sequence[Action]) -> None:
     """As the table that the macros' queries on actions read."""
     texts = {f"key_{at}": [action.key[column["name"]] for action in actions] for at, column in enumerate(spec["key"])}
     flags = {}

@@ -9,6 +9,7 @@ from tieout.repair.actions import Action
 from tieout.repair.judge import register_actions
 from tieout.repair.plan import Plan, read_plan
 from tieout.warehouse.connection import Warehouse
+from tieout.warehouse.duck import DuckWarehouse
 from tieout.warehouse.project import Project
 
 
@@ -31,7 +32,7 @@ def reconcile(project: Project, plan: Plan, rebuild: Rebuild) -> tuple[Plan, int
     """The new plan, and how many of the old one's keys are now consistent."""
     selection = ["--select", *(f"+{model}" for model in rebuild.models), "--indirect-selection", "buildable"]
     build = project.dbt("build", *selection, "--vars", json.dumps(rebuild.variables, default=str))
-    with project.open() as warehouse:
+    with project.open_file() as warehouse:
         fresh = read_plan(warehouse, plan.node["name"])
         if fresh.status["run_id"] == plan.status["run_id"] or fresh.unusable:
             said = "\n".join((build.stdout.strip() or build.stderr.strip()).splitlines()[-20:])
@@ -39,7 +40,7 @@ def reconcile(project: Project, plan: Plan, rebuild: Rebuild) -> tuple[Plan, int
         return fresh, len(plan.writes) - _unsettled(warehouse, fresh, plan.writes)
 
 
-def _unsettled(warehouse: Warehouse, plan: Plan, actions: list[Action]) -> int:
+def _unsettled(warehouse: DuckWarehouse, plan: Plan, actions: list[Action]) -> int:
     """How many of the keys compare still sets apart. Breaks cannot say: a batch that is built again forgets its own."""
     register_actions(warehouse, plan.spec, actions)
     queries = warehouse.macros.judge(plan.spec, plan.side, compared=warehouse.relation(warehouse.owner(plan.node).node))

@@ -9,6 +9,7 @@ from tieout.base.errors import TieoutError
 from tieout.sources import databases
 from tieout.sources.landed.options import Options
 from tieout.warehouse.connection import Warehouse
+from tieout.warehouse.duck import DuckWarehouse
 
 Spec = dict[str, Any]
 
@@ -71,6 +72,8 @@ def target_of(warehouse: Warehouse, spec: Spec, side: str, warehouse_path: Path)
         raise NotATableError(f"the columns of {node['name']} are not known while dbt parses")
 
     name: tuple[str, ...] = ()
+    if not isinstance(warehouse, DuckWarehouse):
+        raise NotATableError("tieout writes to a table only from a DuckDB target")
     if given := warehouse.macros.node(source)["export"]:
         options = Options.parse(given)
         if not (databases.reads(options) and options.table):

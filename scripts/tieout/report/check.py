@@ -31,7 +31,7 @@ WATCH_TERMS = ("checked", "repeats", "set_aside", "pending")
 
 @dataclass
 class Table:
-    """A query whose rows each form fetches as far as it can hold them. The column KIND types the values beside it."""
+    """A query, to which each form adds the `limit` that it can hold. The column KIND types the values beside it."""
 
     title: str
     sql: str

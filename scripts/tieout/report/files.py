@@ -10,8 +10,6 @@ from tieout.warehouse.connection import Warehouse
 def write_files(
     warehouse: Warehouse, checks: list[Check], *, html: str | None, xlsx: str | None, counts_only: bool
 ) -> None:
-    # Rows are listed in the order of their query, also through the limit round it.
-    warehouse.rows("set preserve_insertion_order = true")
     if html:
         from tieout.report.html import write as write_page
 

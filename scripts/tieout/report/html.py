@@ -56,7 +56,7 @@ def _words(name: str) -> str:
 
 def _listing(warehouse: Warehouse, table: Table, share: int) -> dict[str, Any]:
     """As many rows as fit this table's share of the file. A column with no value in any of them is left out."""
-    records = warehouse.records(f"select * from ({table.sql}) limit {_MOST_ROWS}")
+    records = warehouse.records(f"{table.sql} limit {_MOST_ROWS}")
     is_whole = len(records) == table.total
     names = [
         name

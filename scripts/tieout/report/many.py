@@ -1,5 +1,6 @@
 """Compares many tables, one after another, and keeps what each form of the report needs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from tieout.planning.catalog import TablePair
 from tieout.planning.keys import proposed_key
 from tieout.planning.many import plan_table
 from tieout.planning.models import RESULTS, build_compared, judge
+from tieout.planning.options import SIDES
 from tieout.planning.scope import Scope
 from tieout.report import results
 from tieout.report.check import Check
@@ -96,7 +98,13 @@ def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, n
     compared = build_compared(scratch, options, f"compared_{number}" if is_kept else "compared")
     found = judge(scratch, compared, RESULTS if out else ())
     key = options.get("key", [])
-    found["proposed_key"] = None if key else proposed_key(scratch, plan)
+    # Some of the rows cannot show that a key is unique.
+    found["proposed_key"] = None if key or pair.settled else proposed_key(scratch, plan)
+    if pair.settled:
+        columns = "_left_outcome, _right_outcome, _row_count"
+        scratch.rows(f"insert into {compared} ({columns}) values ('matched', 'matched', ?)", [pair.settled])
+        for side in SIDES:
+            found[side] = dict((Counter(found[side]) + Counter(matched=pair.settled)).most_common())
     notes = pair.notes + results.notes_of(plan) + results.proposal(found["proposed_key"])
     check = results.as_check(scratch, pair.name, compared, plan, notes, agrees=found["agrees"])
     if check.verdict == "refused":

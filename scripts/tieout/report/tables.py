@@ -1,28 +1,20 @@
-"""The tables behind a verdict.
+"""The tables behind a verdict, in SQL that every engine takes.
 
 They come from the check's own table, so they are there whichever result models a project has.
 """
 
+import json
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from tieout.base.sql import literal, quoted
 from tieout.macros import Node
 from tieout.report.check import KIND, Table
+from tieout.report.listing import Down, Listing, Order
 from tieout.report.verdicts import current_result
 from tieout.warehouse.connection import Relation, Warehouse
 
-_TOTALS_BY_CURRENCY = """
-    select stage, currency, totals[currency] as total, unexplained[currency] as "unexplained total"
-    from (
-        select
-            position, stage,
-            total_by_currency::json::map(varchar, varchar) as totals,
-            unexplained_by_currency::json::map(varchar, varchar) as unexplained,
-            unnest(list_distinct(map_keys(totals) || map_keys(unexplained))) as currency
-        from (select * exclude (unexplained) from {})
-    )
-    order by position, currency
-"""
+_FIRST, _SECOND = "_tieout_sort_1", "_tieout_sort_2"
+"""Columns that a table is sorted by, and does not show."""
 
 
 class Tables:
@@ -40,66 +32,71 @@ class Tables:
         return self._tables
 
     def _compare(self) -> None:
+        quoted = self._macros.quoted
         self._add("Columns that differ", self._result("schema_diffs"))
-        differences = quoted(f"{self._node['unique_id']} differences")
-        stakes = self._macros.stakes(self._node, differences)
-        self._warehouse.rows(f"create or replace temporary table {differences} as {stakes['differences']}")
-        spec = stakes["spec"]
-        keys = "".join(f"{quoted(column['name'])}, " for column in spec["key"])
-        causes, groups = "field, pattern, count(*) as rows", "field, pattern"
-        if is_staked := bool(spec["totals"]) and not self._counts_only:
-            split = ", ".join(stakes["groups"])
-            causes += (
-                f", _group as {quoted(split)}" if split else ""
-            ) + ', sum(_stake) as "at stake", _stake_of as "in"'
+        stakes = self._macros.stakes(self._node)
+        differences = self._warehouse.kept(f"{self._node['unique_id']} differences", stakes["differences"])
+        self._causes(stakes, differences)
+        self._totals(stakes["spec"])
+        self._breaks()
+        if not self._counts_only:
+            keys = [column["name"] for column in stakes["spec"]["key"]]
+            listing = Listing(self._warehouse, f"select * from {differences}")
+            shown = ", ".join(map(quoted, [*keys, "field", "left_value", "right_value", "delta", "pattern"]))
+            rank = f"row_number() over (partition by field, pattern order by {listing.sorts([Down('_stake'), *keys])})"
+            self._values(
+                "Differing values",
+                f"select {shown}, _kind as {KIND}, {rank} as {_FIRST} from {listing.source}",
+                "field_diffs",
+                [_FIRST, "field", "pattern"],
+                style="differences",
+            )
+        for title, kind in (("Only on the left", "left_only"), ("Only on the right", "right_only")):
+            self._values(title, self._result(kind), kind, style="rows")
+        set_aside = f"select aside.*, _outcome = 'dropped' as {_FIRST} from ({self._result('set_aside')}) as aside"
+        self._values("Set aside", set_aside, "set_aside", [_FIRST], style="rows")
+        if not self._rest:
+            self._add(
+                "Coverage",
+                "select side, shard, batch, age_days, source_rows, rows_verified, "
+                "cast(floor(1000 * share_of_source) * 0.1 as decimal(4, 1)) as percent_of_source "
+                f"from ({self._result('coverage')}) as coverage",
+            )
+
+    def _causes(self, stakes: dict[str, Any], differences: str) -> None:
+        quoted = self._macros.quoted
+        items, groups = ["field", "pattern", f"count(*) as {quoted('rows')}"], "field, pattern"
+        order: list[str | Down] = [Down(_FIRST), "field", "pattern"]
+        if is_staked := bool(stakes["spec"]["totals"]) and not self._counts_only:
+            items += [f"_group as {quoted(', '.join(stakes['groups']))}"] if stakes["groups"] else []
+            items += [f"sum(_stake) as {quoted('at stake')}", f"_stake_of as {quoted('in')}"]
             groups += ", _group, _stake_of"
+            order.insert(1, Down("at stake"))
         self._add(
             "Differences by cause",
-            f"select {causes} from ({stakes['causes']}) group by {groups} "
-            "order by sum(count(*)) over (partition by field, pattern) desc, "
-            f"{'sum(_stake) desc, ' * is_staked}{groups}",
+            f"select {', '.join(items)}, sum(count(*)) over (partition by field, pattern) as {_FIRST} "
+            f"from (select field, pattern, _stake, _stake_of, _group from {differences} {stakes['one_sided']}) "
+            f"as causes group by {groups}",
+            order,
             note=(
                 "For a total's own field, the stake is the difference. "
                 "Otherwise it is the rows' total, a pair's on the left."
             )
             * is_staked,
         )
-        self._totals(spec)
-        self._breaks()
-        self._values(
-            "Differing values",
-            f"select {keys}field, left_value, right_value, delta, pattern, _kind as {KIND} from {differences} "
-            f"order by row_number() over (partition by field, pattern order by _stake desc, {keys}1), field, pattern",
-            "field_diffs",
-            style="differences",
-        )
-        for title, kind in (
-            ("Only on the left", "left_only"),
-            ("Only on the right", "right_only"),
-            ("Set aside", "set_aside"),
-        ):
-            order = "_outcome = 'dropped', columns(*)" if kind == "set_aside" else "all"
-            self._values(title, f"select * from ({self._result(kind)}) order by {order}", kind, "rows")
-        self._add(
-            "Coverage",
-            "select side, shard, batch, age_days, source_rows, rows_verified, "
-            "(floor(1000 * share_of_source) / 10)::decimal(4, "
-            f"1) as percent_of_source from ({self._result('coverage')})"
-            f" where {'false' if self._rest else 'true'} order by side, shard",
-        )
 
     def _totals(self, spec: dict[str, Any]) -> None:
+        quoted = self._macros.quoted
         measures = {"rows": "row_count", **{column["name"]: f"total_{column['name']}" for column in spec["totals"]}}
-        groups = ["outcome", "reason", *(quoted(column["name"]) for column in spec["by"] + spec["splits"])]
+        groups = ", ".join(["outcome", "reason", *(quoted(column["name"]) for column in spec["by"] + spec["splits"])])
         sums = [
-            f"sum({quoted(column)}) filter (where side = '{side}') as {quoted(f'{side} {name}')}"
+            f"sum(case when side = '{side}' then {quoted(column)} end) as {quoted(f'{side} {name}')}"
             for name, column in measures.items()
             for side in ("left", "right")
         ]
-        items = ", ".join(groups + sums)
-        order = "outcome in ('matched', 'dropped', 'not_checked'), sum(row_count) desc, " + ", ".join(groups)
-        totals = f"select {items} from ({self._result('summary')}) group by {', '.join(groups)} order by {order}"
-        self._values("Totals", totals)
+        sorts = f"outcome in ('matched', 'dropped', 'not_checked') as {_FIRST}, sum(row_count) as {_SECOND}"
+        totals = f"select {groups}, {', '.join(sums)}, {sorts} from ({self._result('summary')}) as summary"
+        self._values("Totals", f"{totals} group by {groups}", order=[_FIRST, Down(_SECOND)])
 
     def _breaks(self) -> None:
         if node := None if self._rest else current_result(self._warehouse, self._node, "breaks"):
@@ -111,78 +108,88 @@ class Tables:
                 "30 or more": ">= 30",
             }
             ages = ", ".join(
-                f"count(*) filter (where age_days {test}) as {quoted(name)}" for name, test in buckets.items()
+                f"count(case when age_days {test} then 1 end) as {self._macros.quoted(name)}"
+                for name, test in buckets.items()
             )
-            self._add("Age of breaks", f"select status, outcome, {ages} from {breaks} group by all order by all")
-            hidden = [
-                *self._macros.names()["private"],
-                "confirmed_at",
-                "cleared_at",
-                "is_churn",
-                "other_key",
-                "accepted_until",
-            ]
-            shown = f"columns(lambda name: name not in ({', '.join(map(literal, hidden))}))"
-            self._values("Breaks", f"select {shown} from {breaks} order by age_days desc, columns(*)", "breaks")
+            self._add("Age of breaks", f"select status, outcome, {ages} from {breaks} group by status, outcome")
+            hidden = ["confirmed_at", "cleared_at", "is_churn", "other_key", "accepted_until"]
+            hidden += self._macros.names()["private"]
+            self._values("Breaks", f"select * from {breaks}", "breaks", [Down("age_days")], hidden=hidden)
 
     def _stage_ledger(self) -> None:
         money = "" if self._counts_only or "total" in self._macros.secrets(self._node) else "total, unexplained_total, "
         figures = f"stage, row_count, by_rule, unexplained, unexplained_changed, {money}balanced"
-        self._add("Stages", f"select {figures} from {self._relation} order by position", style="waterfall")
+        position = self._macros.quoted("position")
+        stages = f"select {figures}, {position} as {_FIRST} from {self._relation}"
+        self._add("Stages", stages, [_FIRST], style="waterfall")
         if money and "total_by_currency" in self._macros.columns(self._relation):
-            self._add("Totals by currency", _TOTALS_BY_CURRENCY.format(self._relation))
+            self._totals_by_currency()
         if trail := current_result(self._warehouse, self._node, "audit_trail"):
-            shown = f"select * exclude (content, old_value, new_value, reason) from {self._warehouse.relation(trail)}"
-            self._values(
-                "Unexplained rows", self._masked(f"{shown} where reason = 'unexplained' order by all"), "audit_trail"
-            )
+            unexplained = f"select * from {self._warehouse.relation(trail)} where reason = 'unexplained'"
+            hidden = ("content", "old_value", "new_value", "reason")
+            self._values("Unexplained rows", unexplained, "audit_trail", hidden=hidden, is_masked=True)
+
+    def _totals_by_currency(self) -> None:
+        columns = f"{self._macros.quoted('position')}, stage, total_by_currency, unexplained_by_currency"
+        records = []
+        for position, stage, *texts in self._warehouse.rows(f"select {columns} from {self._relation}"):
+            totals, unexplained = (json.loads(text or "{}") for text in texts)
+            records += [
+                {"stage": stage, "currency": currency, "total": totals.get(currency)}
+                | {"unexplained total": unexplained.get(currency), _FIRST: f"{position:06}"}
+                for currency in totals | unexplained
+            ]
+        if records:
+            self._add("Totals by currency", self._macros.text_rows(records), [_FIRST])
 
     def _dispositions(self) -> None:
         if review := current_result(self._warehouse, self._node, "unaccounted"):
-            problems = self._masked(f"select * from {self._warehouse.relation(review)} order by all")
-            self._values("Records with a problem", problems, "unaccounted")
+            problems = f"select * from {self._warehouse.relation(review)}"
+            self._values("Records with a problem", problems, "unaccounted", is_masked=True)
 
     def _match(self) -> None:
         if statement := self._built("bank_reconciliation"):
-            lines = "select * exclude (as_of, position, section, balances) replace (replace(line, '_', ' ') as line)"
-            self._values("Bank reconciliation", f"{lines} from {statement} order by currency, position")
-        summary = f"({self._result('summary')}) where outcome <> 'not_checked'"
-        shown = "side, outcome, reason, sum(row_count) as rows" if self._counts_only else "*"
-        self._add("By rule and status", self._masked(f"select {shown} from {summary} group by all order by all"))
-        unshown = "debit, credit, age_bucket, likely_duplicate, fingerprint"
-        items = f"select * exclude ({unshown}) from ({self._result('open_items')}) order by age_days desc, columns(*)"
-        self._values("Open items", self._masked(items), "open_items")
-        for title, kind, shown in (
-            ("Suggestions", "suggestions", "* exclude (fingerprint)"),
-            ("Journal", "journal", "*"),
-        ):
+            self._values(
+                "Bank reconciliation",
+                f"select * from {statement}",
+                order=["currency", "position"],
+                hidden=("as_of", "position", "section", "balances"),
+                instead={"line": "replace(line, '_', ' ')"},
+            )
+        summary = f"({self._result('summary')}) as summary where outcome <> 'not_checked'"
+        counts = f"select side, outcome, reason, sum(row_count) as {self._macros.quoted('rows')} from {summary}"
+        by_rule = f"{counts} group by side, outcome, reason" if self._counts_only else f"select * from {summary}"
+        self._add("By rule and status", by_rule, is_masked=True)
+        unshown = ("debit", "credit", "age_bucket", "likely_duplicate", "fingerprint")
+        self._values(
+            "Open items", self._result("open_items"), "open_items", [Down("age_days")], hidden=unshown, is_masked=True
+        )
+        for title, kind in (("Suggestions", "suggestions"), ("Journal", "journal")):
             if table := self._built(kind):
-                self._values(title, self._masked(f"select {shown} from {table} order by all"), kind)
+                self._values(title, f"select * from {table}", kind, hidden=["fingerprint"], is_masked=True)
         for title, kind in (
             ("Write-offs", "write_offs"),
             ("Exchange differences", "exchange_differences"),
             ("Decisions", "decisions"),
             ("Roll-forward", "roll_forward"),
         ):
-            self._values(title, self._masked(f"select * from ({self._result(kind)}) order by all"), kind)
+            self._values(title, self._result(kind), kind, is_masked=True)
 
     def _statement(self) -> None:
+        position, rows = map(self._macros.quoted, ("position", "rows"))
         if self._counts_only:
-            counts = f"select line, sum(row_count) as rows from {self._relation} where row_count > 0 group by line"
-            self._add("Rows by line", f"{counts} order by min(position)")
+            counts = f"select line, sum(row_count) as {rows}, min({position}) as {_FIRST} from {self._relation}"
+            self._add("Rows by line", f"{counts} where row_count > 0 group by line", [_FIRST])
             return
         figures = "account, currency, section, line, amount, row_count, needs_chasing, balances, clean"
-        self._add(
-            "Statement",
-            f"select {figures} from {self._relation} order by account, currency, position",
-            style="statement",
-        )
+        statement = f"select {figures}, {position} as {_FIRST} from {self._relation}"
+        self._add("Statement", statement, ["account", "currency", _FIRST], style="statement")
         parents = filter(None, map(self._warehouse.nodes.get, self._node["depends_on"]["nodes"]))
         lines = next(
             self._warehouse.relation(node) for node in parents if self._warehouse.kind(node) == "statement_lines"
         )
-        rows = f"select * from {lines} order by line in ('ledger_balance', 'transaction_fees'), line, columns(*)"
-        self._add("Rows behind the lines", rows, rest=f"select * from {lines}")
+        behind = f"select behind.*, line in ('ledger_balance', 'transaction_fees') as {_FIRST} from {lines} as behind"
+        self._add("Rows behind the lines", behind, [_FIRST, "line"], rest=f"select * from {lines}")
 
     def _built(self, kind: str) -> Relation | None:
         """A result that takes arguments of its own, or long to work out."""
@@ -195,28 +202,30 @@ class Tables:
     def _result(self, kind: str) -> str:
         return f"{self._macros.model(kind, self._relation)}\n"
 
-    def _masked(self, sql: str) -> str:
-        secrets = self._macros.secrets(self._node)
-        names = [name for name, *_ in self._warehouse.rows(f"describe {sql}") if name.lower() in secrets]
-        masks = ", ".join(f"'***' as {quoted(name)}" for name in names)
-        return f"select * replace ({masks}) from ({sql})" if names else sql
-
-    def _values(self, title: str, sql: str, kind: str | None = None, style: str = "plain", note: str = "") -> None:
+    def _values(self, title: str, sql: str, kind: str | None = None, order: Order = (), **how: Any) -> None:
         """A table that shows keys or values. `kind` is the result model that has all its rows."""
         if self._counts_only:
             return
         node = None if self._rest or not kind else current_result(self._warehouse, self._node, kind)
         to_add = f"{{{{ tieout.{kind or 'summary'}(ref('{self._node['name']}')) }}}} -- as a new model"
-        self._add(
-            title,
-            sql,
-            self._rest or (f"select * from {self._warehouse.relation(node)}" if node else to_add),
-            note,
-            style,
-        )
+        rest = self._rest or (f"select * from {self._warehouse.relation(node)}" if node else to_add)
+        self._add(title, sql, order, rest=rest, **how)
 
     def _add(
-        self, title: str, sql: str, rest: str | None = None, note: str | None = None, style: str = "plain"
+        self,
+        title: str,
+        sql: str,
+        order: Order = (),
+        *,
+        hidden: Collection[str] = (),
+        instead: Mapping[str, str] = {},
+        is_masked: bool = False,
+        rest: str | None = None,
+        note: str | None = None,
+        style: str = "plain",
     ) -> None:
-        if total := self._warehouse.rows(f"select count(*) from ({sql})")[0][0]:
-            self._tables.append(Table(title, sql, total, rest, note or None, style))
+        if total := self._warehouse.rows(f"select count(*) from ({sql}\n) as counted")[0][0]:
+            listing, secrets = Listing(self._warehouse, sql), self._macros.secrets(self._node) if is_masked else []
+            masks = {name: "'***'" for name in listing.names if name.lower() in secrets}
+            query = listing.query(order, hidden, {**instead, **masks})
+            self._tables.append(Table(title, query, total, rest, note or None, style))

@@ -32,15 +32,9 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
             name, kind, "stale", notes=[f"It has never been built{f' for the batch {batch}' if batch else ''}."]
         )
         return
-    trend = warehouse.history(
-        "tieout_rates",
-        "name = ? qualify row_number() over (partition by batch order by verdict = 'balanced', rate desc) = 1 "
-        f"order by batch desc limit {_TREND_BATCHES}",
-        [name],
-    )[::-1]
-    rows = warehouse.history(
-        "tieout_runs", "name = ? and run_id = ? order by verdict = 'balanced', batch_id", [name, status["run_id"]]
-    )
+    trend = _trend(warehouse, name)
+    rows = warehouse.history("tieout_runs", "name = ? and run_id = ?", [name, status["run_id"]])
+    rows.sort(key=lambda row: (row["verdict"] == "balanced", row["batch_id"] is None, row["batch_id"]))
     if not rows:
         yield Check(name, kind, "stale", notes=[_ENDINGS[status["verdict"]]], trend=trend)
         return
@@ -55,19 +49,26 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
         check.warnings = _warnings(record, status)
         check.has_tables = bool(check.counts and status["is_current"])
         if breaks := check.has_tables and current_result(warehouse, node, "breaks", batch):
-            counts = (
-                f"select status, count(*) from {warehouse.relation(breaks)} "
-                "where status <> 'cleared' group by 1 order by 1"
-            )
-            check.breaks = dict(warehouse.rows(counts))
+            counts = f"select status, count(*) from {warehouse.relation(breaks)} where status <> 'cleared'"
+            check.breaks = dict(sorted(warehouse.rows(f"{counts} group by status")))
         if check.counts and kind == "compare":
             check.notes += not_compared(warehouse.meta(node)["options"])
         if kind == "stage_ledger" and check.verdict == "differed" and check.has_tables:
-            first = warehouse.rows(
-                f"select arg_min(stage, position) from {warehouse.relation(node)} where not balanced"
-            )[0][0]
+            stages = f"select {warehouse.macros.quoted('position')}, stage from {warehouse.relation(node)}"
+            _, first = min(warehouse.rows(f"{stages} where not balanced"))
             check.notes.insert(0, f"The first unexplained stage is {first}.")
         yield check
+
+
+def _trend(warehouse: Warehouse, name: str) -> list[Record]:
+    """The worst record of each of the latest batches, the oldest first."""
+    rates = warehouse.macros.history("tieout_rates")
+    if not rates:
+        return []
+    rank = "row_number() over (partition by batch order by verdict = 'balanced', rate desc nulls last)"
+    ranked = f"select rates.*, {rank} as worst from {rates} as rates where name = ?"
+    latest = f"select * from ({ranked}) as ranked where worst = 1 order by batch desc limit {_TREND_BATCHES}"
+    return [row | {"rate": row["rate"] and float(row["rate"])} for row in reversed(warehouse.records(latest, [name]))]
 
 
 def current_result(warehouse: Warehouse, check: Node, kind: str, batch: str | None = None) -> Node | None:

@@ -12,6 +12,7 @@ from tieout.history.stop import Stop
 from tieout.history.watch_log import AGREEMENTS
 from tieout.report.check import WATCH_TERMS, Check, Table
 from tieout.warehouse.connection import Warehouse
+from tieout.warehouse.duck import DuckWarehouse
 
 _LINE = """{
     "at": 'timestamp', event: 'text', watch_id: 'text', key: 'json', outcome: 'text', reason: 'text', fields: 'json',
@@ -24,7 +25,7 @@ _SILENCE = datetime.timedelta(minutes=5)
 
 def watch_check(warehouse: Warehouse, name: str, path: Path, *, with_tables: bool, counts_only: bool) -> Check | None:
     """None if the reconciliation is not watched, or its watcher stopped before that build."""
-    if not path.is_file():
+    if not (path.is_file() and isinstance(warehouse, DuckWarehouse)):
         return None
     builds = warehouse.history(
         "tieout_runs", "name = ? and standing = 'counted' and shard is null and window_start is null", [name]
@@ -90,7 +91,7 @@ def _is_silent(watcher: dict[str, Any]) -> bool:
     return bool(watcher["state"] != "stopped" and now - watcher["at"] > _SILENCE)
 
 
-def _load(warehouse: Warehouse, name: str, path: Path, since: datetime.datetime) -> str:
+def _load(warehouse: DuckWarehouse, name: str, path: Path, since: datetime.datetime) -> str:
     """Each watcher's last counts, and the other lines from that moment on. A line that a kill cut short is skipped."""
     table = quoted(f"{name} watch")
     lines = (

@@ -47,7 +47,7 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
     ]
     fill(book.create_sheet("Sheets"), ["sheet", "check", "rows", "note"], index, 32)
     files = [
-        (name, *file.values())
+        (name, *map(file.get, ("model", "file", "sha256", "rows", "control")))
         for name, record in {check.name: check.record for check in checks}.items()
         for file in record.get("inputs", [])
     ]
@@ -55,9 +55,8 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
     for name, (check, table) in zip(names, tables, strict=True):
         if note := _cut_note(table):
             say(f"tieout: warning: {check.name}, {table.title.lower()}: {note}")
-        cursor = warehouse.connection.execute(f"select * from ({table.sql}) limit {MOST_ROWS}")
-        columns = [column[0] for column in cursor.description]
-        fill(book.create_sheet(name), [name for name in columns if name != KIND], _rows(cursor, columns), 18)
+        columns, rows = warehouse.fetch(f"{table.sql} limit {MOST_ROWS}")
+        fill(book.create_sheet(name), [name for name in columns if name != KIND], _rows(rows, columns), 18)
     book.save(path)
 
 
@@ -70,13 +69,12 @@ def _cut_note(table: Table) -> str | None:
     )
 
 
-def _rows(cursor: Any, columns: list[str]) -> Iterator[list[Any]]:
-    while rows := cursor.fetchmany(10_000):
-        for row in rows:
-            record = dict(zip(columns, row, strict=True))
-            if read := _READERS.get(record.pop(KIND, "")):
-                record |= {name: _typed(read, record[name]) for name in ("left_value", "right_value")}
-            yield list(record.values())
+def _rows(rows: Iterable[Sequence[Any]], columns: list[str]) -> Iterator[list[Any]]:
+    for row in rows:
+        record = dict(zip(columns, row, strict=True))
+        if read := _READERS.get(record.pop(KIND, "")):
+            record |= {name: _typed(read, record[name]) for name in ("left_value", "right_value")}
+        yield list(record.values())
 
 
 def _typed(read: Any, text: str | None) -> Any:

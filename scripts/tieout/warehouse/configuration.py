@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from click import ClickException
 from dbt.cli.flags import Flags
 from dbt.cli.main import parse
 from dbt.config.profile import read_profile
-from dbt.config.runtime import load_profile, load_project
+from dbt.config.runtime import RuntimeConfig, load_profile, load_project
 from dbt.flags import set_flags
 from dbt_common.context import set_invocation_context
 from dbt_common.events.event_manager_client import cleanup_event_logger
@@ -31,7 +32,12 @@ class Configuration:
     """The target as the profile spells it, so with no secret from the environment."""
     working_folder: Path
     """Where dbt was run, which is where its relative paths start."""
+    engine: str
+    server: tuple[Any, ...]
+    """The same for two targets on one server."""
+    runtime: Callable[[], RuntimeConfig]
     warehouse: Path
+    """DuckDB's file. For another engine no file, but the name from which those beside it are made."""
     database: str
     attached: dict[str, Path]
     """The other DuckDB files that the target reads, by their names in SQL."""
@@ -52,12 +58,17 @@ def configuration_of(
     except (DbtBaseException, ClickException) as error:
         raise TieoutError(f"dbt cannot read the project's configuration: {_without_quotes(error)}") from None
     credentials: Any = profile.credentials
-    if credentials.type != "duckdb" or credentials.path.startswith((":memory:", "md:", "motherduck:")):
-        raise TieoutError(
-            f"the target '{profile.target_name}' is no DuckDB file, which this command needs. Name one with --target."
-        )
-    path = Path(os.path.expanduser(credentials.path))
+    is_duckdb = credentials.type == "duckdb"
+    if is_duckdb and credentials.path.startswith((":memory:", "md:", "motherduck:")):
+        raise no_file(profile.target_name)
+    path = Path(os.path.expanduser(credentials.path) if is_duckdb else f"{profile.target_name}.{credentials.type}")
     working_folder = _working_folder(folder, path)
+    retries = credentials.retries if is_duckdb else None
+
+    def runtime() -> RuntimeConfig:
+        set_flags(flags)  # type: ignore[no-untyped-call]
+        return RuntimeConfig.from_parts(project, profile, flags)
+
     code = [*project.model_paths, *project.macro_paths, *project.seed_paths, *project.snapshot_paths]
     outputs = read_profile(flags.PROFILES_DIR)[profile.profile_name]["outputs"]
     return Configuration(
@@ -66,19 +77,26 @@ def configuration_of(
         target=profile.target_name,
         output=outputs[profile.target_name],
         working_folder=working_folder,
+        engine=credentials.type,
+        server=(credentials.type, getattr(credentials, "host", None), getattr(credentials, "port", None)),
+        runtime=runtime,
         warehouse=(working_folder / path).resolve(),
         database=credentials.database,
         attached={
             each.alias or Path(each.path).stem: (working_folder / each.path).resolve()
-            for each in credentials.attach or ()
+            for each in (credentials.attach if is_duckdb else None) or ()
             if each.type in (None, "duckdb") and (working_folder / each.path).is_file()
         },
         targets=list(outputs),
         schema=credentials.schema,
-        connect_attempts=credentials.retries.connect_attempts if credentials.retries else _DEFAULT_ATTEMPTS,
+        connect_attempts=retries.connect_attempts if retries else _DEFAULT_ATTEMPTS,
         target_path=folder / project.target_path,
         code_folders=[folder / name for name in (*code, project.packages_install_path)],
     )
+
+
+def no_file(target: str) -> TieoutError:
+    return TieoutError(f"the target '{target}' is no DuckDB file, which this command needs. Name one with --target.")
 
 
 def _flags(folder: Path, profiles_dir: str | None, target: str | None, variables: dict[str, Any]) -> Any:

@@ -1,18 +1,12 @@
-"""A DuckDB connection on which the macros run as they do under dbt."""
+"""A connection on which the macros run as they do under dbt."""
 
-import datetime
-import hashlib
-import json
-import re
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn, Self
-
-import pytz
-from duckdb import DuckDBPyConnection
 
 from tieout.base.errors import TieoutError, hint
 from tieout.base.sql import quoted
@@ -49,22 +43,17 @@ class CheckModel:
         return str(self.node.get("test_name", self.node["name"]))
 
 
-def _create_relation(identifier: str = "", quote_policy: object = None, **place: Any) -> Relation:
-    return Relation(identifier, **place)
-
-
 def _fail(message: str) -> NoReturn:
     raise TieoutError(message.removeprefix(": "))
 
 
-class Warehouse:
+class Warehouse(ABC):
     """`nodes` and `sources` are dbt's graph, and `variables` its vars."""
 
-    def __init__(
-        self, connection: DuckDBPyConnection, project: Path, schema: str = "main", *, has_plugin: bool = False
-    ) -> None:
-        self.connection, self.project = connection, project
-        connection.execute("set enable_progress_bar = false; set time zone 'UTC'")
+    macros: Macros
+
+    def __init__(self, project: Path) -> None:
+        self.project = project
         self.nodes: dict[str, Node] = {}
         self.sources: dict[str, Node] = {}
         self.variables: dict[str, Any] = {}
@@ -72,38 +61,37 @@ class Warehouse:
         """What has happened to a check since the run in its status, of which the history knows nothing."""
         self._model: Node = {"name": "", "depends_on": {"nodes": []}}
         self._config: dict[str, Any] = {}
-        database = self.rows("select current_database()")[0][0]
-        plugins = [{"module": "tieout.plugin"}] if has_plugin else []
-        self.macros = Macros(
-            {
-                "execute": True,
-                "model": self._model,
-                "this": SimpleNamespace(render=lambda: self._model.get("relation_name", "")),
-                "config": lambda **settings: self._config.update(settings) or "",
-                "graph": {"nodes": self.nodes, "sources": self.sources},
-                "api": {"Relation": {"create": _create_relation}},
-                "run_query": lambda sql: {"rows": self.rows(sql)},
-                "exceptions": {"raise_compiler_error": _fail, "warn": lambda _: None},
-                "flags": {"WHICH": "build", "EMPTY": False},
-                "target": {"type": "duckdb", "database": database, "schema": schema, "plugins": plugins},
-                "var": self.variables.get,
-                "modules": {"re": re, "pytz": pytz, "datetime": datetime},
-                "log": lambda *_, **__: "",
-                "zip": zip,
-                "tojson": json.dumps,
-                "fromjson": json.loads,
-                "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
-                "run_started_at": datetime.datetime.now(datetime.UTC),
-                "invocation_id": "scratch",
-                "invocation_args_dict": {"project_dir": str(project)},
-            }
-        )
+        self._context: dict[str, Any] = {
+            "execute": True,
+            "model": self._model,
+            "this": SimpleNamespace(render=lambda: self._model.get("relation_name", "")),
+            "config": lambda **settings: self._config.update(settings) or "",
+            "graph": {"nodes": self.nodes, "sources": self.sources},
+            "exceptions": {"raise_compiler_error": _fail, "warn": lambda _: None},
+            "var": self.variables.get,
+            "log": lambda *_, **__: "",
+            "invocation_id": "scratch",
+            "invocation_args_dict": {"project_dir": str(project)},
+        }
+        """Those of dbt's names that would stand for a node of a running command."""
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
+    @abstractmethod
+    def __exit__(self, *_: object) -> None: ...
+
+    @abstractmethod
+    def fetch(self, sql: str, parameters: Sequence[Any] = ()) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """A query's names and rows, which must be read before the next query. A parameter stands for a `?`."""
+
+    @abstractmethod
+    def types_of(self, sql: str) -> dict[str, str]:
+        """A query's columns, with their types in the driver's words."""
+
+    def kept(self, name: str, sql: str) -> str:
+        """What to write after `from` for a query that is read several times."""
+        return f"({sql}\n) as kept"
 
     def load(self, manifest: dict[str, Any]) -> None:
         self.nodes.update(manifest["nodes"])
@@ -111,11 +99,10 @@ class Warehouse:
         self.nodes.update({node["unique_id"]: node for node in self.macros.test_checks()})
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-        return self.connection.execute(sql, parameters).fetchall()
+        return list(self.fetch(sql, parameters)[1])
 
     def records(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
-        rows = self.rows(sql, parameters)
-        names = [column[0] for column in self.connection.description]
+        names, rows = self.fetch(sql, parameters)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def relation(self, node: Node) -> Relation:
@@ -169,7 +156,7 @@ class Warehouse:
     def status(self, node: Node, batch: str | None = None) -> dict[str, Any] | None:
         """A model's row of tieout_status, for the newest batch or the one that is named."""
         query, own = self.macros.status(batch), [self.owner(node).name, node["name"]]
-        rows = self.records(f"select * from ({query}) where name = ? and model = ?", own) if query else []
+        rows = self.records(f"select * from ({query}) as latest where name = ? and model = ?", own) if query else []
         return rows[0] if rows else None
 
     def staleness(self, node: Node, batch: str | None = None) -> str | None:

@@ -7,9 +7,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import yaml
@@ -17,8 +18,11 @@ import yaml
 from tieout.base.errors import TieoutError, UnavailableError
 from tieout.base.terminal import say
 from tieout.warehouse import attempts
-from tieout.warehouse.configuration import configuration_of
+from tieout.warehouse.configuration import configuration_of, no_file
 from tieout.warehouse.connection import CheckModel, Warehouse
+from tieout.warehouse.duck import DuckWarehouse
+
+_Opened = TypeVar("_Opened", bound=Warehouse)
 
 
 def find_project(given: str | None) -> Path:
@@ -41,17 +45,43 @@ class Project:
         self.warehouse_path = self.configuration.warehouse
         self._parsed: dict[str, Any] = {}
 
-    def open(self, *, graph: bool = True, wait: bool = True) -> Warehouse:
-        """The warehouse, read-only."""
+    @property
+    def is_duckdb(self) -> bool:
+        return self.configuration.engine == "duckdb"
+
+    def open(self, *, graph: bool = True) -> Warehouse:
+        """The warehouse, to read."""
+        if self.is_duckdb:
+            return self.open_file(graph=graph)
+        from tieout.warehouse.adapter import AdapterWarehouse
+
+        warehouse = AdapterWarehouse(self.configuration.runtime())
+        return self._with_graph(warehouse) if graph else warehouse
+
+    def open_file(self, *, graph: bool = True, wait: bool = True) -> DuckWarehouse:
+        """For a command that runs only on DuckDB."""
+        if not self.is_duckdb:
+            raise no_file(self.configuration.target)
         if not self.warehouse_path.is_file():
             raise TieoutError(f"{self.warehouse_path} does not exist. Run `dbt build` first.")
         connection = self._connect(self.configuration.connect_attempts if wait else 0)
         connection.execute("set file_search_path = ?", [str(self.configuration.working_folder)])
-        warehouse = Warehouse(connection, self.folder, self.configuration.schema)
-        if graph:
+        warehouse = DuckWarehouse(connection, self.folder, self.configuration.schema)
+        return self._with_graph(warehouse) if graph else warehouse
+
+    def adapter(self) -> AbstractContextManager[Any]:
+        """dbt's own, connected."""
+        from tieout.warehouse.adapter import connected
+
+        return connected(self.configuration.runtime())
+
+    def _with_graph(self, warehouse: _Opened) -> _Opened:
+        with ExitStack() as stack:
+            stack.enter_context(warehouse)
             self._parsed.clear()
             warehouse.load(self._manifest(warehouse.latest_run()))
             warehouse.overtaken = partial(self._overtaken, warehouse)
+            stack.pop_all()
         return warehouse
 
     def dbt(self, *arguments: str | Path, profiles_dir: Path | None = None) -> subprocess.CompletedProcess[str]:
@@ -95,7 +125,7 @@ class Project:
             "tieout_runs", "run_id = ? and name = ? limit 1", [status["run_id"], status["name"]]
         ):
             manifest = self._manifest(run)
-            with Warehouse(duckdb.connect(), self.folder) as parsed:
+            with DuckWarehouse(duckdb.connect(), self.folder) as parsed:
                 parsed.load(manifest)
                 node = parsed.nodes.get(check.node["unique_id"], check.node)
                 edits = parsed.macros.edits(node, json.loads(run["code"] or "{}"))["anywhere"]

@@ -9,12 +9,13 @@ import duckdb
 from tieout.base.sql import quoted
 from tieout.macros import Node
 from tieout.sources.landing.service import Service
-from tieout.warehouse.connection import Relation, Warehouse
+from tieout.warehouse.connection import Relation
+from tieout.warehouse.duck import DuckWarehouse
 
 _BYTES_A_THREAD = 600 * 10**6
 
 
-class Scratch(Warehouse):
+class Scratch(DuckWarehouse):
     def __init__(self, project: Path = Path(), *, in_memory: bool = False) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="tieout-")
         self.folder = folder = Path(self._folder.name)

@@ -26,7 +26,7 @@ class InForce:
             return
         old = self.checker
         try:
-            with self._project.open(wait=False) as warehouse:
+            with self._project.open_file(wait=False) as warehouse:
                 rules = read_rules(warehouse, old.rules.name, self._project.warehouse_path)
         except UnavailableError:
             return

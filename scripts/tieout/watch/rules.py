@@ -14,7 +14,7 @@ from tieout.repair.target import NotATableError, Spec, Target, changed_since, ta
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landing.fetching import Fetching
 from tieout.sources.landing.service import Service, folder_beside
-from tieout.warehouse.connection import Warehouse
+from tieout.warehouse.duck import DuckWarehouse
 
 SIDES = ("left", "right")
 
@@ -49,7 +49,7 @@ class Rules:
         return [column["name"] for column in self.spec["key"]]
 
 
-def read_rules(warehouse: Warehouse, name: str, warehouse_path: Path) -> Rules:
+def read_rules(warehouse: DuckWarehouse, name: str, warehouse_path: Path) -> Rules:
     check = warehouse.check(name)
     name, node = check.name, check.node
     if warehouse.kind(node) != "compare":
@@ -83,7 +83,7 @@ def check_key(target: Target, mapping: Mapping) -> None:
             )
 
 
-def _side(warehouse: Warehouse, name: str, spec: Spec, side: str, warehouse_path: Path) -> Side:
+def _side(warehouse: DuckWarehouse, name: str, spec: Spec, side: str, warehouse_path: Path) -> Side:
     model = spec[side]["name"]
     try:
         target = target_of(warehouse, spec, side, warehouse_path)
@@ -108,7 +108,7 @@ def _side(warehouse: Warehouse, name: str, spec: Spec, side: str, warehouse_path
     return Side(target, warehouse.meta(node), fetching, landed)
 
 
-def _decisions(warehouse: Warehouse, check: Node) -> dict[str, pa.Table]:
+def _decisions(warehouse: DuckWarehouse, check: Node) -> dict[str, pa.Table]:
     found: dict[str, pa.Table] = {}
     for node in warehouse.results(check, "breaks"):
         for parent in set(node["depends_on"]["nodes"]) - {check["unique_id"]}:

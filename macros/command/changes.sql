@@ -1,0 +1,45 @@
+{# Two relations of another engine are compared on DuckDB, but rows that need no second look stay where they are.
+   This is a query for the others: their side, and then the texts of the left's columns and of the right's. `sides` are
+   from _command_texts. A row stays if the other side has as many that are the same in each shared column which is not
+   `ignored`, and if each of the `keys` is whole and pairs it with that one alone. #}
+{% macro _command_unsettled(sides, ignored, keys) %}
+    {%- set alike, places, selects = [], {}, [] -%}
+    {%- set right_names = dict(zip(sides.right.types | map('lower'), sides.right.types)) -%}
+    {%- set state = namespace(are_alike=true) -%}
+    {%- for name, type in sides.left.types.items()
+        if name | lower in right_names and name | lower not in ignored | map('lower') -%}
+        {%- set other = right_names[name | lower] -%}
+        {%- set other_type = sides.right.types[other] -%}
+        {#- Between other types, equal texts need not be equal values. -#}
+        {%- set state.are_alike = state.are_alike and (type.name == other_type.name
+            or [type.family, other_type.family] | reject('in', ('integer', 'decimal')) | list == []) -%}
+        {%- do places.update({name | lower: 'shared_' ~ loop.index}) -%}
+        {%- do alike.append({'left': sides.left.texts[name], 'right': sides.right.texts[other]}) -%}
+    {%- endfor -%}
+    {%- set width = [sides.left.texts | length, sides.right.texts | length] | max -%}
+    {%- set cells = tieout._numbered_names('cell_', range(width)) -%}
+    {%- for side, own in sides.items() -%}
+        {%- set items = tieout._named((own.texts.values() | list + [tieout._null_text()] * width)[:width], cells) -%}
+        {%- for texts in alike -%}
+            {%- do items.append(tieout._exact(texts[side], tieout._type('text')) ~ ' as shared_' ~ loop.index) -%}
+        {%- endfor -%}
+        {%- do selects.append('select ' ~ (1 if side == 'left' else -1) ~ ' as side, ' ~ items | join(', ')
+            ~ ' from ' ~ own.relation) -%}
+    {%- endfor -%}
+    {%- set stays = ['sum(side) over (partition by ' ~ places.values() | join(', ') ~ ') = 0'
+        if alike and state.are_alike else 'false'] -%}
+    {%- for key in keys if not key | map('lower') | reject('in', places) | list -%}
+        {%- set columns = [] -%}
+        {%- for name in key -%}
+            {%- do columns.append(places[name | lower]) -%}
+        {%- endfor -%}
+        {%- do stays.extend(['count(*) over (partition by ' ~ columns | join(', ') ~ ') = 2']
+            + tieout._each('@ is not null', columns)) -%}
+    {%- endfor -%}
+select side = 1, {{ cells | join(', ') }}
+from (
+    select side, {{ cells | join(', ') }}, {{ stays | join(' and ') }} as stays
+    from ({{ selects | join(' union all ') }}) as both_sides
+) as judged
+where not stays
+{% endmacro %}

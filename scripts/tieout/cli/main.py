@@ -147,6 +147,20 @@ def _add_report_flags(command: argparse.ArgumentParser) -> None:
     group.add_argument("--counts-only", action="store_true", help="leave every key and value out")
 
 
+def _add_alert_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("posting an alert, which holds counts and codes only")
+    group.add_argument("--notify-env", metavar="VARIABLE", help="post to the webhook whose URL this variable holds")
+    group.add_argument(
+        "--notify-format", choices=("slack", "teams", "json"), help="the kind of webhook (default: by the URL's host)"
+    )
+    group.add_argument(
+        "--notify-on",
+        choices=("always", "change"),
+        help="with change, stay silent unless something changed or is in trouble (default: always)",
+    )
+    group.add_argument("--notify-link", metavar="URL", help="where the report is (default: the GitHub Actions run)")
+
+
 def _add_project_flags(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("finding the warehouse, as dbt does")
     group.add_argument("--project-dir", metavar="DIR", help="the dbt project (default: the one around this folder)")
@@ -303,6 +317,7 @@ def parser() -> argparse.ArgumentParser:
     )
     report.add_argument("--batch", metavar="AS_OF", help="the verdicts of this batch (default: the newest)")
     _add_report_flags(report)
+    _add_alert_flags(report)
     _add_project_flags(report)
 
     explain = add("explain", "say where one row came from and what became of it")

@@ -7,6 +7,7 @@ from tieout.base.terminal import progress
 from tieout.cli.project import project_of
 from tieout.history.watch_log import path_beside
 from tieout.report import text
+from tieout.report.alert import Item, item_of
 from tieout.report.check import LOOKS, Check, exit_status
 from tieout.report.files import write_files
 from tieout.report.tables import Tables
@@ -15,6 +16,23 @@ from tieout.report.watch import watch_check
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.notify_env is None:
+        if arguments.notify_format or arguments.notify_link or arguments.notify_on:
+            raise TieoutError("an alert needs --notify-env, which names the variable that holds the webhook's URL.")
+        return _report(arguments, None)
+    from tieout.cli.notify import notify
+
+    items: list[Item] = []
+    try:
+        status = _report(arguments, items)
+    finally:
+        # Also when there is no report, as silence would be taken for a good night.
+        is_posted = notify(arguments, items)
+    return status if is_posted else 2
+
+
+def _report(arguments: Namespace, items: list[Item] | None) -> int:
+    """Adds to `items` what an alert says, as soon as the verdicts are known."""
     project, with_tables = project_of(arguments), bool(arguments.html or arguments.xlsx)
     with progress("Opening the warehouse"):
         warehouse = project.open()
@@ -39,6 +57,8 @@ def run(arguments: Namespace) -> int:
         print(
             (text.as_json if arguments.json else text.as_markdown if arguments.markdown else text.as_terminal)(checks)
         )
+        if items is not None:
+            items += [item_of(warehouse, group) for group in groups]
         for check, node in detailed:
             with progress(f"Reading {check.name}"):
                 check.tables = Tables(warehouse, node, counts_only=arguments.counts_only).gather()

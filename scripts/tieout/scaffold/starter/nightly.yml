@@ -96,18 +96,22 @@ jobs:
         if: always() && steps.restore.outcome == 'success'
         env:
           BUILD: ${{ steps.build.outcome }}
+          # Give the repository this secret, the URL of a Slack, Teams or JSON webhook, to get an alert.
+          TIEOUT_WEBHOOK_URL: ${{ secrets.TIEOUT_WEBHOOK_URL }}
         run: |
           if [ "$BUILD" != success ]; then
             echo "**The build did not pass ($BUILD).** Its log says why." >> "$GITHUB_STEP_SUMMARY"
           fi
           mkdir -p report
           status=0
+          alert=()
+          [ -z "$TIEOUT_WEBHOOK_URL" ] || alert=(--notify-env TIEOUT_WEBHOOK_URL)
           # Results from before this job are stale.
-          tieout report --max-age 3 --markdown --html report/report.html --xlsx report/report.xlsx \
+          tieout report --max-age 3 --markdown --html report/report.html --xlsx report/report.xlsx "${alert[@]}" \
             >> "$GITHUB_STEP_SUMMARY" || status=$?
           results="${WAREHOUSE%.duckdb}.results.duckdb"
           [ ! -f "$results" ] || cp "$results" report/
-          # dbt's tests decide which differences fail the job. Refused, broken or stale results always do.
+          # dbt's tests decide which differences fail the job. Refused, broken or stale results, or a lost alert, always do.
           [ "$status" -le 1 ]
 
       - name: Keep the report

@@ -1,5 +1,8 @@
 """The real dbt, in processes forked from one that has started already, as starting is most of a small build's time."""
 
+import contextlib
+import io
+import json
 import multiprocessing
 import os
 import shutil
@@ -16,8 +19,11 @@ _CONTEXT.set_forkserver_preload(["support.warm_up"])
 
 
 def run(folder, *commands, env=None, kill_after=None):
-    """The commands share a process, which is killed after `kill_after` nodes. Each leaves target/results_N.json."""
-    commands = [[*map(str, command), "--no-use-colors"] for command in commands]
+    """The commands share a process, which is killed after `kill_after` nodes. Each leaves target/results_N.json.
+
+    One that starts with `tieout` is that program's, and leaves its status and output there.
+    """
+    commands = [[*map(str, command), *["--no-use-colors"] * (command[0] != "tieout")] for command in commands]
     with tempfile.NamedTemporaryFile("r") as output:
         process = _CONTEXT.Process(
             target=_run, args=(folder, os.environ | (env or {}), commands, output.name, kill_after)
@@ -27,6 +33,13 @@ def run(folder, *commands, env=None, kill_after=None):
             process.start()
         process.join()
         return subprocess.CompletedProcess(commands, process.exitcode, output.read(), "")
+
+
+def _tieout(arguments):
+    from tieout.cli.main import main
+
+    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()) as err:
+        return {"status": main(arguments), "out": out.getvalue(), "err": err.getvalue()}
 
 
 def _run(folder, env, commands, output, kill_after):
@@ -49,6 +62,9 @@ def _run(folder, env, commands, output, kill_after):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     for number, command in enumerate(commands):
+        if command[0] == "tieout":
+            Path(f"target/results_{number}.json").write_text(json.dumps(_tieout(command[1:])))
+            continue
         print("\nBUILD")
         outcome = dbtRunner(callbacks=[count] if kill_after else []).invoke(command)
         if outcome.exception:

@@ -61,7 +61,9 @@ def _match(project: Path, arguments: Namespace) -> int:
             notes = write_settlement(project, folder, plan, to_bank, asked.as_of)
         else:
             _refuse_unused(
-                arguments, ["bank", "bank_format"], "is for a processor's month, with --right-format stripe or adyen"
+                arguments,
+                ["bank", "bank_format"],
+                f"is for a processor's month, with --right-format {' or '.join(PROCESSORS)}",
             )
             given = {name: balances_of(arguments, name) for name in ("opening", "closing")}
             write_bank(project, folder, scratch, plan, given | {"as_of": asked.as_of})

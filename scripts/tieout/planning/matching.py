@@ -106,10 +106,13 @@ class MatchPlan:
     def _land(self, name: str, side: Side) -> str | None:
         """Returns the currency that a flag gives as a code."""
         own, shared = (dict(self._asked.headers.get(each, {})) for each in (name, ""))
-        side.land([header for flags in (own, shared) for headers in flags.values() for header in headers])
+        codes = self._scratch.macros.currencies()["places"]
+        named = [header for flags in (own, shared) for headers in flags.values() for header in headers]
+        # A currency's code is in the rows, and would make one of them look like the header.
+        side.land([header for header in named if header.upper() not in codes])
         side.warn()
         given = (own.get("currency") or shared.get("currency") or [""])[-1]
-        is_code = given.upper() in self._scratch.macros.currencies()["places"] and not Names(side.headers).find(given)
+        is_code = given.upper() in codes and not Names(side.headers).find(given)
         for flags in (own, shared) if is_code else ():
             flags.pop("currency", None)
         self.roles[name] = roles_of(self._scratch, side, own, shared)

@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 from benchmark.months import STYLES, Months, scores
+from support import manual
 from support.project import ROOT, Project, run_dbt
 
 LEDGER = """Entry,Date,Payee,Reference,Debit,Credit
@@ -261,11 +262,10 @@ def test_a_processors_month_as_a_project(tieout, tmp_path):
 @pytest.mark.slow
 def test_the_manuals_page(tieout, tmp_path):
     shutil.copytree(ROOT / "exports/bank", tmp_path, dirs_exist_ok=True)
-    blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / "docs/bank.md").read_text(), re.M | re.S)
-    for command, shown in re.findall(r"^\$ tieout (.*)\n((?:[^$\n].*\n|\n)*)", "".join(blocks), re.M):
-        outcome = tieout(*command.split())
+    for command in manual.examples((ROOT / "docs/bank.md").read_text()):
+        outcome = tieout(*command.line.split()[1:])
         assert outcome.status < 2, outcome.err
-        assert [part for part in shown.split("...") if part.strip() not in outcome.out] == []
-        if command.startswith("review"):
+        assert manual.shows(command.shown, outcome.out), outcome.out
+        if command.line.startswith("tieout review"):
             answer(tmp_path / "review.xlsx", accept="yes")
     assert (tmp_path / "march/signed.json").is_file()

@@ -17,9 +17,10 @@
 {% endmacro %}
 
 
-{% macro _unsupplied(name) %}
-    {% do tieout._fail('tieout needs the macro ' ~ target.type ~ '__tieout_' ~ name
-        ~ ', which has no default. docs/expressions.md in the package says what it must do.') %}
+{# Takes the names of expressions that have no default. #}
+{% macro _unsupplied() %}
+    {% do tieout._fail('supply ' ~ tieout._each(target.type ~ '__tieout_@', varargs) | join(', ')
+        ~ ", for which there is no standard SQL. docs/expressions.md in tieout's package describes each.") %}
 {% endmacro %}
 
 

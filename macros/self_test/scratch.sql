@@ -1,0 +1,96 @@
+{# The public macros on tables of known cases. Returns the capabilities that fail. #}
+{% macro _in_scratch_schema() %}
+    {% set name = 'tieout_self_test_' ~ local_md5(target.schema)[:8] %}
+    {% set marker = tieout._history('tieout_made_this_schema').incorporate(path={'schema': name}) %}
+    {% if adapter.check_schema_exists(marker.database, name) %}
+        {% if not adapter.get_relation(marker.database, name, marker.identifier) %}
+            {% do tieout._fail('the schema ' ~ name ~ " is there already, without the self-test's mark. "
+                ~ 'Rename it or drop it.') %}
+        {% endif %}
+        {% do adapter.drop_schema(marker) %}
+    {% endif %}
+    {% do print('Building cases in the schema ' ~ name ~ '. If a failed query leaves it, the next self-test drops it.') %}
+    {# No `if not exists`: what is dropped below was made here. No commit: where it can, a failure takes it all back. #}
+    {% do adapter.execute('create schema ' ~ marker.without_identifier(), auto_begin=true) %}
+    {% do run_query('create table ' ~ marker ~ ' as select 1 as mark') %}
+
+    {% set before, failed = {'target': target, 'flags': flags, 'model': model, 'config': config}, [] %}
+    {% do context.update(target=dict(target, schema=name), flags={'WHICH': 'run'}) %}
+    {% set groups = tieout._load_cases() %}
+    {% for check in [tieout._try_types, tieout._try_compare, tieout._try_normalize, tieout._try_match,
+        tieout._try_run_log] %}
+        {% do failed.extend(tieout._show_findings(check(groups))) %}
+        {% if 'Column types' in failed %}
+            {% do print('  not checked  compare, normalize, match and the run log') %}
+            {% break %}
+        {% endif %}
+    {% endfor %}
+    {% do context.update(before) %}
+    {% do adapter.drop_schema(marker) %}
+    {{ return(failed) }}
+{% endmacro %}
+
+
+{# Builds a table as dbt would a model, with a node in this command's graph. `source` is SQL, or a macro to call. #}
+{% macro _scratch_model(name, source) %}
+    {% set table, made = tieout._history(name), tieout._remembered('scratch') %}
+    {% set node = {'unique_id': 'model.tieout_self_test.' ~ name, 'name': name, 'alias': name, 'resource_type': 'model',
+        'database': table.database, 'schema': table.schema, 'relation_name': table.render(), 'config': {},
+        'depends_on': {'nodes': made.keys() | list}} %}
+    {% do made.update({node.unique_id: node}) %}
+    {% do graph.nodes.update(made) %}
+    {% do context.update(model=node, this=table, config=node.config.update) %}
+    {% do run_query('create table ' ~ table ~ ' as\n' ~ (source if source is string else source(*varargs, **kwargs))) %}
+    {{ return(table) }}
+{% endmacro %}
+
+
+{# Puts all cases in one table of text, and returns their groups by macro. Each gains its `column`, its cases `by_number`,
+   and for each side the `cells` that are its own. #}
+{% macro _load_cases() %}
+    {% set groups, rows, table = fromyaml(tieout._model_cases()), [], tieout._history('cases') %}
+    {% for macro, own in groups.items() %}
+        {% for group in own %}
+            {% set first, type = rows | length, tieout._type(group.type or 'text') %}
+            {% do group.update(column='v' ~ loop.index, by_number={}, type=type,
+                lacks=tieout._lacks('read' if macro == 'normalize' else 'compare', type)) %}
+            {% for case in group.cases %}
+                {% do group.by_number.update({rows | length | string: case}) %}
+                {% do rows.append('(' ~ rows | length ~ ', ' ~ tieout._typed_literal(case[0], 'text') ~ ', '
+                    ~ tieout._typed_literal(case[-2], 'text') ~ ')') %}
+            {% endfor %}
+            {% do group.update(is_own='n between ' ~ first ~ ' and ' ~ (rows | length - 1)) %}
+        {% endfor %}
+    {% endfor %}
+    {% set text = tieout._type_sql(tieout._type('text')) %}
+    {% do run_query('create table ' ~ table ~ ' (n integer, a ' ~ text ~ ', b ' ~ text ~ ')') %}
+    {% do run_query('insert into ' ~ table ~ ' values ' ~ rows | join(',\n')) %}
+    {{ return(groups) }}
+{% endmacro %}
+
+
+{# The rows of these groups, with a column for each. `side` is a or b. #}
+{% macro _case_table(name, groups, side, extra=[], is_typed=true) %}
+    {% set items = ['n'] + extra %}
+    {% for group in groups %}
+        {% set cell = tieout._when(group.is_own, side) %}
+        {% set value = cell if not is_typed else tieout._cast(cell, group.type) %}
+        {% do items.append((group.collated and tieout._collated(value, target.schema) or value) ~ ' as ' ~ group.column) %}
+    {% endfor %}
+    {{ return(tieout._scratch_model(name, 'select\n    ' ~ tieout._list(items, 1) ~ '\nfrom ' ~ tieout._history('cases')
+        ~ '\nwhere ' ~ groups | map(attribute='is_own') | join(' or '))) }}
+{% endmacro %}
+
+
+{# `found` has the answers by the case's number. #}
+{% macro _case_findings(groups, found, otherwise='no row') %}
+    {% set findings = [] %}
+    {% for group in groups %}
+        {% for number, case in group.by_number.items() %}
+            {% do findings.append(dict(group, case=('collated ' if group.collated else '') ~ group.type.name ~ ' '
+                ~ case[:-1] ~ (' with ' ~ group.options if group.options else ''), wanted=case[-1],
+                found=found.get(number, otherwise))) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(findings) }}
+{% endmacro %}

@@ -84,7 +84,7 @@
         and tieout._owner(plan) == check.node.unique_id and (check.node in check.models or plan in check.models)
         and not (is_sound and tieout._status(ran, plan) == 'success')
         and plan.config.materialized == 'table' and tieout._exists(tieout._relation_of(plan)) %}
-        {% do tieout._write('truncate table ' ~ tieout._relation_of(plan)) %}
+        {% do tieout._write(tieout._emptying(tieout._relation_of(plan))) %}
     {% endfor %}
 {% endmacro %}
 

@@ -28,7 +28,7 @@ compare:
   options: {trim: true, ignore_case: true}
   see: lower_case exact
   cases: [[" Ä\t", ä, matched], [ä, a, different], [a b, ab, different]]
-- {capability: 'compare: collated columns', collated: true, see: exact, cases: *texts}
+- {capability: 'compare: collated columns', collated: only, see: exact, cases: *texts}
 - capability: 'compare: keys'
   is_key: true
   collated: true

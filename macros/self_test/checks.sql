@@ -2,6 +2,9 @@
 
 {# Builds compare's sides. The cases of a key share one id, so that the key's other column decides. #}
 {% macro _try_types(groups) %}
+    {% for group in groups.compare if group.collated == 'only' and not tieout._collated('a', target.schema) %}
+        {% do group.update(lacks=target.type ~ ' has no collations') %}
+    {% endfor %}
     {% set claimed, findings = groups.compare | rejectattr('lacks') | list, [] %}
     {% set id = tieout._case([((claimed | selectattr('is_key') | first).is_own, '-1')], 'n', none) ~ ' as id' %}
     {% do groups.update(sides=[tieout._case_table('a', claimed, 'a', [id]), tieout._case_table('b', claimed, 'b', [id])]) %}
@@ -81,6 +84,7 @@
     {% do tieout._open_history() %}
     {% do tieout._append('tieout_builds', [record]) %}
     {% do tieout._append('tieout_runs', [record]) %}
+    {% do tieout._write(tieout._emptying(table)) %}
     {% set rows = tieout._texts_of(['verdict', tieout._engine_version()],
         'from ' ~ tieout._history('tieout_status') ~ ' where is_current and abs(age_hours) < 1') %}
     {{ return([
@@ -90,5 +94,7 @@
             'found': not rows or modules.re.search('\\d', rows[0][1] or '') is not none},
         {'capability': 'The run log', 'case': 'a table with no view', 'see': 'holds_up_views', 'wanted': false,
             'found': tieout._holds_up_views(table)},
+        {'capability': 'The run log', 'case': 'counting an emptied table', 'see': 'emptying', 'wanted': 0,
+            'found': tieout._value_of('select count(*) from ' ~ table) | int},
     ]) }}
 {% endmacro %}

@@ -19,7 +19,7 @@
             {% endfor %}
         {% endfor %}
     {% endfor %}
-    {% for found in [] if one_by_one else tieout._texts_of(texts)[0] %}
+    {% for found in ([] if one_by_one else tieout._texts_of(texts)[0]) %}
         {% do findings[loop.index0].update(found=found) %}
     {% endfor %}
     {{ return(findings) }}
@@ -82,6 +82,10 @@ Values as text:
     cases:
     - [['decimal(2,2)', '-0.5'], ['decimal(2,2)'], '-0.50']
     - [['decimal(12,10)', '0.0000000002'], ['decimal(12,10)'], '0.0000000002']
+  plain_text:
+    cases:
+    - [[timestamp, '2026-03-04 10:00:00.120'], [timestamp], '2026-03-04 10:00:00.12']
+    - [[boolean, 'true'], [boolean], 'true']
   hex: {cases: [[[blob, Az], 417a]]}
   json_string: {cases: [[[text, "é\"\\\n"], '"é\"\\\n"'], [[text, null], null]]}
 Text functions:
@@ -121,5 +125,7 @@ Query shapes:
   unique_id:
     in: (select count(distinct x) from (select @ as x from (select 1 as y union all select 1) as t) as u)
     cases: [['2']]
-  count_up_to: {in: (select sum(x) from (select @ as x) as t), cases: [[3, '6']]}
+  copied:
+    in: (select sum(c * x) from (@) as t)
+    cases: [[(select 3 as c union all select 1), c, x, '19']]
 {% endmacro %}

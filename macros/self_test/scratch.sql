@@ -11,7 +11,7 @@
     {% endif %}
     {% do print('Building cases in the schema ' ~ name ~ '. If a failed query leaves it, the next self-test drops it.') %}
     {# No `if not exists`: what is dropped below was made here. No commit: where it can, a failure takes it all back. #}
-    {% do adapter.execute('create schema ' ~ marker.without_identifier(), auto_begin=true) %}
+    {% do adapter.execute('create schema ' ~ marker.without_identifier().include(database=false), auto_begin=true) %}
     {% do run_query('create table ' ~ marker ~ ' as select 1 as mark') %}
 
     {% set before, failed = {'target': target, 'flags': flags, 'model': model, 'config': config}, [] %}

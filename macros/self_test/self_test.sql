@@ -34,8 +34,9 @@
 
 {# Names all that is missing at once. #}
 {% macro _check_supplied() %}
-    {% set missing = [] %}
-    {% for name, macro in tieout._expressions().items() if 'tieout._unsupplied(' in macro.macro_sql
+    {% set missing, expressions = [], tieout._expressions() %}
+    {% for name, macro in expressions.items() if 'tieout._unsupplied(' in macro.macro_sql
+        and not (name == 'count_up_to' and expressions.copied.name != 'default__tieout_copied')
         and not (name == 'sorted_json' and tieout._lacks('compare', tieout._type('json'))) %}
         {% do missing.append(name) %}
     {% endfor %}

@@ -1,0 +1,3 @@
+name: dbt_heir
+version: 1.0.0
+config-version: 2

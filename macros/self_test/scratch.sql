@@ -26,6 +26,8 @@
         {% endif %}
     {% endfor %}
     {% do context.update(before) %}
+    {# This commits. DuckDB cannot drop a table in the transaction that filled it. #}
+    {% do tieout._write('select 1') %}
     {% do adapter.drop_schema(marker) %}
     {{ return(failed) }}
 {% endmacro %}

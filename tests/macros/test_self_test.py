@@ -19,7 +19,9 @@ EXPRESSIONS = set(re.findall(r"macro default__tieout_(\w+)", ENGINE_MACROS))
 
 # An expression that has been used has taken its wrapper's place.
 HELPERS = """
-{% macro schemas() %}{{ print('SCHEMAS ' ~ tojson(adapter.list_schemas(target.database or none) | list)) }}{% endmacro %}
+{% macro schemas() %}
+    {{ print('SCHEMAS ' ~ tojson(list_schemas(target.database or none).rows | map('first') | list)) }}
+{% endmacro %}
 {% macro watched() %}
     {% do tieout.self_test() %}
     {{ print('USED ' ~ tojson(tieout.keys() | select('in', tieout._each('_@', tieout._expressions())) | map('string')

@@ -17,8 +17,8 @@ class Connections(DuckDBConnectionManager):
     TYPE = "acme"
 
 
-class Adapter(DuckDBAdapter):
+class AcmeAdapter(DuckDBAdapter):
     ConnectionManager = Connections
 
 
-Plugin = AdapterPlugin(Adapter, Credentials, __path__[0], dependencies=["duckdb"])
+Plugin = AdapterPlugin(AcmeAdapter, Credentials, __path__[0], dependencies=["duckdb"])

@@ -17,8 +17,8 @@ class Connections(PostgresConnectionManager):
     TYPE = "heir"
 
 
-class Adapter(PostgresAdapter):
+class HeirAdapter(PostgresAdapter):
     ConnectionManager = Connections
 
 
-Plugin = AdapterPlugin(Adapter, Credentials, __path__[0], dependencies=["postgres"])
+Plugin = AdapterPlugin(HeirAdapter, Credentials, __path__[0], dependencies=["postgres"])

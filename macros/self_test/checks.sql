@@ -7,17 +7,18 @@
     {% endfor %}
     {% set claimed, findings = groups.compare | rejectattr('lacks') | list, [] %}
     {% set id = tieout._case([((claimed | selectattr('is_key') | first).is_own, '-1')], 'n', none) ~ ' as id' %}
-    {% do groups.update(sides=[tieout._case_table('a', claimed, 'a', [id]), tieout._case_table('b', claimed, 'b', [id])]) %}
-    {% set columns, missing = tieout._columns_of(groups.sides[0]), tieout._history('missing') %}
+    {% do groups.update(sides=[tieout._case_table('a', claimed, 'a', [id]),
+        tieout._case_table('b', claimed, 'b', [id])]) %}
+    {% set columns = tieout._columns_of(groups.sides[0]) %}
     {% for group in claimed %}
         {% set type = (tieout._find_column(columns, group.column) or {}).get('type') %}
         {% set is_wider = type and (tieout._common_type(type, group.type) or {}).get('name') == type.name %}
         {% do findings.append({'capability': 'Column types', 'case': 'a column of ' ~ group.type.name,
-            'see': 'describe type_sql', 'wanted': group.type.name, 'found': group.type.name if is_wider else type.name}) %}
+            'see': 'describe type_sql', 'wanted': group.type.name,
+            'found': group.type.name if is_wider else type.name}) %}
     {% endfor %}
-    {{ return(findings + [{'capability': 'Column types', 'case': 'looking for a missing table and a built one',
-        'see': 'describe is_in_catalog', 'wanted': [0, false, true], 'found': [tieout._describe(missing) | length,
-        tieout._exists(missing), tieout._exists(groups.sides[0])]}]) }}
+    {{ return(findings + [{'capability': 'Column types', 'case': 'looking for a new table',
+        'see': 'is_in_catalog', 'wanted': true, 'found': tieout._exists(groups.sides[0])}]) }}
 {% endmacro %}
 
 
@@ -63,11 +64,17 @@
 {% macro _try_match(groups) %}
     {% set group, sides = groups.match[0], [] %}
     {% for side in 'ab' %}
-        {% set reference = tieout._split_part(side, '|', 1) %}
-        {% do sides.append(tieout._scratch_model('items_' ~ side, 'select n, ' ~ (tieout._collated(reference,
-            target.schema) or reference) ~ ' as code, ' ~ tieout._cast(tieout._split_part(side, '|', 2), 'decimal(18,2)')
-            ~ ' as paid, ' ~ tieout._cast(tieout._split_part(side, '|', 3), 'date') ~ ' as paid_on from '
-            ~ tieout._history('cases') ~ ' where ' ~ side ~ ' is not null and ' ~ group.is_own)) %}
+        {% set code = tieout._split_part(side, '|', 1) %}
+        {% set sql %}
+            select
+                n,
+                {{ tieout._collated(code, target.schema) or code }} as code,
+                {{ tieout._cast(tieout._split_part(side, '|', 2), 'decimal(18,2)') }} as paid,
+                {{ tieout._cast(tieout._split_part(side, '|', 3), 'date') }} as paid_on
+            from {{ tieout._history('cases') }}
+            where {{ side }} is not null and {{ group.is_own }}
+        {% endset %}
+        {% do sides.append(tieout._scratch_model('items_' ~ side, sql)) %}
     {% endfor %}
     {% set table = tieout._scratch_model('paired', tieout.match, *sides, id='n', amount='paid', date='paid_on',
         as_of='2026-03-31', rules=group.rules) %}
@@ -81,16 +88,16 @@
     {% set record = {'run_number': 1, 'run_id': invocation_id, 'run_at': tieout._run_at(), 'name': 'x', 'model': 'x',
         'kind': 'compare', 'state': 'built', 'batch': '2026-03-31', 'verdict': 'differed',
         'digest': tieout._digest(tieout._history('cases'))} %}
+    {% do tieout._write(tieout._emptying(table)) %}
     {% do tieout._open_history() %}
     {% do tieout._append('tieout_builds', [record]) %}
     {% do tieout._append('tieout_runs', [record]) %}
-    {% do tieout._write(tieout._emptying(table)) %}
     {% set rows = tieout._texts_of(['verdict', tieout._engine_version()],
         'from ' ~ tieout._history('tieout_status') ~ ' where is_current and abs(age_hours) < 1') %}
     {{ return([
         {'capability': 'The run log', 'case': 'tieout_status', 'see': 'seconds', 'wanted': ['differed'],
             'found': rows | map('first') | list},
-        {'capability': 'The run log', 'case': "a digit in the engine's version", 'see': 'engine_version', 'wanted': true,
+        {'capability': 'The run log', 'case': 'a digit in the version', 'see': 'engine_version', 'wanted': true,
             'found': not rows or modules.re.search('\\d', rows[0][1] or '') is not none},
         {'capability': 'The run log', 'case': 'a table with no view', 'see': 'holds_up_views', 'wanted': false,
             'found': tieout._holds_up_views(table)},

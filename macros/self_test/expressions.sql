@@ -14,7 +14,7 @@
                 {% set type = arguments[-1] if group.as == 'last' else tieout._type(group.as or 'text') %}
                 {% do texts.append("case when " ~ sql ~ " then 'yes' else 'no' end" if type.name == 'boolean'
                     else tieout._as_text(tieout._cast(sql, type), type)) %}
-                {% do findings.append({'capability': capability, 'case': name ~ case[:-1], 'wanted': case[-1],
+                {% do findings.append({'capability': capability, 'case': name ~ ' of ' ~ case[:-1], 'wanted': case[-1],
                     'see': name ~ ' ' ~ group.see, 'found': tieout._texts_of(texts[-1:])[0][0] if one_by_one}) %}
             {% endfor %}
         {% endfor %}
@@ -22,12 +22,15 @@
     {% for found in ([] if one_by_one else tieout._texts_of(texts)[0]) %}
         {% do findings[loop.index0].update(found=found) %}
     {% endfor %}
-    {{ return(findings) }}
+    {% set missing = tieout._history('tieout_no_such_table') %}
+    {{ return(findings + [{'capability': 'Missing tables', 'case': 'looking for one', 'see': 'describe is_in_catalog',
+        'wanted': [0, false], 'found': [tieout._describe(missing) | length, tieout._exists(missing)]}]) }}
 {% endmacro %}
 
 
-{# YAML, which dbt parses as one token. A case is the arguments and then the answer. An argument [type, text] is a value,
-   and [type] a type. The expression stands at the @ of `in`. Its result has the type `as`, or its `last` argument. #}
+{# YAML, which dbt parses as one token. A case is the arguments and then the answer. An argument [type, text] is a
+   value, and [type] a type. The expression stands at the @ of `in`. Its result has the type `as`, or that of its `last`
+   argument. #}
 {% macro _expression_cases() %}
 Quoting:
   literal:
@@ -100,7 +103,9 @@ Hashes:
   sha256: {cases: [[[text, é], 4a99557e4033c3539de2eb65472017cad5f9557f7a0625a09f1c3f6e2ba69c4c]]}
   from_hex: {cases: [[[text, fedcba987654321], '1147797409030816545'], [[text, 0a], '10']]}
 Time arithmetic:
-  utc_clock: {as: timestamp, cases: [[[timestamptz, '2026-03-29 03:30:00+02:00'], [timestamptz], '2026-03-29 01:30:00']]}
+  utc_clock:
+    as: timestamp
+    cases: [[[timestamptz, '2026-03-29 03:30:00+02:00'], [timestamptz], '2026-03-29 01:30:00']]
   instant: {as: timestamptz, cases: [[[timestamp, '2026-03-29 02:30:00.5'], '2026-03-29 02:30:00.5+00']]}
   rezone:
     as: timestamp

@@ -9,14 +9,16 @@
         {% endif %}
         {% do adapter.drop_schema(marker) %}
     {% endif %}
-    {% do print('Building cases in the schema ' ~ name ~ '. If a failed query leaves it, the next self-test drops it.') %}
+    {% do print('Building cases in the schema ' ~ name ~ '. If a failed query leaves it, the next run drops it.') %}
     {# No `if not exists`: what is dropped below was made here. No commit: where it can, a failure takes it all back. #}
     {% do adapter.execute('create schema ' ~ marker.without_identifier().include(database=false), auto_begin=true) %}
     {% do run_query('create table ' ~ marker ~ ' as select 1 as mark') %}
 
     {% set before, failed = {'target': target, 'flags': flags, 'model': model, 'config': config}, [] %}
     {% do context.update(target=dict(target, schema=name), flags={'WHICH': 'run'}) %}
-    {% set groups = tieout._load_cases() %}
+    {# Some adapters roll back when they look for a table that is missing, as the run log is. #}
+    {% set last_counted, groups = tieout._last_counted, tieout._load_cases() %}
+    {% do tieout.update(_last_counted=tieout._no_batch) %}
     {% for check in [tieout._try_types, tieout._try_compare, tieout._try_normalize, tieout._try_match,
         tieout._try_run_log] %}
         {% do failed.extend(tieout._show_findings(check(groups))) %}
@@ -26,11 +28,15 @@
         {% endif %}
     {% endfor %}
     {% do context.update(before) %}
+    {% do tieout.update(_last_counted=last_counted) %}
     {# This commits. DuckDB cannot drop a table in the transaction that filled it. #}
     {% do tieout._write('select 1') %}
     {% do adapter.drop_schema(marker) %}
     {{ return(failed) }}
 {% endmacro %}
+
+
+{% macro _no_batch(name, condition) %}{{ return({}) }}{% endmacro %}
 
 
 {# Builds a table as dbt would a model, with a node in this command's graph. `source` is SQL, or a macro to call. #}
@@ -47,8 +53,8 @@
 {% endmacro %}
 
 
-{# Puts all cases in one table of text, and returns their groups by macro. Each gains its `column`, its cases `by_number`,
-   and for each side the `cells` that are its own. #}
+{# Puts all cases in one table of text, and returns their groups by macro. Each gains its `column`, its cases
+   `by_number`, and the condition that a row `is_own`. #}
 {% macro _load_cases() %}
     {% set groups, rows, table = fromyaml(tieout._model_cases()), [], tieout._history('cases') %}
     {% for macro, own in groups.items() %}
@@ -77,7 +83,8 @@
     {% for group in groups %}
         {% set cell = tieout._when(group.is_own, side) %}
         {% set value = cell if not is_typed else tieout._cast(cell, group.type) %}
-        {% do items.append((group.collated and tieout._collated(value, target.schema) or value) ~ ' as ' ~ group.column) %}
+        {% set collated = group.collated and tieout._collated(value, target.schema) %}
+        {% do items.append((collated or value) ~ ' as ' ~ group.column) %}
     {% endfor %}
     {{ return(tieout._scratch_model(name, 'select\n    ' ~ tieout._list(items, 1) ~ '\nfrom ' ~ tieout._history('cases')
         ~ '\nwhere ' ~ groups | map(attribute='is_own') | join(' or '))) }}

@@ -55,8 +55,9 @@
                 ~ tieout._each(target.type ~ '__tieout_@', each.see.split()) | join(' or ') ~ '.') %}
         {% endfor %}
         {% do failed.append(capability) if faults %}
+        {% set lines = [capability] + own | map(attribute='lacks') | select | unique | list + faults %}
         {% do print('  %-13s' % ('FAILS' if faults else 'holds' if own | rejectattr('lacks') | list else 'not claimed')
-            ~ ([capability] + own | map(attribute='lacks') | select | unique | list + faults) | join('\n' ~ ' ' * 17)) %}
+            ~ lines | join('\n' ~ ' ' * 17)) %}
     {% endfor %}
     {{ return(failed) }}
 {% endmacro %}

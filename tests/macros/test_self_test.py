@@ -95,7 +95,12 @@ def test_it_passes_uses_every_expression_and_leaves_nothing(request, tmp_path, e
     ("broken", "capabilities"),
     [
         (
-            {"exact": "value", "md5": "'md5(lower(' ~ text ~ ') || 1)'", "sorted_json": "text", "emptying": "'select 1'"},
+            {
+                "exact": "value",
+                "md5": "'md5(lower(' ~ text ~ ') || 1)'",
+                "sorted_json": "text",
+                "emptying": "'select 1'",
+            },
             ["Hashes", "compare: collated columns", "compare: keys", "compare: JSON", "The run log"],
         ),
         (
@@ -103,13 +108,16 @@ def test_it_passes_uses_every_expression_and_leaves_nothing(request, tmp_path, e
             ["Query shapes", "compare: large numbers", "Time arithmetic", "normalize: times and zones"],
         ),
         (
-            {"exact": "'rtrim(' ~ value ~ ')' if type.family == 'text' else value", "seconds": "'floor(epoch(' ~ value ~ '))'"},
+            {
+                "exact": "'rtrim(' ~ value ~ ')' if type.family == 'text' else value",
+                "seconds": "'floor(epoch(' ~ value ~ '))'",
+            },
             ["compare: empty text, spaces, case and accents", "compare: tolerances at their bounds"],
         ),
         ({"type_sql": "'float' if type.name == 'double' else type.name"}, ["Column types"]),
         ({"matches": "'regexp_matches(' ~ text ~ ', ' ~ tieout._literal(regex) ~ ')'"}, ["Regular expressions"]),
     ],
-)  # fmt: skip
+)
 def test_it_fails_for_a_broken_macro_and_names_it(tmp_path, broken, capabilities):
     project = on_engine(tmp_path, "duckdb")
     for name, result in broken.items():
@@ -129,7 +137,7 @@ def test_it_drops_only_a_schema_that_it_made(tmp_path):
 
     # The last check commits, so a query that fails there leaves the schema.
     project.sql(f"drop schema {SCRATCH} cascade")
-    supply(project, "duckdb", "emptying", "'no such statement'")
+    supply(project, "duckdb", "engine_version", "'no_such_version()'")
     run(project, SELF_TEST)
     assert project.sql(f"from {SCRATCH}.tieout_made_this_schema") == [(1,)]
     supply(project, "duckdb", "groupable", "'no_such_function()'")
@@ -172,6 +180,7 @@ def test_the_manual_takes_an_unknown_adapter_to_a_build(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_pass_stands_only_for_what_it_checked(tmp_path):
     project = on_adapter(tmp_path, "acme", "duckdb")
     supply(project, "acme", "lower_case", "folded(text)")

@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-dep
 
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: build test test-all lint bench lock
+.PHONY: build test test-all test-trino lint bench lock
 
 # The examples differ on purpose, so the status is that of dbt's tests and not the report's.
 build: .venv/base.installed
@@ -18,7 +18,11 @@ test-all: test test-rest
 
 .PHONY: test-rest
 test-rest: .venv/dev.installed .venv/engines.installed
-	$(BIN)/pytest -m 'servers or slow' -n 2 --dist loadscope $(ARGS)
+	$(BIN)/pytest -m '(servers or slow) and not long_on_trino' -n 2 --dist loadscope $(ARGS)
+
+# All of the tests on Trino, of which test-all runs the quick ones.
+test-trino: .venv/dev.installed .venv/engines.installed
+	$(BIN)/pytest -m servers -k trino $(ARGS)
 
 # The macros write their SQL from the columns of built models, so sqlfluff comes after a build.
 lint: .venv/dev.installed

@@ -10,17 +10,16 @@
 
 with {{ tieout._reconciling_items(record, matched) }},
 
-legs as (
+entries as (
     select
         *,
-        {{ tieout._count_up_to(2) }} as _leg
-    from (
-        select
-            *,
-            row_number() over (order by _date, _line, _side, _id) as _entry
-        from reconciling
-        where _line not in ('deposits_in_transit', 'outstanding_payments') and _effect <> 0
-    ) as entries
+        row_number() over (order by _date, _line, _side, _id) as _entry
+    from reconciling
+    where _line not in ('deposits_in_transit', 'outstanding_payments') and _effect <> 0
+),
+
+legs as (
+    {{ tieout._copied('entries', 2, '_leg') }}
 )
 
 select

@@ -1,4 +1,5 @@
 {% macro breaks(compared=none, accepted=none, migrations=none) %}
+    {%- do tieout._configure_stages() -%}
     {%- set spec = tieout._result_spec('breaks', compared) -%}
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
@@ -10,6 +11,7 @@
     {%- set key_as_json = tieout._json_object(spec.key | map(attribute='name') | list,
         tieout._kept_texts(spec, keys)) -%}
     {%- set acceptances = tieout._acceptances(spec, rules.batch, accepted) -%}
+    {%- set sql -%}
 
 with {{ tieout._earlier_breaks(spec, rules) }},
 
@@ -54,7 +56,9 @@ select
     {{ tieout._typed_literal(rules.batch.run_id, 'text') }} as _run_id
 from flagged
 where status <> 'waiting'
-{%- endmacro %}
+    {%- endset -%}
+    {{- return(tieout._lightened(sql)) -}}
+{% endmacro %}
 
 
 {% macro _break_rules(spec, batch, options, migrations) %}

@@ -127,9 +127,10 @@ covered_exceptions as (
     {% if not acceptances %}
         {{ return(never) }}
     {% endif %}
-    {% set ends = [tieout._typed_literal('9999-12-31', 'date')] * 2 %}
+    {% set last_day = tieout._typed_literal('9999-12-31', 'date') %}
+    {% set ends = [last_day] * 2 %}
     {% for flag in flags if flag.until %}
-        {% do ends.append(tieout._when(flag.differs, flag.until)) %}
+        {% do ends.append('coalesce(' ~ tieout._when(flag.differs, flag.until) ~ ', ' ~ last_day ~ ')') %}
     {% endfor %}
     {{ return(tieout._case([
         ("_finding <> 'different'", '_row_until'),

@@ -11,7 +11,7 @@
     {% set meta = inline or tieout._meta_of(tieout._node_of(relation)) %}
     {% set columns = [] %}
     {% for column in tieout._columns_of(relation) %}
-        {% do columns.append([column.name, column.type.name])
+        {% do columns.append([column.name, 'padded_text' if column.type.get('is_padded') else column.type.name])
             if not (meta.get('kind') == 'rollup' and column.name == tieout._detail_count()) %}
     {% else %}
         {% do tieout._not_built(relation) %}

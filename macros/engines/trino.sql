@@ -11,7 +11,7 @@
     {% for name, type in run_query(query).rows %}
         {% set fine = modules.re.fullmatch('(time|timestamp)\\((?:[7-9]|1\\d)\\)( with time zone)?', type) %}
         {% do columns.append((name, fine.group(1) ~ ('tz' if fine.group(2) else '') ~ '_ns' if fine
-            else 'blob' if type == 'varbinary' else type)) %}
+            else 'blob' if type == 'varbinary' else 'padded_text' if type.startswith('char(') else type)) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
@@ -119,12 +119,12 @@
 
 {# Beside a char, a varchar would lose its trailing spaces. #}
 {% macro trino__tieout_exact(value, type) %}
-    {{ return(tieout._cast(value, 'text') if type.family == 'text' else value) }}
+    {{ return(tieout._as_text(value, type) if type.family == 'text' else value) }}
 {% endmacro %}
 
 {# Iceberg stores no char, json or small integer. #}
 {% macro trino__tieout_groupable(value, type) %}
-    {{ return(tieout._plain_text(value, type) if type.family in ('text', 'json')
+    {{ return(tieout._as_text(value, type) if type.family in ('text', 'json')
         else tieout._cast(value, 'integer') if type.name in ('tinyint', 'smallint') else value) }}
 {% endmacro %}
 

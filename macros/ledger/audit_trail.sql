@@ -1,4 +1,5 @@
 {% macro audit_trail(ledger=none) %}
+    {%- do tieout._configure_stages() -%}
     {%- do config(materialized='table', meta={'tieout': {'kind': 'audit_trail'}}) -%}
     {%- set spec = tieout._ledger_spec_of(ledger, none) if execute else none -%}
     {%- if spec is none -%}
@@ -6,6 +7,7 @@
     {%- endif -%}
     {%- set keys = tieout._identifiers(spec.stages[0].key | map(attribute='name')) -%}
     {%- set has_amount = spec.total and spec.stages[0].total not in spec.stages[0].key -%}
+    {%- set sql -%}
 
 with {{ tieout._events(spec) }}
 
@@ -21,4 +23,6 @@ select
             '_file', '_row'], 1
     ) }}
 from events
-{%- endmacro %}
+    {%- endset -%}
+    {{- return(tieout._lightened(sql)) -}}
+{% endmacro %}

@@ -52,11 +52,8 @@ events as (
 ),
 
 {{ tieout._cte(stage, 'expected') }} as (
-    select
-        {{ tieout._list(carried) }},
-        {{ tieout._count_up_to('_copies') if copies else 1 }} as _nth
-    from {{ tieout._cte(stage, 'ruled') }}
-    where _rule is null
+    {%- set kept = 'select * from ' ~ tieout._cte(stage, 'ruled') ~ ' where _rule is null' %}
+    {{ tieout._copied('(' ~ kept ~ ')', '_copies', '_nth') if copies else kept }}
 ),
 
 {{ tieout._cte(stage, 'open_0') }} as (

@@ -1,4 +1,5 @@
 {% macro stage_ledger(stages=none, key=none, total=none) %}
+    {%- do tieout._configure_stages() -%}
     {%- do config(materialized='table', meta={'tieout': {'kind': 'stage_ledger', 'total': total}}) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
@@ -19,6 +20,7 @@
     {%- endif -%}
     {%- do tieout._find_currencies(spec) -%}
     {%- set position = tieout._identifier('position') -%}
+    {%- set sql -%}
 
 with {{ tieout._events(spec) }},
 
@@ -83,7 +85,9 @@ from stages as s
 left join explained as e on s.{{ position }} = e._position
 left join stage_money as m on s.{{ position }} = m._position
 order by s.{{ position }}
-{%- endmacro %}
+    {%- endset -%}
+    {{- return(tieout._lightened(sql)) -}}
+{% endmacro %}
 
 
 {# Each stage counted by itself, not from the events, so that the two can disagree. #}

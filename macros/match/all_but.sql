@@ -22,11 +22,8 @@
 ),
 
 {{ step }}_copies as (
-    select
-        *,
-        {{ tieout._count_up_to(tieout._case([('not _is_member or _size < 3 or _size > 300', '1'),
-            (has_pairs, '_size + 1')], '2', none)) }} as _copy
-    from {{ step }}_groups
+    {{ tieout._copied(step ~ '_groups', tieout._case([('not _is_member or _size < 3 or _size > 300', '1'),
+        (has_pairs, '_size + 1')], '2', none), '_copy') }}
 ),
 
 {{ step }}_ways as (

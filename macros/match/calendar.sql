@@ -72,7 +72,7 @@
 
 
 {% macro _business_day(day, holidays) %}
-    {% set weekdays = tieout._cast('floor(' ~ day ~ ' / 7.0)', 'bigint') ~ ' * 5 + least(' ~ day ~ ' % 7, 4)' %}
+    {% set weekdays = tieout._quotient(day, 7, 'bigint') ~ ' * 5 + least(' ~ day ~ ' % 7, 4)' %}
     {{ return(weekdays ~ (' - ' ~ tieout._holidays_until(day, holidays, 0) if holidays else '')) }}
 {% endmacro %}
 

@@ -71,10 +71,9 @@ items as (
         '_amount': tieout._money(spec, spec.amount, side),
         '_base_amount': tieout._money(spec, spec.base_amount or spec.amount, side),
         '_date': date,
-        '_known_on': 'greatest(' ~ date ~ ', ' ~ tieout._as_date(spec.known_on[side]) ~ ')' if spec.known_on
-        and spec.known_on[side]
+        '_known_on': tieout._later(date, tieout._as_date(spec.known_on[side])) if spec.known_on and spec.known_on[side]
             else date,
-        '_is_wanted': '(' ~ tieout._bracketed(spec.where[side]) ~ ' is true)' if side in spec.where else 'true',
+        '_is_wanted': tieout._holds(spec.where[side]) if side in spec.where else 'true',
         '_marked': '_outcome' if own else blank,
         '_marked_reason': '_reason' if '_reason' in own else blank,
         '_file': tieout._cast('_file' if '_file' in own else 'null', 'text'),
@@ -93,7 +92,7 @@ items as (
         {% do values.update({column.alias: tieout._words(value) if column.get('is_words') else value}) %}
     {% endfor %}
     {% for where in spec.filters %}
-        {% do values.update({'_where_' ~ loop.index: '(' ~ tieout._bracketed(where.get(side, 'true')) ~ ' is true)'}) %}
+        {% do values.update({'_where_' ~ loop.index: tieout._holds(where.get(side, 'true'))}) %}
     {% endfor %}
     {% do values.update({'_is_carried': 'false', '_was_twin': 'false'}) if spec.carried %}
     {{ return(dict(values, **tieout._text_values(spec, side))) }}

@@ -1,6 +1,6 @@
 {% macro match(left=none, right=none) %}
-    {%- do config(materialized='table', meta={'tieout': {'kind': 'match'}},
-        post_hook={'sql': '{{ tieout._drop_stages() }}', 'transaction': false}) -%}
+    {%- do config(materialized='table', meta={'tieout': {'kind': 'match'}}) -%}
+    {%- do tieout._configure_stages() -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}

@@ -93,13 +93,10 @@
     {%- set copies = [('not _is_eligible', '1')] -%}
     {%- do copies.append(("_side = '" ~ text_side ~ "'",
         '(length(' ~ words ~ ') - length(replace(' ~ words ~ ", ' ', '')) + 1) * " ~ most_words * days)) if words -%}
-    {%- set phrase = tieout._cast('floor((_copy - 1) / ' ~ days ~ '.0)', 'integer') -%}
-    {%- set first_word = tieout._cast('floor(' ~ phrase ~ ' / ' ~ most_words ~ '.0)', 'integer') ~ ' + 1' -%}
+    {%- set phrase = tieout._quotient('(_copy - 1)', days) -%}
+    {%- set first_word = tieout._quotient(phrase, most_words) ~ ' + 1' -%}
 {{ step }}_copies as (
-    select
-        *,
-        {{ tieout._count_up_to(tieout._case(copies, days | string, none)) }} as _copy
-    from {{ step }}_units
+    {{ tieout._copied(step ~ '_units', tieout._case(copies, days | string, none), '_copy') }}
 ),
 
 {{ step }}_probes as (

@@ -39,16 +39,19 @@
     from {{ step }}_ranked
 ),
 
-{{ step }}_lines as (
+{{ step }}_wanting as (
     select
         _n,
         _amount,
         _block,
         _count,
-        _last_rank,
-        {{ tieout._count_up_to(tieout._case([('_count <= ' ~ most, '_count')], '1', none)) }} as _place
+        _last_rank
     from {{ step }}_ranked
     where not {{ is_item }} and _count > 0
+),
+
+{{ step }}_lines as (
+    {{ tieout._copied(step ~ '_wanting', tieout._case([('_count <= ' ~ most, '_count')], '1', none), '_place') }}
 ),
 
 {{ step }}_choices as (
@@ -68,7 +71,7 @@
 ),
 
 {{ step }}_places as (
-    select {{ tieout._count_up_to(most + 1) }} as _place
+    {{ tieout._copied('(select 1 as _one)', most + 1, '_place') }}
 ),
 
 {# Places in falling order, so that each subset comes once. Place 0 is an empty slot. -#}
@@ -83,16 +86,19 @@
     where p1._place > 1
 ),
 
-{# Each way that adds up, with a seat for the line and one for each member. -#}
+{# Each way that adds up, then with a seat for the line and one for each member. -#}
 {{ step }}_ways as (
     select
         c._n as _line,
         (c._crowd > {{ most }}) as _is_crowded,
-        {{ tieout._list(tieout._named(picked.item, tieout._each('_member_@', slots))) }},
-        {{ tieout._count_up_to(tieout._case([('c._crowd > ' ~ most, '1')], rule.up_to + 1, none)) }} as _seat
+        {{ tieout._list(tieout._named(picked.item, tieout._each('_member_@', slots))) }}
     from {{ step }}_choices as c
     inner join {{ step }}_subsets as s on s._slot_1 <= case when c._crowd <= {{ most }} then c._count else 1 end
     where c._crowd > {{ most }} or abs({{ picked_sum }} - c._amount) <= {{ rule.tolerance or 0 }}
+),
+
+{{ step }}_seats as (
+    {{ tieout._copied(step ~ '_ways', tieout._case([('_is_crowded', '1')], rule.up_to + 1, none), '_seat') }}
 ),
 
 {{ step }}_members as (
@@ -105,7 +111,7 @@
             when {{ loop.index + 1 }} then _member_{{ slot }}
             {%- endfor %}
         end as _n
-    from {{ step }}_ways
+    from {{ step }}_seats
 ),
 
 {{ step }}_uses as (

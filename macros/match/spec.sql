@@ -146,6 +146,9 @@
     {% endfor %}
     {% if type is none %}
         {% do tieout._fail(tieout._no_common_type(spec, role)) %}
+    {% elif tieout._lacks('compare', type) %}
+        {% do tieout._fail("column '" ~ role.name ~ "' cannot be compared: " ~ tieout._lacks('compare', type)
+            ~ '. Cast it on both sides.') %}
     {% endif %}
     {{ return(dict(role, type=type)) }}
 {% endmacro %}

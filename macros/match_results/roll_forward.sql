@@ -9,7 +9,7 @@
     {%- set groups = ['_side', '_currency'] + record.by_aliases -%}
     {%- set items = [] -%}
     {%- for name, condition in [
-        ('opening', '_known_on < ' ~ start), ('new', '(_known_on < ' ~ start ~ ') is not true'),
+        ('opening', '_known_on < ' ~ start), ('new', 'not ' ~ tieout._is_true('_known_on < ' ~ start)),
         ('cleared', "_outcome = 'matched'"), ('closing', "_outcome = 'open'"),
     ] -%}
         {%- do items.append('count(' ~ tieout._when(condition, '1') ~ ') as ' ~ name ~ '_rows') -%}
@@ -21,7 +21,8 @@ with dated as (
     select
         *,
         case
-            when _outcome = 'matched' then max(greatest(_known_on, _decided_on)) over (partition by _match)
+            when _outcome = 'matched'
+                then max({{ tieout._later('_known_on', '_decided_on') }}) over (partition by _match)
         end as _cleared_on
     from {{ matched }}
     where _outcome in ('matched', 'open')
@@ -30,6 +31,6 @@ with dated as (
 select
     {{ tieout._list(['_side as side'] + record.by_items + ['_currency as currency', start ~ ' as since'] + items, 1) }}
 from dated
-where (_cleared_on < {{ start }}) is not true
+where not {{ tieout._is_true('_cleared_on < ' ~ start) }}
 group by {{ groups | join(', ') }}
 {%- endmacro %}

@@ -18,7 +18,7 @@
     {%- if spec.texts -%}
         {%- do items.extend(['r._number', 'r._quoted_in', 'w1._is_reversal',
             "case when r._is_quoted then 'quoted' else w1._manner end as _manner",
-            tieout._case([("i._side = 'left'", 'w1._is_cheque or (i._amount < 0 and r._is_cheque is true)')],
+            tieout._case([("i._side = 'left'", 'w1._is_cheque or (i._amount < 0 and coalesce(r._is_cheque, false))')],
                 'w1._is_cheque and ' ~ has_cheque_numbers) ~ ' as _is_cheque']) -%}
 {{ tieout._numbers_found() }},{{ tieout._stage_end(spec, 'numbers') }}
 

@@ -12,18 +12,14 @@
         '_own_name',
         "_own_name || ' ' || _suffix",
         tieout._when(is_pair, second ~ " || ' ' || " ~ first),
-        tieout._when(is_pair, 'left(_own_name, 1) || ' ~ "' ' || " ~ second),
+        tieout._when(is_pair, 'substr(_own_name, 1, 1) || ' ~ "' ' || " ~ second),
         tieout._word_run('_own_name', 2, most_words),
         tieout._word_run('_own_name', 3, most_words),
         '_other_name', '_head', '_tail',
     ] -%}
 {# Tier 1 is the name, also with its legal suffix, 2 a part of it or another order, and 3 another phrase of the row. -#}
 forms_{{ n }} as (
-    select
-        *,
-        {{ tieout._count_up_to(spellings | length) }} as _form
-    from words_{{ n }}
-    where _side = 'left'
+    {{ tieout._copied('(select * from words_' ~ n ~ " where _side = 'left')", spellings | length, '_form') }}
 ),
 
 spellings_{{ n }} {{ tieout._materialized() }} (
@@ -42,45 +38,44 @@ spellings_{{ n }} {{ tieout._materialized() }} (
     where length(_spelling) > 1
 ),
 
-lengths_{{ n }} as (
+owners_{{ n }} as (
     select
-        *,
-        {{ tieout._count_up_to('least(length(_spelling), ' ~ most_letters ~ ')') }} as _length
-    from (
-        select
-            _spelling,
-            _tier,
-            min(_own_name) as _first_owner,
-            max(_own_name) as _last_owner
-        from spellings_{{ n }}
-        group by _spelling, _tier
-    ) as spelt
+        _spelling,
+        _tier,
+        min(_own_name) as _first_owner,
+        max(_own_name) as _last_owner
+    from spellings_{{ n }}
+    group by _spelling, _tier
+),
+
+lengths_{{ n }} as (
+    {{ tieout._copied('owners_' ~ n, 'least(length(_spelling), ' ~ most_letters ~ ')', '_length') }}
 ),
 
 starts_{{ n }} {{ tieout._inlined() }} (
     select
         *,
-        replace(left(_spelling, _length), ' ', '') as _run,
+        replace(substr(_spelling, 1, _length), ' ', '') as _run,
         (_length = length(_spelling)) as _is_whole,
-        (position(' ' in left(_spelling, _length)) > 0) as _has_two_words,
+        (position(' ' in substr(_spelling, 1, _length)) > 0) as _has_two_words,
         (substr(_spelling, _length + 1, 1) in (' ', '')) as _ends_a_word
     from lengths_{{ n }}
     where (_length >= 4 or _length = length(_spelling)) and substr(_spelling, _length, 1) <> ' '
 ),
 
+right_texts_{{ n }} as (
+    select distinct _own_name as _text from words_{{ n }}
+    where _side = 'right' and _own_name is not null
+),
+
 cuts_{{ n }} as (
     select
         _text,
-        {{ tieout._cast('floor((_cut - 1) / ' ~ most_words ~ '.0)', 'integer') }} + 1 as _start,
+        {{ tieout._quotient('(_cut - 1)', most_words) }} + 1 as _start,
         {{ tieout._cast('(_cut - 1) % ' ~ most_words, 'integer') }} + 1 as _size
     from (
-        select
-            _text,
-            {{ tieout._count_up_to('least(' ~ tieout._word_count('_text') ~ ', 20) * ' ~ most_words) }} as _cut
-        from (
-            select distinct _own_name as _text from words_{{ n }}
-            where _side = 'right' and _own_name is not null
-        ) as texts
+        {{ tieout._copied('right_texts_' ~ n, 'least(' ~ tieout._word_count('_text') ~ ', 20) * ' ~ most_words,
+            '_cut') }}
     ) as numbered
 ),
 
@@ -160,9 +155,9 @@ names_of_spellings_{{ n }} as (
     select
         s._spelling,
         s._tier,
-        count(case when left(b._name, 1) <> '~' then 1 end) as _own_runs,
-        max(case when left(b._name, 1) = '~' then b._name end) as _longest,
-        min(case when left(b._name, 1) = '~' then b._name end) as _shortest
+        count(case when substr(b._name, 1, 1) <> '~' then 1 end) as _own_runs,
+        max(case when substr(b._name, 1, 1) = '~' then b._name end) as _longest,
+        min(case when substr(b._name, 1, 1) = '~' then b._name end) as _shortest
     from met_starts_{{ n }} as s
     inner join (select distinct _run, _tier, _is_whole, _name from best_runs_{{ n }}) as b
         on s._run = b._run and s._tier = b._tier and s._is_whole = b._is_whole

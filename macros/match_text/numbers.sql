@@ -27,7 +27,12 @@ reference_keys as (
             when 2 then {{ digits }}
             when 3 then case when length({{ last }}) >= 3 then {{ last }} end
         end as _key
-    from (select *, {{ tieout._count_up_to(3) }} as _form from references_1) as forms
+    from ({{ tieout._copied('references_1', 3, '_form') }}) as forms
+),
+
+right_references as (
+    select _n, _amount, _reference as _pieces from words_1
+    where _side = 'right' and _reference is not null
 ),
 
 pieces as (
@@ -35,14 +40,11 @@ pieces as (
         _n,
         _amount,
         _pieces,
-        {{ tieout._cast('floor((_cut - 1) / ' ~ most_words ~ '.0)', 'integer') }} + 1 as _start,
+        {{ tieout._quotient('(_cut - 1)', most_words) }} + 1 as _start,
         {{ tieout._cast('(_cut - 1) % ' ~ most_words, 'integer') }} + 1 as _size
     from (
-        select *, {{ tieout._count_up_to('least(' ~ tieout._word_count('_pieces') ~ ', 200) * ' ~ most_words) }} as _cut
-        from (
-            select _n, _amount, _reference as _pieces from words_1
-            where _side = 'right' and _reference is not null
-        ) as texts
+        {{ tieout._copied('right_references', 'least(' ~ tieout._word_count('_pieces') ~ ', 200) * ' ~ most_words,
+            '_cut') }}
     ) as numbered
 ),
 

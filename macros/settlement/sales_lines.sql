@@ -14,7 +14,7 @@ sales_rows as (
 booked_fees as (
     select distinct {{ tieout._cast(tieout._input_id(sales, 'left'), 'text') }} as _fee_id
     from {{ sales.left_relation }}
-    where {{ tieout._bracketed(booked_fees) ~ ' is true' if booked_fees else 'false' }}
+    where {{ tieout._bracketed(booked_fees) if booked_fees else 'false' }}
 ),
 
 ledger_rows as (

@@ -41,6 +41,18 @@
 {% endmacro %}
 
 
+{# The greater of those that are not NULL. On Trino, greatest() is NULL if either is. #}
+{% macro _later(one, other) %}
+    {{ return('coalesce(greatest(' ~ one ~ ', ' ~ other ~ '), ' ~ one ~ ', ' ~ other ~ ')') }}
+{% endmacro %}
+
+
+{# A whole number's quotient, rounded down. On Trino, dividing by 7.0 would round to one place. #}
+{% macro _quotient(number, divisor, type='integer') %}
+    {{ return(tieout._cast('floor(' ~ number ~ ' / ' ~ divisor ~ 'e0)', type)) }}
+{% endmacro %}
+
+
 {# Each item put into a template at every `@`. #}
 {% macro _each(template, items) %}
     {% set filled = [] %}

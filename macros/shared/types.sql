@@ -1,10 +1,12 @@
 {# A type is a dictionary: `name` (DuckDB's spelling, on every engine), `family`, and for exact
    numbers `precision` and `scale`. An unconstrained PostgreSQL numeric has neither. A landed blob whose values
-   are all text has `is_text`. #}
+   are all text has `is_text`, and text that the engine fills up with spaces `is_padded`. #}
 {% macro _type(spelling) %}
     {% set spelt = spelling | string | trim | lower %}
     {% if spelt == 'text' %}
         {{ return({'name': 'text', 'family': 'text', 'precision': none, 'scale': none}) }}
+    {% elif spelt == 'padded_text' %}
+        {{ return(dict(tieout._type('text'), is_padded=true)) }}
     {% elif spelt == 'binary_text' %}
         {{ return(dict(tieout._type('blob'), is_text=true)) }}
     {% endif %}
@@ -79,7 +81,7 @@
 {# The type that holds every value of both exactly, or none. #}
 {% macro _common_type(one, other) %}
     {% if one.name == other.name %}
-        {{ return(other) }}
+        {{ return(tieout._type('text') if other.get('is_padded') else other) }}
     {% endif %}
     {% set first, second = [one, other] | sort(attribute='family,name') %}
     {% set families = first.family ~ ' ' ~ second.family %}
@@ -132,7 +134,7 @@
 
 {# A value in a type that _common_type chose. #}
 {% macro _widen(expression, type, wider) %}
-    {% if type.name == wider.name %}
+    {% if type.name == wider.name and not type.get('is_padded') %}
         {{ return(expression) }}
     {% elif wider.family == 'json' %}
         {# A float goes by way of its shortest text, or JSON would give it a double's digits. #}
@@ -153,6 +155,8 @@
 {% macro _as_text(expression, type) %}
     {% if type.family == 'float' %}
         {{ return(tieout._float_text(expression)) }}
+    {% elif type.get('is_padded') %}
+        {{ return("trim(trailing ' ' from " ~ tieout._cast(expression, 'text') ~ ')') }}
     {% elif type.name == 'text' %}
         {{ return(tieout._cast(expression, 'text')) }}
     {% elif type.family == 'timestamptz' %}

@@ -26,8 +26,7 @@ shaped as (
         *,
         case _shape when 2 then _name when 3 then coalesce(_kind, '') end as _shared
     from (
-        select *, {{ tieout._count_up_to("case when _side = 'left' and not _is_twin then 3 else 1 end") }} as _shape
-        from open_rows
+        {{ tieout._copied('open_rows', "case when _side = 'left' and not _is_twin then 3 else 1 end", '_shape') }}
     ) as copies
 ),
 
@@ -83,8 +82,7 @@ probes as (
             else ''
         end as _key
     from (
-        select *, {{ tieout._cast('_sum', 'text') }} as _digits, {{ tieout._count_up_to(5) }} as _clue
-        from units
+        {{ tieout._copied('(select *, ' ~ tieout._cast('_sum', 'text') ~ ' as _digits from units)', 5, '_clue') }}
     ) as copies
 ),
 
@@ -115,11 +113,10 @@ candidates as (
         (r._known_name is null) as _is_unknown,
         (
             l._own_name is not null and r._own_name is not null
-            and left(l._own_name, 1) = left(r._own_name, 1)
+            and substr(l._own_name, 1, 1) = substr(r._own_name, 1, 1)
         ) as _starts_alike
     from (
-        select *, {{ tieout._count_up_to(8) }} as _step from ordered
-        where _side = 'right'
+        {{ tieout._copied("(select * from ordered where _side = 'right')", 8, '_step') }}
     ) as r
     inner join ordered as l
         on

@@ -50,7 +50,7 @@ weighed as (
         case when _has_number then 0 when _has_name then 5 else 8 end
         + {{ tieout._case(weights) }}
         + least(abs({{ tieout._cast('_difference', 'double') }} / {{ tieout._cast('_booked', 'double') }}) * 10, 1)
-        + least(coalesce(abs(_days), 0), 100) / 100.0 as _doubt
+        + least(coalesce(abs(_days), 0), 100) / 1e2 as _doubt
     from caused
 )
 {%- endmacro %}

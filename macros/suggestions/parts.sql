@@ -52,7 +52,7 @@ ways as (
         q._third as _row_6,
         p._count + q._count as _picked,
         case when l._way = 1 then p._count + q._count else l._size - p._count - q._count end as _taken
-    from (select *, {{ tieout._count_up_to(2) }} as _way from day_lines) as l
+    from ({{ tieout._copied('day_lines', 2, '_way') }}) as l
     inner join day_triples as p on l._unit = p._unit
     inner join day_triples as q
         on
@@ -75,7 +75,7 @@ parts {{ tieout._materialized() }} (
         _row_6,
         'Near in date: ' || {{ tieout._cast(tieout._cast('_taken', 'integer'), 'text') }} || ' of the '
         || {{ tieout._cast('_size', 'text') }} || ' open rows of one day add up to it' as _why,
-        7 + _days / 100.0 as _doubt
+        7 + _days / 1e2 as _doubt
     from (
         select
             *,

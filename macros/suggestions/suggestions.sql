@@ -2,12 +2,14 @@
    open right row meets the few units that are nearest to it in amount and date under each kind of `_clue`, so no crowd
    is ever listed in pairs. #}
 {% macro suggestions(matched=none) %}
+    {%- do tieout._configure_stages() -%}
     {%- set record = tieout._match_result('suggestions', matched) -%}
     {%- if record is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._expect('rules' in record, matched.identifier, 'from an earlier tieout', 'built again') -%}
     {%- set id = tieout._as_text('o._id', record.id_type) -%}
+    {%- set sql -%}
 
 with {{ tieout._open_units(record, matched) }},
 
@@ -42,7 +44,7 @@ seats as (
         _difference,
         _line_id,
         case when _seat = 1 then _unit else _line * 3 end as _unit
-    from (select *, {{ tieout._count_up_to(2) }} as _seat from ranked where _rank <= 3) as seated
+    from ({{ tieout._copied('(select * from ranked where _rank <= 3)', 2, '_seat') }}) as seated
 )
 
 select
@@ -59,4 +61,6 @@ select
 from seats as s
 inner join (select _unit, _n from unit_rows union all select _unit, _n from part_rows) as u on s._unit = u._unit
 inner join open_rows as o on u._n = o._n
-{%- endmacro %}
+    {%- endset -%}
+    {{- return(tieout._lightened(sql)) -}}
+{% endmacro %}

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from support.engines import ENGINES, build_in_turn, on_engine
+from support.engines import ENGINES_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import Project, call, outcomes, ref, table
 
 ORDERS = {"id": "integer", "name": "text", "amount": "decimal(9,2)"}
@@ -77,10 +77,10 @@ def add_cases(project, seeds):
     project.model("float_sums", call("rollup", ref("floats"), by="id", sums=["x"]))
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=ENGINES_AT_LENGTH)
 def built(request, tmp_path_factory):
     engine = request.param
-    port = request.getfixturevalue("postgres").port if engine == "postgres" else None
+    port = port_of(request, engine)
     project = on_engine(tmp_path_factory.mktemp(engine), engine, port, schema="agrees")
     project.seeds = SEEDS if engine == "duckdb" else SEEDS[:2]
     add_cases(project, project.seeds)

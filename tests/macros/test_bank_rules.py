@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from support.engines import ENGINES, build_in_turn, on_engine
+from support.engines import ENGINES_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import CASES, call, ref, table
 from tieout.base.errors import TieoutError
 
@@ -39,10 +39,10 @@ def grouped(rows, group, words):
     return cases
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=ENGINES_AT_LENGTH)
 def built(request, tmp_path_factory):
     engine = request.param
-    port = request.getfixturevalue("postgres").port if engine == "postgres" else None
+    port = port_of(request, engine)
     project = on_engine(tmp_path_factory.mktemp(engine), engine, port, schema="bank")
     for side in ("books", "bank"):
         project.model(f"{side}_text", table(COLUMNS, list(rows_of(side, BANK))))

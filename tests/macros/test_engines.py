@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from support.engines import ENGINES, build_in_turn, on_engine
+from support.engines import ENGINES_AT_LENGTH, LONG_ON_TRINO, build_in_turn, on_engine, port_of
 from support.project import CASES, RESULTS, ROOT, call, outcomes, ref, table
 
 COMPARISONS = [
@@ -18,6 +18,7 @@ COMPARISONS = [
 VALUES = yaml.safe_load((CASES / "values.yml").read_text())
 PATTERNS = yaml.safe_load((CASES / "patterns.yml").read_text())
 ACCOUNTING = yaml.safe_load((CASES / "accounting.yml").read_text())
+WITHOUT_JSON = {"spark": "Spark has no type json", "trino": "Trino's json rounds long numbers"}
 
 
 def add_comparisons(project, engine):
@@ -27,7 +28,7 @@ def add_comparisons(project, engine):
             table(case["columns"], case["left"]),
             table(case.get("right_columns", case["columns"]), case["right"]),
         )
-        if engine == "spark" and "json" in case["columns"].values():
+        if engine in WITHOUT_JSON and "json" in case["columns"].values():
             project.model(f"{name}_text", table(dict.fromkeys(case["columns"], "text"), case["left"]))
             left = right = call(
                 "normalize",
@@ -125,14 +126,15 @@ def add_orders(project, engine):
         rows = ", ".join(f"({{{{ tieout._literals({row!r}) }}}})" for file in files for row in file[1:])
         names = f"{{{{ tieout._identifiers({files[0][0]!r}) | join(', ') }}}}"
         statements += [
-            f"create schema {source}",
+            f"create schema if not exists {source}",
+            f"drop table if exists {source}.orders",
             f"create table {source}.orders as select * from (values {rows}) as loaded ({names})",
         ]
     project.settings["on-run-start"] = [f"{{% if execute %}}{statement}{{% endif %}}" for statement in statements]
 
 
 @functools.cache
-def build(engine, folder, port=None):
+def build(engine, folder, port):
     project = on_engine(folder / engine, engine, port)
     add_comparisons(project, engine)
     add_values(project)
@@ -140,7 +142,9 @@ def build(engine, folder, port=None):
     add_accounting(project)
     add_currencies(project)
     add_orders(project, engine)
-    [(project.results, project.tables)] = build_in_turn(project, [{}], skip="__(a|b|compared)$|_text$|^loaded")
+    shutil.copytree(ROOT / "models/circulation", project.folder / "models/circulation")
+    skip = "__(a|b|compared|received|committed)$|_text$|^loaded"
+    [(project.results, project.tables)] = build_in_turn(project, [{}], skip=skip)
     return project
 
 
@@ -149,10 +153,9 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("engines")
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=ENGINES_AT_LENGTH)
 def built(request, folder):
-    port = [request.getfixturevalue("postgres").port] if request.param == "postgres" else []
-    return build(request.param, folder, *port)
+    return build(request.param, folder, port_of(request, request.param))
 
 
 def rows_of(built, name):
@@ -168,8 +171,8 @@ def rows_of(built, name):
 @pytest.mark.parametrize("number", range(len(COMPARISONS)), ids=[case["name"] for case in COMPARISONS])
 def test_comparison(built, number):
     case, name = COMPARISONS[number], f"case_{number}"
-    if built.target == "spark" and "json" in case["columns"].values():
-        assert "Spark has no type json" in built.results[f"{name}__a"]["message"]
+    if built.target in WITHOUT_JSON and "json" in case["columns"].values():
+        assert WITHOUT_JSON[built.target] in built.results[f"{name}__a"]["message"]
     elif "error" in case:
         result = built.results[f"{name}__compared"]
         assert result["status"] == "error"
@@ -298,13 +301,19 @@ def test_shipped_orders(built):
     assert statuses == {"count_parity": "pass", "conservation": "pass", "no_differences": "warn"}
 
 
+def test_shipped_circulation(built):
+    batches = {row["batch_id"]: (row["received"], row["balanced"]) for row in rows_of(built, "circulation__dispositions")}
+    assert batches == {"2026-03-30": ("1000", "true"), "2026-03-31": ("48210", "true")}
+    assert built.results["circulation__conservation"]["status"] == "pass"
+
+
 @pytest.mark.servers
-@pytest.mark.parametrize("built", ["postgres", "spark"], indirect=True)
+@pytest.mark.parametrize("built", ["postgres", "spark", LONG_ON_TRINO], indirect=True)
 def test_every_row_is_as_on_duckdb(built, folder):
-    expected = build("duckdb", folder).tables
+    expected = build("duckdb", folder, None).tables
     with_json = tuple(
         f"case_{number}__" for number, case in enumerate(COMPARISONS) if "json" in case["columns"].values()
     )
     for name, rows in expected.items():
-        if not (built.target == "spark" and name.startswith(with_json)) and not name.startswith("tieout_"):
+        if not (built.target in WITHOUT_JSON and name.startswith(with_json)) and not name.startswith("tieout_"):
             assert sorted(map(str, rows_of(built, name))) == sorted(map(str, rows)), name

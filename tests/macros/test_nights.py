@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support.engines import ENGINES, build_in_turn, on_engine
+from support.engines import ENGINES_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import call, ref, table
 
 pytestmark = pytest.mark.slow
@@ -29,9 +29,9 @@ RIGHT = [
 ]
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=ENGINES_AT_LENGTH)
 def nights(request, tmp_path_factory):
-    port = request.getfixturevalue("postgres").port if request.param == "postgres" else None
+    port = port_of(request, request.param)
     project = on_engine(tmp_path_factory.mktemp("nights"), request.param, port, schema="nights")
     project.model("left_text", table(COLUMNS, [*LEFT, ["churn", "2026-03-01", "c", "1"]], "view"))
     project.model("x__b", table(COLUMNS, RIGHT))

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from support.engines import ENGINES, build_in_turn, on_engine
+from support.engines import ENGINES_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import call, ref, table
 from support.settlement_files import entries
 from tieout.base.errors import TieoutError
@@ -107,9 +107,9 @@ def test_what_is_missing_or_misspelt_is_refused(entries, header, columns, messag
         entries("csv", {"a.csv": f"Date,Amount,{header}\n02/03/2026,1,2\n"}, "net", columns=columns)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", ENGINES_AT_LENGTH)
 def test_a_statement_from_formats_that_nobody_knows(engine, request, tmp_path):
-    port = request.getfixturevalue("postgres").port if engine == "postgres" else None
+    port = port_of(request, engine)
     project = on_engine(tmp_path, engine, port, schema="own_entries")
     sources = {
         "ledger": (

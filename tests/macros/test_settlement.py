@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from support.engines import ENGINES, build_in_turn, on_engine
+from support.engines import ENGINES_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import ROOT, call, ref, table
 from tieout.base.errors import TieoutError
 from tieout.warehouse.scratch import Scratch
@@ -61,9 +61,9 @@ def as_tables(project):
     project.model("settlement/settlement__gaps", "{{ config(enabled=false) }}")
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=ENGINES_AT_LENGTH)
 def month(request, tmp_path_factory):
-    port = request.getfixturevalue("postgres").port if request.param == "postgres" else None
+    port = port_of(request, request.param)
     project = shipped(tmp_path_factory.mktemp("month"), request.param, port)
     if request.param != "duckdb":
         as_tables(project)

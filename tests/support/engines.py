@@ -10,7 +10,10 @@ from servers import PASSWORD
 from support import warm
 from support.project import Project, results_in
 
-ENGINES = ["duckdb", *(pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark"))]
+ENGINES = ["duckdb", *(pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark", "trino"))]
+# For the long builds, which only `make test-trino` runs on Trino.
+LONG_ON_TRINO = pytest.param("trino", marks=[pytest.mark.servers, pytest.mark.long_on_trino])
+ENGINES_AT_LENGTH = [*ENGINES[:-1], LONG_ON_TRINO]
 
 # Spark's warehouse lives in dbt's own process, so the rows are logged from there.
 _DUMP = """

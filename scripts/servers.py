@@ -188,10 +188,10 @@ def _trino_home() -> Path:
 
 
 @contextmanager
-def trino(memory: str = "3g", *, small: bool = True) -> Iterator[Server]:
+def trino(memory: str = "3g", *, small: bool = True, hive: bool = False) -> Iterator[Server]:
     """One node with the catalogs `memory` and `iceberg`, and Trino's own limits. It asks for no password.
 
-    `small` tunes it for many queries on a few rows.
+    `small` tunes it for many queries on a few rows, and `hive` adds a catalog that reads Parquet files in place.
     """
     home = _trino_home()
     with _server("http", getpass.getuser()) as server:
@@ -215,14 +215,23 @@ def trino(memory: str = "3g", *, small: bool = True) -> Iterator[Server]:
             "iceberg.catalog.type": "TESTING_FILE_METASTORE",
             "hive.metastore.catalog.dir": (server.folder / "iceberg").as_uri(),
         }
-        files = {"config": config, "catalog/memory": {"connector.name": "memory"}, "catalog/iceberg": iceberg}
+        catalogs = {"memory": {"connector.name": "memory"}, "iceberg": iceberg}
+        if hive:
+            catalogs["hive"] = {
+                "connector.name": "hive",
+                "hive.metastore": "file",
+                "hive.metastore.catalog.dir": (server.folder / "hive").as_uri(),
+                "hive.timestamp-precision": "MICROSECONDS",
+                "hive.parquet.time-zone": "UTC",
+            }
+        files = {"config": config, **{f"catalog/{name}": settings for name, settings in catalogs.items()}}
         for folder in ("etc/catalog", "plugin"):
             (server.folder / folder).mkdir(parents=True)
         for name, settings in files.items():
             lines = [f"{key}={value}\n" for key, value in settings.items()]
             (server.folder / f"etc/{name}.properties").write_text("".join(lines))
         # Loading all of the plugins would take minutes.
-        for name in ("memory", "iceberg"):
+        for name in catalogs:
             (server.folder / "plugin" / name).symlink_to(home / "opt/trino-server/plugin" / name)
         main = [
             "-cp",

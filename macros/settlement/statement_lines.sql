@@ -1,4 +1,5 @@
 {% macro statement_lines(sales=none, payouts=none, receipts=none, booked_fees=none) %}
+    {%- do tieout._configure_stages() -%}
     {%- do config(materialized='table', meta={'tieout': {'kind': 'statement_lines'}}) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
@@ -8,6 +9,7 @@
     {%- if legs is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
+    {%- set sql -%}
 
 with {{ tieout._sales_rows(legs.sales, booked_fees) }},
 
@@ -30,7 +32,9 @@ select
     _row
 from contributions
 where amount <> 0 or line in ('ledger_balance', 'set_aside')
-{%- endmacro %}
+    {%- endset -%}
+    {{- return(tieout._lightened(sql)) -}}
+{% endmacro %}
 
 
 {% macro _legs(relations) %}

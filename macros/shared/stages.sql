@@ -27,7 +27,7 @@
         {% for cte, text in stored if cte in ctes %}
             {% do needed.append(text) %}
         {% endfor %}
-        {% set table = tieout._stage(name, 'with ' ~ needed | join ~ ctes.rstrip().rstrip(',')) %}
+        {% set table = tieout._stored_cte(name, 'with ' ~ needed | join ~ ctes.rstrip().rstrip(',')) %}
         {% do stored.append((name, name ~ ' as (select * from ' ~ table ~ '),\n')) %}
     {% endfor %}
     {{ return(tieout._lightened('with ' ~ stored | map('last') | join ~ parts[-1])) }}
@@ -60,7 +60,7 @@
         {% if name is none %}
             {{ return(start ~ last) }}
         {% elif weight.sum > 20 or (uses.count(name) - 1) * (weight.sum - 1) > 5 %}
-            {% do bodies.update({name: 'select * from ' ~ tieout._stage(name, start)}) %}
+            {% do bodies.update({name: 'select * from ' ~ tieout._stored_cte(name, start)}) %}
             {% do weights.update({name: 1}) or needs.update({name: []}) %}
         {% else %}
             {% do weights.update({name: weight.sum}) or needs.update({name: above | unique | list}) %}
@@ -94,7 +94,7 @@
 
 
 {# Stores the CTE `name`, and returns its table. #}
-{% macro _stage(name, ctes) %}
+{% macro _stored_cte(name, ctes) %}
     {% set table = this.incorporate(path={'identifier': this.identifier ~ '__tmp_' ~ name}) %}
     {% do tieout._remembered('stages').setdefault(model.unique_id, []).append(table) %}
     {% do tieout._write('drop table if exists ' ~ table) %}

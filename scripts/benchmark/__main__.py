@@ -103,6 +103,12 @@ class Benchmark:
         with self._generated(Pair("spark", self.rows // 10)) as pair:
             show("tieout on two executors", spark.build(self.project, pair, self.folder))
 
+    def trino(self) -> None:
+        from benchmark import trino
+
+        with self._generated(Pair("trino", self.rows // 10)) as pair:
+            show("tieout on one node", trino.build(self.project, pair, self.folder))
+
     def watch(self) -> None:
         from benchmark import watching
 
@@ -153,7 +159,7 @@ class Benchmark:
 
 _USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "tables", "match", "bank")
 PARTS: dict[str, Callable[[Benchmark], None]] = {
-    name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "places", "spark", "watch")
+    name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "places", "spark", "trino", "watch")
 }
 
 

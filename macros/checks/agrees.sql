@@ -90,7 +90,7 @@ where {{ outcome ~ " not in ('matched', 'different', 'dropped', 'not_checked')" 
 union all
 
 {% endfor -%}
-    {%- for field in spec.fields if spec.key and verdict.differs -%}
+    {%- for field in (tieout._fields_to_list(spec) if spec.key and verdict.differs else []) -%}
 select
     {{ tieout._list(tieout._kept_keys(spec, ['left']) + ["'different'", blank, blank]
         + tieout._difference(field, 0)[:3], 1) }}
@@ -105,6 +105,20 @@ from (
 {{ tieout._literal_rows(verdict.findings, dict(zip(names, names[:4] + ['left', 'right']))) }}
 ) as findings
 {%- endmacro %}
+
+
+{# On Trino each field's select is a stage, so of many fields only those that differ get one. #}
+{% macro _fields_to_list(spec) %}
+    {% if not (spec.fields[60:] and tieout._repeats_work() and flags.WHICH in ('build', 'test', 'retry')) %}
+        {{ return(spec.fields) }}
+    {% endif %}
+    {% set counts = [] %}
+    {% for field in spec.fields %}
+        {% do counts.append('count(' ~ tieout._when(tieout._is_difference(field), '1') ~ ')') %}
+    {% endfor %}
+    {% set found = run_query('select ' ~ counts | join(', ') ~ ' from ' ~ spec.compared).rows[0] %}
+    {{ return(zip(spec.fields, found) | selectattr('1') | map('first') | list) }}
+{% endmacro %}
 
 
 {% macro _stored_row_as_json(spec, side) %}

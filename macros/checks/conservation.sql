@@ -26,7 +26,7 @@
 
 {% macro _disagreeing(figures) -%}
 with figures as (
-    {{ figures | join('\n    union all\n    ') }}
+    {{ tieout._within_stage_limit(figures) | join('\n    union all\n    ') }}
 )
 
 select
@@ -37,6 +37,29 @@ from figures
 group by figure
 having count(distinct amount) > 1
 {%- endmacro %}
+
+
+{# Trino gives each select a stage or two, and takes 150. So many figures are counted beforehand, some at a time, and
+   those that are not alike come back as literals. #}
+{% macro _within_stage_limit(figures) %}
+    {% set runs, amounts, kept = [[]], {}, [] %}
+    {% for figure in figures if tieout._repeats_work() and flags.WHICH in ('build', 'test', 'retry') %}
+        {% do runs.append([]) if (runs[-1] | join).count('select ') >= 40 %}
+        {% do runs[-1].append(figure) %}
+    {% endfor %}
+    {% if runs | length == 1 %}
+        {{ return(figures) }}
+    {% endif %}
+    {% for run in runs %}
+        {% for figure, kind, amount in run_query(run | join('\nunion all\n')).rows %}
+            {% do amounts.setdefault(figure, []).append({'figure': figure, 'kind': kind, 'amount': amount}) %}
+        {% endfor %}
+    {% endfor %}
+    {% for rows in amounts.values() if rows | rejectattr('amount', '==', rows[0].amount) | list %}
+        {% do kept.extend(rows) %}
+    {% endfor %}
+    {{ return([tieout._literal_rows(kept, {'figure': 'figure', 'kind': 'kind', 'amount': 'amount'})]) }}
+{% endmacro %}
 
 
 {# Amounts are text, because no one number type holds every count and total exactly. #}

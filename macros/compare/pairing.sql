@@ -77,7 +77,7 @@ suspect_rows as (
     from {{ side }}_rows as r
     {%- if not tieout._repeats_work() %}
     inner join suspects as s on {{ tieout._all_join(prints_of[side], tieout._each('s.@', prints),
-        tieout._fingerprint(keys) == keys and tieout._needs_safe_join(spec.key) or prints | length > 1) | join(' and ') }}
+        tieout._fingerprint(keys) == keys and tieout._needs_safe_join(spec.key)) | join(' and ') }}
     {%- endif %}
     where {{ tieout._has_key(spec, side, 'r') }}
     {%- if loop.first %}

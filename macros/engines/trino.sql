@@ -178,12 +178,6 @@
     {{ return("date_diff('day', " ~ start ~ ', ' ~ end ~ ')') }}
 {% endmacro %}
 
-{% macro trino__tieout_engine_version() %}{{ return('version()') }}{% endmacro %}
-
-{% macro trino__tieout_inlined() %}{{ return('as') }}{% endmacro %}
-
-{% macro trino__tieout_materialized() %}{{ return('as') }}{% endmacro %}
-
 {% macro trino__tieout_copies_plans() %}{{ return(true) }}{% endmacro %}
 
 {% macro trino__tieout_repeats_work() %}{{ return(true) }}{% endmacro %}

@@ -82,8 +82,10 @@
         {% set cells = [] %}
         {% for name, type in columns.items() %}
             {% set value = record.get(name) %}
-            {% do cells.append(tieout._typed_literal(tojson(value) if value is iterable and value is not string
-                else value, type)) %}
+            {% set value = tojson(value) if value is iterable and value is not string else value %}
+            {# Trino takes several times as long to plan a cell that has a cast. #}
+            {% do cells.append('null' if value is none else tieout._literal(value) if type == 'text'
+                else value if value is integer else tieout._typed_literal(value, type)) %}
         {% endfor %}
         {% do rows.append('(' ~ cells | join(', ') ~ ')') %}
     {% endfor %}

@@ -10,9 +10,7 @@
 
 {% do selects.extend(tieout._stage_events(spec, stage)) -%}
     {%- endfor -%}
-events as (
-    {{ selects | join('\n    union all\n    ') }}
-)
+{{ tieout._union_cte('events', selects) }}
 {%- endmacro %}
 
 

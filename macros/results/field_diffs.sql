@@ -1,9 +1,10 @@
 {% macro field_diffs(compared=none) %}
+    {%- do tieout._configure_stages() -%}
     {%- set spec = tieout._result_spec('field_diffs', compared) -%}
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {{- return(tieout._field_differences(spec, compared)) -}}
+    {{- return(tieout._lightened(tieout._field_differences(spec, compared))) -}}
 {% endmacro %}
 
 
@@ -11,25 +12,21 @@
 {% macro _field_differences(spec, compared, extras=[]) %}
     {%- set keys = tieout._identifiers(spec.key | map(attribute='name')) -%}
     {%- set scale = tieout._delta_scale(spec) -%}
+    {%- set selects = [] -%}
+    {#- Without a key or a field nothing can differ, but the table still has its columns. -#}
+    {%- for field in (spec.fields if spec.key else []) or [none] -%}
+        {%- set extra = extras[loop.index0] if extras else {} -%}
+        {%- set items = tieout._shown_keys(spec) + tieout._difference(field, scale)
+            + tieout._named(extra.values(), extra | list) -%}
+        {%- do selects.append('select\n        ' ~ tieout._list(items) ~ '\n    from compared\n    where '
+            ~ (tieout._is_difference(field) if field else 'false')) -%}
+    {%- endfor -%}
 
 with compared {{ tieout._inlined() }} (
     select * from {{ compared }}
 ),
 
-differences as (
-    {#- Without a key or a field nothing can differ, but the table still has its columns. -#}
-    {%- for field in (spec.fields if spec.key else []) or [none] %}
-        {%- set extra = extras[loop.index0] if extras else {} %}
-    select
-        {{ tieout._list(tieout._shown_keys(spec) + tieout._difference(field, scale) + tieout._named(extra.values(),
-            extra | list)) }}
-    from compared
-    where {{ tieout._is_difference(field) if field else 'false' }}
-    {%- if not loop.last %}
-    union all
-    {%- endif %}
-    {%- endfor %}
-),
+{{ tieout._union_cte('differences', selects) }},
 
 {{ tieout._pattern_clues('differences') }}
 

@@ -69,6 +69,18 @@
 {% endmacro %}
 
 
+{# The CTE `name`, of all these selects. On Trino each is a stage, so many are gathered in CTEs that can be stored. #}
+{% macro _union_cte(name, selects) %}
+    {% set ctes, parts = [], [] %}
+    {% for some in selects | batch(60) if selects[60:] and tieout._repeats_work() %}
+        {% do ctes.append(tieout._union_cte(name ~ '_' ~ loop.index, some)) %}
+        {% do parts.append('select * from ' ~ name ~ '_' ~ loop.index) %}
+    {% endfor %}
+    {% do ctes.append(name ~ ' as (\n    ' ~ (parts or selects) | join('\n    union all\n    ') ~ '\n)') %}
+    {{ return(ctes | join(',\n\n')) }}
+{% endmacro %}
+
+
 {# The body of each CTE of a query by its name, and the select that follows them. #}
 {% macro _split_ctes(sql) %}
     {% set bodies, at = {}, namespace(depth=0, name=none, start=0, end=0) %}

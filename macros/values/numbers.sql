@@ -16,10 +16,12 @@
     {% set problems = [] %}
     {% if type.family == 'float' %}
         {% set words = '(?:[-+]?inf(?:inity)?|nan)' %}
+        {% set word = tieout._case([('lower(' ~ rest ~ ") = 'nan'", "'NaN'"), (rest ~ " like '-%'", "'-Infinity'")],
+            "'Infinity'", none) %}
         {% set is_exact = tieout._float_keeps(plain, type) %}
         {% set branches = [
             (is_exact ~ ' and ' ~ tieout._float_in_range(plain, type), tieout._try_cast(plain, type)),
-            (tieout._matches('lower(' ~ rest ~ ')', words), tieout._cast(rest, type)),
+            (tieout._matches('lower(' ~ rest ~ ')', words), tieout._cast(word, type)),
         ] %}
     {% else %}
         {% set digits = tieout._step(column, 'digits') %}

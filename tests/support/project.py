@@ -16,6 +16,8 @@ ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests/cases"
 BIN = Path(sys.executable).parent
 RESULTS = ("left_only", "right_only", "field_diffs", "set_aside", "summary")
+# As every engine reads them.
+_FLOAT_WORDS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 
 
 def call(macro, *inputs, **options):
@@ -32,6 +34,10 @@ def table(columns, rows, materialized="table"):
     """A model of literal rows, on any engine."""
     selects = []
     for row in rows or [[None] * len(columns)]:
+        row = [
+            _FLOAT_WORDS.get(str(cell), cell) if type_ in ("double", "float") else cell
+            for cell, type_ in zip(row, columns.values(), strict=True)
+        ]
         values = ["'null'" if cell is None else f"tieout._literal({str(cell)!r})" for cell in row]
         cells = [
             call("_aliased", f"tieout._cast({value}, {type_!r})", repr(name))

@@ -15,7 +15,7 @@
         {% for side in sides %}
             {% do values.append(tieout._kept_value(column, side, tieout._stored(column, side, alias))) %}
         {% endfor %}
-        {% do keys.append('coalesce(' ~ values | join(', ') ~ ')' if values[1:] else values[0]) %}
+        {% do keys.append(tieout._first_of(values)) %}
     {% endfor %}
     {{ return(keys) }}
 {% endmacro %}

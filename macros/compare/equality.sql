@@ -106,7 +106,7 @@
     {% if is_float %}
         {% do verdicts.append(tieout._when(finite | join(' and '), tieout._is_near(rough, bound, relative))) %}
     {% endif %}
-    {{ return('coalesce(' ~ (verdicts + ['false']) | join(', ') ~ ')') }}
+    {{ return(tieout._first_of(verdicts + ['false'])) }}
 {% endmacro %}
 
 

@@ -108,8 +108,7 @@ judged as (
         'net': [net, gross and fee and 'gross - fee', gross],
     }.items() %}
         {% set ways = ways | select | list %}
-        {% do amounts.update({name: tieout._cast('coalesce(' ~ ways | join(', ') ~ ')' if ways[1:] else ways[0],
-            wide.type)}) %}
+        {% do amounts.update({name: tieout._cast(tieout._first_of(ways), wide.type)}) %}
     {% endfor %}
     {{ return(amounts) }}
 {% endmacro %}

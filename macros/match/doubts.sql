@@ -32,8 +32,8 @@ doubted_{{ loop.index }} as (
 left_open as (
     select
         _n,
-        coalesce({{ (rules + [tieout._null_text()]) | join(', ') }}) as _doubt,
-        coalesce({{ (columns + ['cast(null as bigint)']) | join(', ') }}) as _proposal,
+        {{ tieout._first_of(rules + [tieout._null_text()]) }} as _doubt,
+        {{ tieout._first_of(columns + ['cast(null as bigint)']) }} as _proposal,
         _unsearched
     from {{ 'doubted_' ~ retried | length if retried else open }}
     {%- if retried %}

@@ -61,7 +61,7 @@
     {% for columns in (spec.own_reference.left | batch(1) if side == 'left' else [spec.own_reference.right]) %}
         {% do references.append(tieout._one_line(columns)) %}
     {% endfor %}
-    {% do values.update({'_raw_reference': 'coalesce(' ~ (references + [tieout._null_text()]) | join(', ') ~ ')'})
+    {% do values.update({'_raw_reference': tieout._first_of(references + [tieout._null_text()])})
         if spec.texts %}
     {% for column in spec.show %}
         {% do values.update({'_show_' ~ loop.index: tieout._as_text(tieout._identifier(column[side].name),

@@ -41,6 +41,12 @@
 {% endmacro %}
 
 
+{# The first that is not NULL. Trino's coalesce takes two at least. #}
+{% macro _first_of(values) %}
+    {{ return('coalesce(' ~ values | join(', ') ~ ')' if values[1:] else values[0]) }}
+{% endmacro %}
+
+
 {# The greater of those that are not NULL. On Trino, greatest() is NULL if either is. #}
 {% macro _later(one, other) %}
     {{ return('coalesce(greatest(' ~ one ~ ', ' ~ other ~ '), ' ~ one ~ ', ' ~ other ~ ')') }}

@@ -57,12 +57,12 @@
             {% do found.append(sign) %}
         {% endfor %}
         {% if found %}
-            {% set sign = 'coalesce(' ~ found | join(', ') ~ ')' if found[1:] else found[0] %}
+            {% set sign = tieout._first_of(found) %}
             {% do signs.update({column.name: sign}) %}
             {% do notes.append(tieout._literal(tieout._currency_note_start(column.name)) ~ ' || ' ~ sign ~ " || ']'") %}
         {% endif %}
     {% endfor %}
-    {{ return(tieout._when('coalesce(' ~ signs.values() | join(', ') ~ ') is not null', tieout._joined_detail(notes))
+    {{ return(tieout._when(tieout._first_of(signs.values() | list) ~ ' is not null', tieout._joined_detail(notes))
         if signs else tieout._null_text()) }}
 {% endmacro %}
 

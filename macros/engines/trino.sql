@@ -187,8 +187,8 @@
 {# sequence() stops at 10,000, and counts down to 0. #}
 {% macro trino__tieout_copied(rows, count, name) %}
     {{ return('select originals.*, copies.' ~ name ~ ' from ' ~ rows ~ ' as originals cross join unnest('
-        ~ "regexp_extract_all(rpad('', greatest(" ~ count ~ ", 0), 'x'), 'x')) with ordinality as copies (_mark, " ~ name
-        ~ ')') }}
+        ~ "regexp_extract_all(rpad('', greatest(" ~ count ~ ", 0), 'x'), 'x')) with ordinality as copies (_mark, "
+        ~ name ~ ')') }}
 {% endmacro %}
 
 {# listagg stops at a megabyte. #}

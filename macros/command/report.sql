@@ -17,30 +17,47 @@
 {% endmacro %}
 
 
-{# A comparison's money at stake: the query `differences`, and the `one_sided` rows to append to its field, pattern,
-   _stake, _stake_of and _group. `groups` names what keeps the stakes apart, and the spec has the `splits` that keep
+{# A comparison's money at stake: the query `differences`, and the `whole_rows` to append to its field, pattern,
+   _stake, _stake_of, _group and _currency. `groups` names what keeps the stakes apart, and the spec has the `splits` that keep
    currencies apart. #}
 {% macro _command_stakes(compared) %}
     {% set relation = tieout._relation_of(compared) %}
     {% set spec = tieout._spec_of(relation, compared) %}
     {% do spec.update({'splits': tieout._currency_splits(spec, relation)}) %}
-    {% set one_sided %}
-        {#- A one-sided row's whole amount is at stake. #}
+    {% set whole_rows %}
+        {#- The whole amount of a row that has no partner, or was not compared, is at stake. #}
         {%- for side in ('left', 'right') %}
             {%- set stake = tieout._stake(spec, (spec.totals or [none])[0], side) %}
         union all
         select
-            '(whole row)', '{{ side }}_only',
-            abs({{ stake['_stake'] }}), {{ stake['_stake_of'] }}, {{ stake['_group'] }}
+            case _{{ side }}_outcome when '{{ side }}_only' then '(whole row)' else '({{ side }} row)' end,
+            _{{ side }}_outcome,
+            abs({{ stake['_stake'] }}), {{ stake['_stake_of'] }}, {{ stake['_group'] }}, {{ stake['_currency'] }}
         from {{ relation }}
-        where _{{ side }}_outcome = '{{ side }}_only'
+        where _{{ side }}_outcome not in ('matched', 'different', 'dropped', 'not_checked')
         {%- endfor %}
     {% endset %}
     {{ return({
         'spec': spec,
         'differences': tieout._staked_differences(spec, relation),
-        'one_sided': one_sided,
+        'whole_rows': whole_rows,
         'groups': tieout._stake_groups(spec) | map(attribute='name') | list,
+    }) }}
+{% endmacro %}
+
+
+{# Of a match with a bank statement: a query for the `rows` behind its lines, one for the first of its `dates`, and the
+   day that it is `as_of`. #}
+{% macro _command_reconciling(matched) %}
+    {% set relation = tieout._relation_of(matched) %}
+    {% set record = tieout._match_record(relation, matched) %}
+    {% set items = ['_line as line', '_side as side', record.id_item, tieout._aliased('_date', 'date'),
+        '_effect as amount', '_currency as currency'] + record.by_items + record.show_items %}
+    {{ return({
+        'rows': 'with ' ~ tieout._reconciling_items(record, relation) ~ '\nselect ' ~ items | join(', ')
+            ~ ' from reconciling',
+        'dates': 'select min(_date) from ' ~ relation ~ " where _outcome in ('matched', 'open')",
+        'as_of': record.as_of,
     }) }}
 {% endmacro %}
 

@@ -14,7 +14,12 @@
             {% do stake.update({'_stake': tieout._case([(mixed | join(' or '), stake['_stake'])],
                 stake['_stake'] ~ ' - ' ~ tieout._stake(spec, amount, 'right')['_stake'])}) %}
         {% endif %}
-        {% do extras.append(dict(stake, _stake='abs(' ~ stake['_stake'] ~ ')',
+        {% set own_unit = tieout._typed_literal(field and field.name, 'text') %}
+        {% set unit = tieout._typed_literal('days' if field.type.family == 'date' else 'seconds', 'text')
+            if field and tieout._is_time(field.type)
+            else 'coalesce(nullif(' ~ stake['_currency'] ~ ", 'NULL'), " ~ own_unit ~ ')' if field in spec.totals
+            else own_unit %}
+        {% do extras.append(dict(stake, _stake='abs(' ~ stake['_stake'] ~ ')', _unit=unit,
             _kind=tieout._typed_literal(field.type.family if field and not field.sensitive else none, 'text'))) %}
     {% endfor %}
     {{ return(tieout._field_differences(spec, compared, extras)) }}
@@ -22,16 +27,19 @@
 
 
 {% macro _stake(spec, amount, side) %}
-    {% set groups = [] %}
+    {% set groups, currencies = [], [] %}
     {% for group in tieout._stake_groups(spec) %}
         {% do groups.append('coalesce(' ~ (group[side] if group in spec.splits else tieout._stored_text(group, side))
             ~ ", 'NULL')") %}
+        {% do currencies.append(groups[-1]) if group in spec.splits or group.name | lower == 'currency'
+            or tieout._currency_columns([group], spec.totals) %}
     {% endfor %}
     {{ return({
         '_stake': 'coalesce(' ~ tieout._addable(tieout._stored(amount, side), amount[side].type) ~ ', 0)' if amount
             else tieout._cast('null', 'integer'),
         '_stake_of': tieout._typed_literal(amount and amount.name, 'text'),
         '_group': '(' ~ (groups | join(" || ', ' || ") or tieout._null_text()) ~ ')',
+        '_currency': '(' ~ (currencies | join(" || ', ' || ") or tieout._null_text()) ~ ')',
     }) }}
 {% endmacro %}
 

@@ -37,6 +37,11 @@ def test_diff(tieout, name):
     )
 
 
+def test_the_flags_that_would_settle_it(tieout):
+    said = tieout("diff", *SIDES, *ANSWERS["keyed"][0]).out
+    assert "--trim Description --duplicates pair makes all 42,481 rows agree." in said
+
+
 @pytest.mark.parametrize("sample", SETTLEMENT_FILES, ids=[sample["file"] for sample in SETTLEMENT_FILES])
 def test_settlement_file(tieout, sample):
     flags = ("--format", sample["format"], "--encoding", sample["encoding"], "--json")

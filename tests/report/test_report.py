@@ -203,6 +203,47 @@ def test_a_long_list_is_cut_and_says_so(tieout, write, tmp_path):
     assert "R<mark>ARE</mark>" in page and len(page) < 10**6
 
 
+@pytest.mark.parametrize(
+    ("left", "right", "flags", "advice"),
+    [
+        ("1,Graz ,10.0\n2,LINZ,5", "1,Graz,10.00\n2,Linz,5", ["--key", "id"],
+         "--type 'amount=decimal(38,2)' --ignore-case town --trim town makes all 2 rows agree."),
+        ("a ,x,1\nb,x,2\nb,x,2\nc,x,3", "a,x,1\nb,x,2\nb,x,2\nc,x,7", ["--key", "id"],
+         "--trim id --duplicates pair makes 3 more rows agree, and leaves 1 on the left and 1 on the right."),
+        ("1,Graz ,1", "1,Graz,1", [], "--trim town makes the one row agree."),
+        ("1,x,10.01", "1,x,10.02", ["--key", "id", "--type", "amount=decimal(9,2)"], "--tolerance amount=0.01 makes"),
+        ("1,Graz ,1", "1,Graz,7", ["--key", "id"], None),
+    ],
+)  # fmt: skip
+def test_diff_names_the_flags_that_would_settle_it(tieout, write, left, right, flags, advice):
+    sides = [write(name, f"id,town,amount\n{rows}\n") for name, rows in (("a.csv", left), ("b.csv", right))]
+    lines = [line for line in tieout("diff", *sides, *flags).out.splitlines() if line.startswith("--")]
+    assert [line[: len(advice or "")] for line in lines] == ([advice] if advice else [])
+
+
+def test_a_page_names_its_sides_and_units_and_lists_both_sides_set_aside(tieout, write, tmp_path):
+    repeats = "".join(f"r{number // 2},1,EUR,2026-03-01 10:00:00\n" for number in range(2400))
+    sides = [
+        write(name, f"id,amount,currency,at\n{row}\n{repeats}")
+        for name, row in (("shop.csv", "1,5,EUR,2026-03-01 10:00:00"), ("books.csv", "1,8,EUR,2026-03-01 10:00:07"))
+    ]
+    types = ("--type", "amount=decimal(9,2)", "--type", "at=timestamp")
+    tieout("diff", *sides, "--key", "id", "--total", "amount", *types, "--html", "r.html")
+    page = " ".join(
+        html.unescape(re.sub("<[^>]*>", " ", (tmp_path / "r.html").read_text().partition("<main>")[2])).split()
+    )
+    for words in (
+        "1 pair differs, 2,400 rows not compared in shop.csv, 2,400 rows not compared in books.csv; 0 pairs agree",
+        "At stake: 2,403.00 EUR",
+        "Key id. Rows that share one are set aside.",
+        "3.00 EUR",
+        "7 seconds",
+        "books.csv duplicate_key",
+        "Its key is on several rows",
+    ):
+        assert words in page
+
+
 def test_diff_reports_its_own_verdict(tieout, write):
     same, empty = write("a.csv", "id\n1\n"), write("e.csv", "id\n")
     assert "| ✓ balanced |" in tieout("diff", same, same, "--markdown").out

@@ -16,6 +16,8 @@ from tieout.report.many import Compared, Wanted
 from tieout.warehouse.project import Project
 from tieout.warehouse.scratch import Scratch
 
+_LABELS = {"left": "production", "right": "this branch"}
+
 
 def run(arguments: Namespace) -> int:
     if not (arguments.state or arguments.against):
@@ -29,12 +31,14 @@ def run(arguments: Namespace) -> int:
     asked = Comparison(Reading(""), Reading(""), shared_columns=True, is_one_of_many=True, **flags)
     # The flags serve every pull request, and most change only some of the models that they name.
     scope = Scope(asked, branch.names)
-    wanted = Wanted(arguments.html, counts_only=not arguments.values, examples=arguments.values)
+    wanted = Wanted(arguments.html, counts_only=not arguments.values, examples=arguments.values, labels=_LABELS)
     with Scratch(project.folder) as scratch, branch.pairs(scope) as pairs:
         tables = many.compare_tables(scratch, pairs, scope, wanted)
         origins = branch.origins([table.name for table in tables if table.status in ("differs", "right_only")])
         for table in tables:
             table.found["first_in"] = origins.get(table.name, [])
+            if first := table.found["first_in"]:
+                table.check.about["First changed in"] = ", ".join(first)
         if arguments.json:
             print(as_json(tables))
         elif arguments.markdown:

@@ -12,6 +12,8 @@ from tieout.planning.keys import proposed_key
 from tieout.planning.models import build_compared, build_sides, judge
 from tieout.planning.plan import Plan
 from tieout.report import results, text
+from tieout.report.about import options_in_words
+from tieout.report.advice import advice_for
 from tieout.report.files import write_files
 from tieout.warehouse.scratch import Scratch
 
@@ -41,21 +43,38 @@ def run(arguments: Namespace) -> int:
             checks.append(results.as_check(scratch, name, compared, plan, notes, agrees=found["agrees"]))
         if arguments.html or arguments.xlsx:
             rest = "tieout diff ... --out DIR"
-            results.add_tables(scratch, checks[0], compared, counts_only=arguments.counts_only, rest=rest)
+            results.add_tables(
+                scratch,
+                checks[0],
+                compared,
+                results.labels_of(plan.sides),
+                counts_only=arguments.counts_only,
+                rest=rest,
+            )
+        about = options_in_words(scratch.macros.spec(scratch.nodes["model.compared"]))
+        advice = None
+        # A tolerance would give a difference away.
+        if not (found["agrees"] or arguments.counts_only) and (
+            arguments.html or not (arguments.json or arguments.markdown)
+        ):
+            with progress("Looking for the flags that would settle it"):
+                advice = advice_for(scratch, asked, plan, found)
+        for check in checks:
+            check.advice = advice
         write_files(scratch, checks, html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
         if arguments.json:
-            about = {
+            reading = {
                 "control": {name: side.export.control for name, side in plan.sides.items()},
                 "lines": {name: side.export.lines for name, side in plan.sides.items()},
                 "proposed_key": proposed,
                 "warnings": plan.warnings,
                 "notes": results.notes_of(plan),
             }
-            print(json.dumps(found | about))
+            print(json.dumps(found | reading))
         elif arguments.markdown or arguments.counts_only:
             print((text.as_markdown if arguments.markdown else text.as_terminal)(checks))
         else:
-            diff_text.show_result(scratch, plan, found, notes)
+            diff_text.show_result(scratch, plan, found, notes, about, advice)
     return 0 if found["agrees"] else 1
 
 

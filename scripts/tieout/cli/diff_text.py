@@ -6,7 +6,8 @@ from tieout.base.sql import quoted
 from tieout.base.terminal import counted, shortened, show, show_table, value
 from tieout.planning.options import SIDES
 from tieout.planning.plan import Plan
-from tieout.report.check import schema_findings
+from tieout.report import terms
+from tieout.report.check import Advice, schema_findings
 from tieout.warehouse.scratch import Scratch
 
 _OUTCOMES = (
@@ -25,15 +26,21 @@ _MOST_LINES = 10
 _MOST_EXAMPLES = 3
 
 
-def show_result(scratch: Scratch, plan: Plan, found: dict[str, Any], notes: list[str]) -> None:
+def show_result(
+    scratch: Scratch, plan: Plan, found: dict[str, Any], notes: list[str], about: dict[str, str], advice: Advice | None
+) -> None:
     columns, options = plan.columns, plan.compare_options()
     show_table([name, side.label, _about(plan, name, columns[name])] for name, side in plan.sides.items())
+    for label, said in about.items():
+        if label != "Compared":
+            show(f"{label.lower()}: {said}")
     if options.get("ignore"):
         show(f"not compared: {', '.join(options['ignore'])}")
     _show_outcomes(scratch, options.get("totals", []))
     _show_differences(scratch, options.get("key", []))
     _show_examples(scratch, options.get("key", []), columns)
     show()
+    _show_terms(found)
     for finding in schema_findings(found["schema"]):
         show(f"schema: {finding}")
     for note in notes[bool(options.get("ignore")) :]:
@@ -44,7 +51,18 @@ def show_result(scratch: Scratch, plan: Plan, found: dict[str, Any], notes: list
         verdict = "The sides differ."
     else:
         verdict = "Both sides are empty, so nothing was checked. If that is right, pass --allow-empty."
+    if advice:
+        show(" ".join(advice))
     show(" Warning: ".join([verdict, *plan.warnings]))
+
+
+def _show_terms(found: dict[str, Any]) -> None:
+    """Those that do not explain themselves."""
+    used = [*found["left"], *found["right"], *found["patterns"]]
+    plain = ("matched", "different", "left_only", "right_only", "other")
+    meanings = {term: (terms.OUTCOMES | terms.PATTERNS)[term] for term in used if term not in plain}
+    if meanings:
+        show("\n".join(f"{term}: {meaning}" for term, meaning in meanings.items()) + "\n")
 
 
 def _about(plan: Plan, name: str, columns: dict[str, Any]) -> str:

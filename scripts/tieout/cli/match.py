@@ -56,7 +56,14 @@ def run(arguments: Namespace) -> int:
                 show(f"Wrote {out.path}. Next: tieout review {out.path} review.xlsx, or tieout sign {out.path}.")
         if arguments.html or arguments.xlsx:
             rest = "tieout match ... --out DIR"
-            results.add_tables(scratch, check, Relation("matched"), counts_only=arguments.counts_only, rest=rest)
+            results.add_tables(
+                scratch,
+                check,
+                Relation("matched"),
+                results.labels_of(plan.sides),
+                counts_only=arguments.counts_only,
+                rest=rest,
+            )
         write_files(scratch, [check], html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
     return {"balanced": 0, "differed": 1}.get(check.verdict, 2)
 

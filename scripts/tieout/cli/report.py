@@ -8,9 +8,10 @@ from tieout.cli.project import project_of
 from tieout.history.watch_log import path_beside
 from tieout.report import text
 from tieout.report.alert import Item, item_of
-from tieout.report.check import LOOKS, Check, exit_status
+from tieout.report.check import Check, exit_status
 from tieout.report.files import write_files
-from tieout.report.tables import Tables
+from tieout.report.stakes import worst_first
+from tieout.report.tables import detail
 from tieout.report.verdicts import checks_of
 from tieout.report.watch import watch_check
 
@@ -51,16 +52,19 @@ def _report(arguments: Namespace, items: list[Item] | None) -> int:
                 groups.append([watched])
         if not groups:
             raise TieoutError("the project has no reconciliation or ledger. Add one with `tieout new`.")
-        groups.sort(key=lambda group: -max(LOOKS[check.verdict].status for check in group))
-        checks = [check for group in groups for check in group]
+        checks = worst_first(groups)
         # First, so that a file which cannot be written costs no verdict.
         print(
             (text.as_json if arguments.json else text.as_markdown if arguments.markdown else text.as_terminal)(checks)
         )
-        if items is not None:
-            items += [item_of(warehouse, group) for group in groups]
+        for group in groups if items is not None or arguments.html else ():
+            item = item_of(warehouse, group)
+            group[0].change = item.in_words
+            if items is not None:
+                items.append(item)
         for check, node in detailed:
             with progress(f"Reading {check.name}"):
-                check.tables = Tables(warehouse, node, counts_only=arguments.counts_only).gather()
+                detail(warehouse, check, node, counts_only=arguments.counts_only)
+        checks = worst_first(groups)
         write_files(warehouse, checks, html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
     return exit_status(checks)

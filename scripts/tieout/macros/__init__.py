@@ -62,6 +62,9 @@ class Macros:
     def unsettled(self, sides: Data, ignored: Sequence[str], keys: Sequence[Sequence[str]]) -> str:
         return self._text("_command_unsettled", sides, ignored, keys)
 
+    def reconciling(self, matched: Node) -> Data:
+        return self._data("_command_reconciling", matched)
+
     def digest(self, check: Node) -> str:
         return self._text("_command_digest", check)
 

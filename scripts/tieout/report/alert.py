@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from tieout.base.terminal import counted
 from tieout.history import chain
 from tieout.history.chain import Record
 from tieout.report.check import LOOKS, OUTCOMES, Check
@@ -55,6 +56,22 @@ class Item:
         # The same files again prove nothing of tonight, so that is said each time.
         is_same = now.gist == before.gist if before else not now.codes
         return "unchanged" if is_same and "stuck" not in now.codes else "changed"
+
+    @property
+    def in_words(self) -> str:
+        """For the report, which shows the verdict itself beside it."""
+        now, before = self.now, self.before
+        if not now.batch or not before:
+            return "Its first batch." if now.batch else ""
+        was = f"{before.verdict} in {'an earlier run' if before.batch == now.batch else before.batch}"
+        news = f" {counted(self.new_breaks, 'new break')}." if self.new_breaks else ""
+        if now.verdict == before.verdict == "differed" and now.discrepancies != before.discrepancies:
+            trend = "Worse" if (now.discrepancies or 0) > (before.discrepancies or 0) else "Better"
+            return f"{trend}: {now.discrepancies:,} need attention, against {before.discrepancies:,} before.{news}"
+        if now.verdict == before.verdict:
+            return f"The same count as before.{news}" if now.verdict == "differed" else "As before."
+        verb = "" if before.verdict in ("broke", "differed") else "was "
+        return f"{'Recovered' if now.verdict == 'balanced' else 'New'}: it {verb}{was}.{news}"
 
 
 def item_of(warehouse: Warehouse, checks: list[Check]) -> Item:
@@ -108,9 +125,9 @@ def _finding(records: list[Record]) -> Finding:
         for side in ("left", "right"):
             counts = record["counts"].get(side, {})
             outcomes.update({f"{side}.{outcome}": counts[outcome] for outcome in _FAULTS if counts.get(outcome)})
-        for name, counted in (record.get("reasons") or {}).items():
-            by_side = isinstance(counted, dict)
-            reasons.update({f"{name}.{code}": rows for code, rows in counted.items()} if by_side else {name: counted})
+        for name, tally in (record.get("reasons") or {}).items():
+            by_side = isinstance(tally, dict)
+            reasons.update({f"{name}.{code}": rows for code, rows in tally.items()} if by_side else {name: tally})
     finding.rows_checked = sum(record["rows_checked"] for record in records)
     finding.discrepancies = sum(record["discrepancies"] for record in records)
     finding.outcomes, finding.reasons = dict(outcomes), dict(reasons.most_common())

@@ -1,6 +1,8 @@
 """What every form of the report shows of one check."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from tieout.base.terminal import counted
@@ -25,6 +27,8 @@ OUTCOMES = (
     *("matched", "different", "failed_check", "left_only", "right_only", "open"),
     *("duplicate_key", "held", "null_key", "rejected", "not_checked", "dropped"),
 )
+_SOUND = ("matched", "not_checked", "dropped")
+_UNCOMPARED = ("duplicate_key", "held", "null_key", "rejected")
 KIND = "_tieout_kind"
 WATCH_TERMS = ("checked", "repeats", "set_aside", "pending")
 
@@ -39,7 +43,16 @@ class Table:
     rest: str | None = None
     """How to get the rows that are not listed."""
     note: str | None = None
+    """A statement's period."""
     style: str = "plain"
+    accounts: list[str] | None = None
+    """For the rows behind a statement, the columns that name a row's account."""
+
+
+class Advice(NamedTuple):
+    flags: str
+    effect: str
+    """The rest of the sentence."""
 
 
 @dataclass
@@ -57,6 +70,22 @@ class Check:
     """What limits the verdict's worth, and so stands in its own line."""
     has_tables: bool = False
     """Whether the warehouse still holds the rows behind the verdict."""
+    names: dict[str, str] = field(default_factory=dict)
+    """Of the sides."""
+    about: dict[str, str] = field(default_factory=dict)
+    """What was compared, and how."""
+    stake: dict[str, Decimal] = field(default_factory=dict)
+    change: str = ""
+    """Since the last batch, as a sentence."""
+    advice: Advice | None = None
+
+    @property
+    def rate(self) -> float | None:
+        is_judged = self.verdict in ("balanced", "differed") and self.record.get("rows_checked")
+        return self.record["discrepancies"] / self.record["rows_checked"] if is_judged else None
+
+    def place(self, side: str) -> str:
+        return f"in {self.names[side]}" if self.names else f"on the {side}"
 
     @property
     def title(self) -> str:
@@ -81,24 +110,46 @@ class Check:
 
     @property
     def headline(self) -> str:
-        return "; warning: ".join(["; ".join([self._finding, *schema_findings(self.schema)]), *self.warnings])
+        return self._headline(lambda side: f"on the {side}")
 
     @property
-    def _finding(self) -> str:
+    def headline_with_names(self) -> str:
+        return self._headline(self.place)
+
+    def _headline(self, place: Callable[[str], str]) -> str:
+        return "; warning: ".join(["; ".join([self._finding(place), *schema_findings(self.schema)]), *self.warnings])
+
+    def _comparison(self, place: Callable[[str], str]) -> str:
+        """A pair is counted once."""
+        left = self.sides["left"]
+        agreeing, differing = left.get("matched", 0), left.get("different", 0) + left.get("failed_check", 0)
+        parts = [f"{counted(differing, 'pair')} {'differs' if differing == 1 else 'differ'}"] * bool(differing)
+        for outcomes, how in ((("left_only", "right_only"), "only"), (_UNCOMPARED, "not compared")):
+            counts = {side: sum(own.get(outcome, 0) for outcome in outcomes) for side, own in self.sides.items()}
+            parts += [f"{counted(count, 'row')} {how} {place(side)}" for side, count in counts.items() if count]
+        if unseen := self.record["discrepancies"] - sum(self._faults(side) for side in self.sides):
+            parts.append(f"{counted(unseen, 'row')} rejected earlier")
+        agree = f"{counted(agreeing, 'pair')} {'agrees' if agreeing == 1 else 'agree'}"
+        return f"{', '.join(parts)}; {agree}" if parts else agree
+
+    def _faults(self, side: str) -> int:
+        return sum(count for outcome, count in self.sides[side].items() if outcome not in _SOUND)
+
+    def _finding(self, place: Callable[[str], str]) -> str:
         if self.kind == "watch" and self.counts:
             return (
                 f"{counted(self.record['discrepancies'], 'finding')} still open, "
                 f"after {counted(self.counts['checked'], 'check')}"
             )
         if self.kind == "table":
-            return f"it is on the {self.record['side']} only"
+            return f"it is {place(self.record['side'])} only"
         if self.verdict not in ("balanced", "differed"):
             return "nothing can be concluded"
         count, among = self.record["discrepancies"], self.record["rows_checked"]
         if self.kind == "statement":
             return f"{self.counts['balanced']} of {among} balanced, {among - self.counts['clean']} with items to chase"
         if self.sides:
-            return f"{count:,} of {among:,} rows {'need attention' if self.kind == 'match' else 'do not match'}"
+            return f"{count:,} of {among:,} rows need attention" if self.kind == "match" else self._comparison(place)
         return f"{count:,} unexplained, of {among:,} rows in"
 
     @property

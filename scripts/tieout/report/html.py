@@ -4,23 +4,35 @@ import base64
 import datetime
 import hashlib
 import itertools
+import math
+import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from tieout import __version__
-from tieout.report import cells
-from tieout.report.check import KIND, LOOKS, Check, Table
+from tieout.report import cells, statements, terms
+from tieout.report.check import LOOKS, Check
+from tieout.report.shown import Shown, words
 from tieout.report.text import overall
 from tieout.warehouse.connection import Warehouse
 
 _PAGE = Path(__file__).parent / "page"
-_MOST_ROWS = 1000
 _MOST_BYTES = 7 * 10**6
-_BYTES_ROUND_A_CELL = 24
-_SIDES = {"left_value": "right_value", "right_value": "left_value"}
+_TREND_BATCHES = 30
+_LEAST_RATE = 1e-5
+
+
+@dataclass
+class Page:
+    anchor: str
+    checks: list[Check]
+
+    @property
+    def verdict(self) -> str:
+        return max((check.verdict for check in self.checks), key=lambda verdict: LOOKS[verdict].status)
 
 
 def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only: bool) -> None:
@@ -33,15 +45,20 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters.update(cell=cells.cell, number=cells.number, words=_words)
+    environment.filters.update(
+        cell=cells.cell, number=cells.number, words=words, anchor=_anchor, percent=_percent, height=_height
+    )
+    environment.tests.update(sum_line=statements.is_sum)
     page = environment.get_template("report.html").render(
-        checks=checks,
-        pages=[list(group) for _, group in itertools.groupby(checks, key=lambda check: check.name)],
+        pages=_pages(checks),
+        batches=sorted({each["batch"] for check in checks for each in check.trend})[-_TREND_BATCHES:],
         looks=LOOKS,
+        terms=terms,
         overall=overall(checks),
         counts_only=counts_only,
-        listing=lambda table: _listing(warehouse, table, share),
+        shown_of=lambda check, table: Shown(warehouse, check, table, share),
         records=lambda table: warehouse.records(table.sql),
+        documents=statements.documents,
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         made=f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M} UTC",
@@ -50,33 +67,27 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only:
     path.write_text(page, encoding="utf-8", newline="")
 
 
-def _words(name: str) -> str:
-    return name.strip("_").replace("_", " ")
+def _pages(checks: list[Check]) -> list[Page]:
+    """An anchor comes from the name alone, so a link holds when the order changes."""
+    pages = []
+    for name, group in itertools.groupby(checks, key=lambda check: check.name):
+        is_plain = _anchor(name) == name and name not in ("overview", "search")
+        mark = "" if is_plain else "-" + hashlib.sha256(name.encode()).hexdigest()[:4]
+        pages.append(Page(_anchor(name) + mark, list(group)))
+    return pages
 
 
-def _listing(warehouse: Warehouse, table: Table, share: int) -> dict[str, Any]:
-    """As many rows as fit this table's share of the file. A column with no value in any of them is left out."""
-    records = warehouse.records(f"{table.sql} limit {_MOST_ROWS}")
-    is_whole = len(records) == table.total
-    names = [
-        name
-        for name in records[0]
-        if name != KIND and (name in _SIDES or not is_whole or any(record[name] is not None for record in records))
-    ]
-    rows = []
-    for record in records:
-        row = [_cell(table, record, name) for name in names]
-        share -= sum(len(cell.encode()) + _BYTES_ROUND_A_CELL for cell in row)
-        if share < 0:
-            break
-        rows.append(row)
-    numbers = [any(cells.is_number(record[name]) for record in records) for name in names]
-    return {"names": names, "numbers": numbers, "rows": rows}
+def _anchor(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII).strip("-")
 
 
-def _cell(table: Table, record: dict[str, Any], name: str) -> Markup:
-    if table.style == "differences" and name in _SIDES:
-        return cells.marked(record[name], record[_SIDES[name]])
-    # NULL is worth showing only where it is a user's value.
-    is_own = table.style not in ("rows", "differences") or name == "delta" or name.startswith("_")
-    return Markup() if record[name] is None and is_own else cells.cell(record[name])
+def _percent(rate: float) -> str:
+    """Never 0% for something, nor 100% for less than all."""
+    if 0 < rate < 0.0001 or 0.999 < rate < 1:
+        return "<0.01%" if rate < 0.5 else ">99.9%"
+    return f"{100 * rate:.{2 if rate < 0.01 else 1}f}%".replace(".0%", "%") if rate else "0%"
+
+
+def _height(rate: float | None) -> int:
+    """In percent, on one scale for every check and every report: each fifth is ten times the rate."""
+    return round(max(100 - 100 * math.log(min(max(rate or 0, _LEAST_RATE), 1), _LEAST_RATE), 10))

@@ -35,6 +35,8 @@ class Wanted:
     out: str | None = None
     counts_only: bool = False
     examples: bool = False
+    labels: dict[str, str] | None = None
+    """For the sides, where their files' names would not do."""
 
 
 @dataclass
@@ -65,7 +67,7 @@ def compare_tables(scratch: Scratch, pairs: Sequence[TablePair], scope: Scope, w
     for number, pair in enumerate(pairs, 1):
         with progress(f"{number} of {len(pairs)}: {pair.name}", delay=0):
             try:
-                tables.append(_alone(pair) if pair.missing else _compared(scratch, pair, scope, wanted, number))
+                tables.append(_alone(pair, wanted) if pair.missing else _compared(scratch, pair, scope, wanted, number))
             except (TieoutError, duckdb.Error, OSError) as error:
                 check = Check(pair.name, "compare", "broke", notes=[str(error)])
                 tables.append(Compared(pair.name, "broke", check, found={"error": str(error)}))
@@ -85,9 +87,10 @@ def write_report(scratch: Scratch, tables: Sequence[Compared], wanted: Wanted) -
     write_files(scratch, checks, html=wanted.html, xlsx=wanted.xlsx, counts_only=wanted.counts_only)
 
 
-def _alone(pair: TablePair) -> Compared:
+def _alone(pair: TablePair, wanted: Wanted) -> Compared:
     side = "left" if pair.missing == "right" else "right"
-    return Compared(pair.name, f"{side}_only", Check(pair.name, "table", "differed", {"side": side}, pair.notes))
+    check = Check(pair.name, "table", "differed", {"side": side}, pair.notes, names=wanted.labels or {})
+    return Compared(pair.name, f"{side}_only", check)
 
 
 def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, number: int) -> Compared:
@@ -113,7 +116,14 @@ def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, n
         results.write_results(scratch, out)
     if is_kept:
         rest = "tieout diff ... --out DIR"
-        results.add_tables(scratch, check, compared, counts_only=wanted.counts_only, rest=rest)
+        results.add_tables(
+            scratch,
+            check,
+            compared,
+            wanted.labels or results.labels_of(plan.sides),
+            counts_only=wanted.counts_only,
+            rest=rest,
+        )
     causes = _causes(scratch, key, examples=wanted.examples) if found["fields"] else []
     limits = pair.notes + not_compared(options)
     return Compared(pair.name, "agrees" if found["agrees"] else "differs", check, key, found, causes, limits)

@@ -9,7 +9,7 @@ from tieout.planning.models import RESULTS
 from tieout.planning.plan import Plan
 from tieout.planning.side import Side
 from tieout.report.check import Check
-from tieout.report.tables import Tables
+from tieout.report.tables import detail
 from tieout.report.verdicts import not_compared
 from tieout.sources.places.nodes import LocalFile
 from tieout.warehouse.connection import Relation
@@ -33,9 +33,15 @@ def as_check(scratch: Scratch, name: str, compared: Relation, plan: Plan, notes:
     return check
 
 
-def add_tables(scratch: Scratch, check: Check, compared: Relation, *, counts_only: bool, rest: str) -> None:
+def add_tables(
+    scratch: Scratch, check: Check, compared: Relation, labels: Mapping[str, str], *, counts_only: bool, rest: str
+) -> None:
     node = scratch.nodes[f"model.{compared.identifier}"]
-    check.tables = Tables(scratch, node, counts_only=counts_only, rest=rest).gather()
+    detail(scratch, check, node, counts_only=counts_only, rest=rest, labels=labels)
+
+
+def labels_of(sides: Mapping[str, Side]) -> dict[str, str]:
+    return {name: side.label for name, side in sides.items()}
 
 
 def check_inputs_are_safe(

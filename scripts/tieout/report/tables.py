@@ -8,22 +8,43 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from tieout.macros import Node
-from tieout.report.check import KIND, Table
+from tieout.report.about import describe
+from tieout.report.check import KIND, Check, Table
 from tieout.report.listing import Down, Listing, Order
+from tieout.report.stakes import Stake, added_up, by_currency
+from tieout.report.statements import account_columns
 from tieout.report.verdicts import current_result
+from tieout.sources.landed.names import unused_name
 from tieout.warehouse.connection import Relation, Warehouse
 
+_SHOWN_OF_EACH = 100
 _FIRST, _SECOND = "_tieout_sort_1", "_tieout_sort_2"
 """Columns that a table is sorted by, and does not show."""
 
 
-class Tables:
+def detail(
+    warehouse: Warehouse,
+    check: Check,
+    node: Node,
+    *,
+    counts_only: bool,
+    rest: str | None = None,
+    labels: Mapping[str, str] | None = None,
+) -> None:
+    """Gives a check what the files show beyond its counts. `rest` says how to get every row, and `labels` name the
+    sides, where there is no project."""
+    describe(warehouse, check, node, labels)
+    tables = _Tables(warehouse, node, counts_only=counts_only, rest=rest)
+    check.tables, check.stake = tables.gather(), tables.stake
+
+
+class _Tables:
     def __init__(self, warehouse: Warehouse, node: Node, *, counts_only: bool, rest: str | None = None) -> None:
-        """`rest` says how to get every row where there is no project to query."""
         self._warehouse, self._macros, self._node = warehouse, warehouse.macros, node
         self._counts_only = counts_only
         self._rest = f"dbt test --store-failures --select {node['test_name']}" if "test_name" in node else rest
         self._tables: list[Table] = []
+        self.stake: Stake = {}
         (self._relation,) = warehouse.reading(node)
 
     def gather(self) -> list[Table]:
@@ -42,19 +63,19 @@ class Tables:
         if not self._counts_only:
             keys = [column["name"] for column in stakes["spec"]["key"]]
             listing = Listing(self._warehouse, f"select * from {differences}")
-            shown = ", ".join(map(quoted, [*keys, "field", "left_value", "right_value", "delta", "pattern"]))
+            shown = ", ".join(map(quoted, [*keys, "field", "left_value", "right_value", "delta"]))
             rank = f"row_number() over (partition by field, pattern order by {listing.sorts([Down('_stake'), *keys])})"
             self._values(
                 "Differing values",
-                f"select {shown}, _kind as {KIND}, {rank} as {_FIRST} from {listing.source}",
+                f"select {shown}, case when delta is not null then _unit end as {quoted(unused_name('unit', keys))}, "
+                f"pattern, _kind as {KIND}, {rank} as {_FIRST} from {listing.source}",
                 "field_diffs",
                 [_FIRST, "field", "pattern"],
                 style="differences",
             )
         for title, kind in (("Only on the left", "left_only"), ("Only on the right", "right_only")):
             self._values(title, self._result(kind), kind, style="rows")
-        set_aside = f"select aside.*, _outcome = 'dropped' as {_FIRST} from ({self._result('set_aside')}) as aside"
-        self._values("Set aside", set_aside, "set_aside", [_FIRST], style="rows")
+        self._set_aside([column["name"] for column in stakes["spec"]["key"]])
         if not self._rest:
             self._add(
                 "Coverage",
@@ -62,6 +83,16 @@ class Tables:
                 "cast(floor(1000 * share_of_source) * 0.1 as decimal(4, 1)) as percent_of_source "
                 f"from ({self._result('coverage')}) as coverage",
             )
+
+    def _set_aside(self, keys: list[str]) -> None:
+        """The first of each side and outcome lead, so that a list which is cut short has some of all."""
+        if self._counts_only:
+            return
+        aside = Listing(self._warehouse, self._result("set_aside"))
+        rank = f"row_number() over (partition by _side, _outcome order by {aside.sorts([*keys, *aside.names])})"
+        sorts = f"{rank} > {_SHOWN_OF_EACH} as {_FIRST}, _outcome = 'dropped' as {_SECOND}"
+        rows = f"select listed.*, {sorts} from {aside.source}"
+        self._values("Set aside", rows, "set_aside", [_FIRST, _SECOND, "_outcome", *keys], style="rows")
 
     def _causes(self, stakes: dict[str, Any], differences: str) -> None:
         quoted = self._macros.quoted
@@ -72,18 +103,22 @@ class Tables:
             items += [f"sum(_stake) as {quoted('at stake')}", f"_stake_of as {quoted('in')}"]
             groups += ", _group, _stake_of"
             order.insert(1, Down("at stake"))
-        self._add(
-            "Differences by cause",
-            f"select {', '.join(items)}, sum(count(*)) over (partition by field, pattern) as {_FIRST} "
-            f"from (select field, pattern, _stake, _stake_of, _group from {differences} {stakes['one_sided']}) "
-            f"as causes group by {groups}",
-            order,
-            note=(
-                "For a total's own field, the stake is the difference. "
-                "Otherwise it is the rows' total, a pair's on the left."
-            )
-            * is_staked,
+        causes = (
+            f"(select field, pattern, _stake, _stake_of, _group, _currency from {differences} {stakes['whole_rows']}) "
+            "as causes"
         )
+        sums = f"select {', '.join(items)}, sum(count(*)) over (partition by field, pattern) as {_FIRST}"
+        self._add("Differences by cause", f"{sums} from {causes} group by {groups}", order, style="causes")
+        if is_staked:
+            self._stake_of_comparison(causes, stakes["spec"]["totals"][0]["name"])
+
+    def _stake_of_comparison(self, causes: str, total: str) -> None:
+        """Rows that were not compared are mostly on both sides, and count on the side where they weigh more."""
+        counting = f"field in ({self._macros.literal(total)}, '(whole row)', '(left row)', '(right row)')"
+        sums = f"select _currency, pattern, sum(_stake) as stake from {causes} where {counting}"
+        heaviest = f"select _currency, max(stake) from ({sums} group by _currency, field, pattern) as sums"
+        rows = self._warehouse.rows(f"{heaviest} group by _currency, pattern")
+        self.stake = added_up((total if unit in (None, "NULL") else unit, stake) for unit, stake in rows)
 
     def _totals(self, spec: dict[str, Any]) -> None:
         quoted = self._macros.quoted
@@ -124,6 +159,12 @@ class Tables:
         self._add("Stages", stages, [_FIRST], style="waterfall")
         if money and "total_by_currency" in self._macros.columns(self._relation):
             self._totals_by_currency()
+        if money:
+            unexplained = self._warehouse.records(f"select * from {self._relation} where not balanced")
+            name = self._warehouse.meta(self._node).get("total")
+            self.stake = by_currency(stage.get("unexplained_by_currency") for stage in unexplained) or added_up(
+                (name, stage["unexplained_total"]) for stage in unexplained
+            )
         if trail := current_result(self._warehouse, self._node, "audit_trail"):
             unexplained = f"select * from {self._warehouse.relation(trail)} where reason = 'unexplained'"
             hidden = ("content", "old_value", "new_value", "reason")
@@ -148,14 +189,14 @@ class Tables:
             self._values("Records with a problem", problems, "unaccounted", is_masked=True)
 
     def _match(self) -> None:
-        if statement := self._built("bank_reconciliation"):
-            self._values(
-                "Bank reconciliation",
-                f"select * from {statement}",
-                order=["currency", "position"],
-                hidden=("as_of", "position", "section", "balances"),
-                instead={"line": "replace(line, '_', ' ')"},
-            )
+        if not self._counts_only:
+            if "amount" not in self._macros.secrets(self._node):
+                late = f"({self._result('open_items')}) as items where status <> 'not_yet_due'"
+                self.stake = added_up(
+                    self._warehouse.rows(f"select currency, sum(abs(open_amount)) from {late} group by currency")
+                )
+            if statement := self._built("bank_reconciliation"):
+                self._bank_statement(statement)
         summary = f"({self._result('summary')}) as summary where outcome <> 'not_checked'"
         counts = f"select side, outcome, reason, sum(row_count) as {self._macros.quoted('rows')} from {summary}"
         by_rule = f"{counts} group by side, outcome, reason" if self._counts_only else f"select * from {summary}"
@@ -175,21 +216,41 @@ class Tables:
         ):
             self._values(title, self._result(kind), kind, is_masked=True)
 
+    def _bank_statement(self, statement: Relation) -> None:
+        rows = self._macros.reconciling(self._node)
+        accounts = account_columns(dict.fromkeys(self._macros.columns(statement)))
+        period = self._period(rows["dates"], rows["as_of"])
+        lines = f"select * from {statement}"
+        order = [*accounts, "currency", "position"]
+        self._values("Bank reconciliation", lines, order=order, hidden=["position"], style="statement", note=period)
+        self._values("Rows behind the lines", rows["rows"], "open_items", ["line"], accounts=accounts, is_masked=True)
+
     def _statement(self) -> None:
         position, rows = map(self._macros.quoted, ("position", "rows"))
         if self._counts_only:
             counts = f"select line, sum(row_count) as {rows}, min({position}) as {_FIRST} from {self._relation}"
             self._add("Rows by line", f"{counts} where row_count > 0 group by line", [_FIRST])
             return
-        figures = "account, currency, section, line, amount, row_count, needs_chasing, balances, clean"
-        statement = f"select {figures}, {position} as {_FIRST} from {self._relation}"
-        self._add("Statement", statement, ["account", "currency", _FIRST], style="statement")
         parents = filter(None, map(self._warehouse.nodes.get, self._node["depends_on"]["nodes"]))
         lines = next(
             self._warehouse.relation(node) for node in parents if self._warehouse.kind(node) == "statement_lines"
         )
+        as_of = (self._warehouse.status(self._node) or {}).get("batch")
+        period = self._period(f"select min({self._macros.quoted('date')}) from {lines}", as_of)
+        figures = "account, currency, section, line, amount, row_count, needs_chasing, balances, clean"
+        statement = f"select {figures}, {position} as {_FIRST} from {self._relation}"
+        self._add("Statement", statement, ["account", "currency", _FIRST], style="statement", note=period)
         behind = f"select behind.*, line in ('ledger_balance', 'transaction_fees') as {_FIRST} from {lines} as behind"
-        self._add("Rows behind the lines", behind, [_FIRST, "line"], rest=f"select * from {lines}")
+        self._add(
+            "Rows behind the lines", behind, [_FIRST, "line"], rest=f"select * from {lines}", accounts=["account"]
+        )
+        self.stake = added_up(
+            self._warehouse.rows(f"select currency, amount from {self._relation} where needs_chasing")
+        )
+
+    def _period(self, first_day: str, as_of: str | None) -> str:
+        ((first,),) = self._warehouse.rows(first_day)
+        return f"As of {as_of}" + (f", with rows from {first}" if first else "")
 
     def _built(self, kind: str) -> Relation | None:
         """A result that takes arguments of its own, or long to work out."""
@@ -223,9 +284,10 @@ class Tables:
         rest: str | None = None,
         note: str | None = None,
         style: str = "plain",
+        accounts: list[str] | None = None,
     ) -> None:
         if total := self._warehouse.rows(f"select count(*) from ({sql}\n) as counted")[0][0]:
             listing, secrets = Listing(self._warehouse, sql), self._macros.secrets(self._node) if is_masked else []
             masks = {name: "'***'" for name in listing.names if name.lower() in secrets}
             query = listing.query(order, hidden, {**instead, **masks})
-            self._tables.append(Table(title, query, total, rest, note or None, style))
+            self._tables.append(Table(title, query, total, rest, note, style, accounts))

@@ -1,0 +1,88 @@
+"""As many of a table's rows as fit its share of the page, with the terms that they use."""
+
+import re
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from tieout.report import cells, statements, terms
+from tieout.report.check import KIND, Check, Table
+from tieout.warehouse.connection import Warehouse
+
+_MOST_ROWS = 1000
+_BYTES_ROUND_A_CELL = 24
+_SIDES = {"left_value": "right_value", "right_value": "left_value"}
+_OF_USERS = ("rows", "differences")
+
+Record = dict[str, Any]
+
+
+class Row(NamedTuple):
+    cells: list[Markup]
+    part: str | None
+    """The line of a statement that it stands behind."""
+
+
+def words(name: str) -> str:
+    return name.strip("_").replace("_", " ")
+
+
+class Shown:
+    """A column with no value in any row is left out."""
+
+    def __init__(self, warehouse: Warehouse, check: Check, table: Table, share: int) -> None:
+        self._table, self._names = table, check.names
+        records = warehouse.records(f"{table.sql} limit {_MOST_ROWS}")
+        is_whole = len(records) == table.total
+        self.columns = [
+            name
+            for name in records[0]
+            if name != KIND and (name in _SIDES or not is_whole or any(record[name] is not None for record in records))
+        ]
+        self.numbers = [any(cells.is_number(record[name]) for record in records) for name in self.columns]
+        self.title = re.sub("on the (left|right)$", lambda found: check.place(found[1]), table.title)
+        self.headings = list(map(self._heading, self.columns))
+        self.terms = {
+            words(name): terms.COLUMNS[name] for name in filter(self._is_ours, self.columns) if name in terms.COLUMNS
+        }
+        self.rows: list[Row] = []
+        for record in records:
+            row = [self._cell(record, name) for name in self.columns]
+            share -= sum(len(cell.encode()) + _BYTES_ROUND_A_CELL for cell in row)
+            if share < 0:
+                break
+            self.rows.append(Row(row, None if table.accounts is None else statements.part_of(record, table.accounts)))
+
+    def _is_ours(self, name: str) -> bool:
+        if self._table.style == "differences":
+            return name in ("field", "delta", "unit", "pattern", *_SIDES)
+        return self._table.style not in _OF_USERS or name.startswith("_")
+
+    def _heading(self, name: str) -> str:
+        side, _, rest = words(name).partition(" ")
+        if not (self._is_ours(name) and side in self._names and rest):
+            return words(name)
+        return self._names[side] if name in _SIDES else f"{self._names[side]}: {rest}"
+
+    def _cell(self, record: Record, name: str) -> Markup:
+        value = record[name]
+        if not self._is_ours(name):
+            return cells.cell(value)
+        if name in _SIDES and self._table.style == "differences":
+            return cells.marked(value, record[_SIDES[name]])
+        if value is None:
+            # NULL is worth showing only where it is a user's value.
+            return Markup()
+        if name in ("side", "_side"):
+            return cells.cell(self._names.get(value, value))
+        if name == "field" and (found := re.fullmatch(r"\((left|right) row\)", value)) and self._names:
+            return cells.cell(f"(row of {self._names[found[1]]})")
+        if name == "delta" and record["unit"] in ("seconds", "days"):
+            return cells.cell(value.normalize() + 0)
+        if name == "line":
+            return cells.cell(words(value))
+        if meaning := isinstance(value, str) and terms.VALUES.get(name, {}).get(value):
+            if self._table.style == "causes":
+                return Markup("{}<small>{}</small>").format(words(value), meaning)
+            self.terms[value] = meaning
+        return cells.cell(value)

@@ -14,7 +14,7 @@ LAYERS = [
     ["sources.databases", "sources.places"],
     ["sources.landing"],
     ["warehouse"],
-    ["history", "planning"],
+    ["history", "loading", "planning"],
     ["repair", "report", "scaffold"],
     ["close", "watch"],
     ["cli", "plugin"],

@@ -1,9 +1,11 @@
 {# A file that fails its own control stops the reconciliation. #}
 {% macro _check_controls(landing, columns) %}
-    {% set marks = {} %}
-    {% for column in columns if column.decimal_mark %}
-        {% do marks.update({landing.resolved[column.source]: column.decimal_mark}) %}
-    {% endfor %}
+    {% set marks = tieout._control_marks(landing, columns) %}
+    {% if landing.table %}
+        {% do tieout._fail('the control totals of ' ~ landing.source ~ ' were checked with another decimal_mark. '
+            ~ 'Run `tieout load ' ~ landing.source ~ '`.') if marks not in landing.checked_marks %}
+        {{ return(none) }}
+    {% endif %}
     {% set failures = tieout._controls(landing, marks) | rejectattr('holds') | list %}
     {% if failures %}
         {% do tieout._ask_plugin('failed_controls',
@@ -11,6 +13,16 @@
         {% do tieout._fail(failures | map(attribute='message') | join('\n')
             ~ '\nThe file is cut short or was changed. Export it again.') %}
     {% endif %}
+{% endmacro %}
+
+
+{# The decimal marks that a model gives the columns which have a control total. #}
+{% macro _control_marks(landing, columns) %}
+    {% set marks, totalled = {}, landing.controls | map(attribute='column') | list %}
+    {% for column in columns if column.decimal_mark and landing.resolved[column.source] in totalled %}
+        {% do marks.update({landing.resolved[column.source]: column.decimal_mark}) %}
+    {% endfor %}
+    {{ return(marks) }}
 {% endmacro %}
 
 

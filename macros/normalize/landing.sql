@@ -18,17 +18,18 @@
 {% endmacro %}
 
 
-{# Other engines have no plugin. There the same source is the table that the export was loaded into. #}
+{# Other engines have no plugin. There the same source is a table, which `tieout load` or something else has filled. #}
 {% macro _is_export(node, relation) %}
     {% set options = tieout._export_options(node) if node and node.resource_type == 'source' else {} %}
-    {% if not options or target.type == 'duckdb' %}
+    {% if not options or target.type == 'duckdb' or tieout._load_of(node) %}
         {{ return(options != {}) }}
     {% elif options.get('trailer') or options.get('control_file') %}
-        {% do tieout._fail(tieout._export_place(node)
-            ~ ' declares a control, which only a DuckDB target can check. Remove it for this target.') %}
+        {% do tieout._fail(tieout._export_place(node) ~ ' declares a control, which only a DuckDB target can check'
+            ~ (', or `tieout load`. Run that.' if target.type == 'postgres' else '. Remove it for this target.')) %}
     {% elif not tieout._exists(relation) %}
         {% do tieout._fail(tieout._export_place(node) ~ ' is read only on DuckDB. On ' ~ target.type
-            ~ ', load the export into the table ' ~ relation.render() ~ '.') %}
+            ~ ', load the export into the table ' ~ relation.render()
+            ~ (' with `tieout load`.' if target.type == 'postgres' else '.')) %}
     {% endif %}
     {{ return(false) }}
 {% endmacro %}
@@ -37,7 +38,9 @@
 {# `wanted` are the headers that the model reads. They also show which row is the header. #}
 {% macro _land(source, wanted) %}
     {% set place, options = tieout._export_place(source), tieout._export_options(source) %}
-    {% if not tieout._has_plugin() %}
+    {% if tieout._load_of(source) %}
+        {{ return(tieout._loaded_landing(source, wanted)) }}
+    {% elif not tieout._has_plugin() %}
         {% do tieout._fail(place
             ~ ' needs the Python package. Install it, and add `plugins: [{module: tieout.plugin}]` to the profile.') %}
     {% endif %}

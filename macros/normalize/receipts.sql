@@ -28,6 +28,10 @@
 
 {# What the reader counted for a model when it was built; none if it reads no export. #}
 {% macro _receipt(relation) %}
+    {% for node in (tieout._tieout_models() if target.type == 'postgres' else [])
+        if node.relation_name == relation.render() %}
+        {{ return(tieout._loaded_receipt(tieout._loads_of(node))) }}
+    {% endfor %}
     {{ return(tieout._ask_plugin('receipt', {'model': relation.render()}) if tieout._has_plugin() else none) }}
 {% endmacro %}
 
@@ -43,13 +47,19 @@
 
 
 {% macro _reads_export(node) %}
-    {{ return(tieout._has_plugin() and tieout._meta_of(node).get('kind') in ('normalize', 'compare')
-        and tieout._exports_of(node) != []) }}
+    {{ return(tieout._meta_of(node).get('kind') in ('normalize', 'compare')
+        and (tieout._exports_of(node) if tieout._has_plugin() else tieout._loads_of(node)) != []) }}
 {% endmacro %}
 
 
 {# How a model's exports differ today from what it was built from. #}
 {% macro _changed_exports(node) %}
+    {% if tieout._reads_export(node) and not tieout._has_plugin() %}
+        {% set now = tieout._loaded_receipt(tieout._loads_of(node)) %}
+        {% set then = tieout._last_builds([node]).get(node.unique_id, {}).get('files') %}
+        {{ return(['the last load for ' ~ node.name ~ ' failed'] if not now
+            else ['other files have been loaded since ' ~ node.name ~ ' was built'] if now.identity != then else []) }}
+    {% endif %}
     {% set receipt = tieout._reads_export(node)
         and tieout._ask_plugin('receipt',
             {'model': node.relation_name, 'exports': tieout._exports_of(node), 'as_of': tieout._as_of()}) %}

@@ -39,7 +39,9 @@
     {% set names = tieout._identifiers(cells | map(attribute='alias')) %}
 
     {% set source = {
-        'sql': tieout._entries_once(landing, cells) if landing.is_settlement else tieout._landed_rows(landing, cells),
+        'sql': tieout._loaded_rows(landing, cells) if landing.table
+            else tieout._entries_once(landing, cells) if landing.is_settlement
+            else tieout._landed_rows(landing, cells),
         'names': names + ['_file', '_row', '_fault'] + (['_skipped'] if landing.is_settlement else []),
         'provenance': ['_file', '_row'] if landing.is_file else [],
         'has_faults': true,

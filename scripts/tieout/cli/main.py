@@ -310,6 +310,10 @@ def parser() -> argparse.ArgumentParser:
     _add_comparison(new)
     _add_matching(new)
 
+    load = add("load", "load the sources that have meta.tieout from their files into PostgreSQL")
+    load.add_argument("names", metavar="SOURCE", nargs="*", help="only these, as SOURCE or SOURCE.TABLE (default: all)")
+    _add_project_flags(load)
+
     report = add("report", "show the verdicts of the latest build")
     report.add_argument("names", metavar="NAME", nargs="*", help="only these checks (default: all)")
     report.add_argument(

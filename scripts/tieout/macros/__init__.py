@@ -164,6 +164,12 @@ class Macros:
     def key_verdicts(self, spec: Data, compared: object, finals: dict[str, str]) -> str:
         return self._text("_command_key_verdicts", spec, compared, finals)
 
+    def load(self, source: Node, models: list[Node]) -> Data:
+        return self._data("_command_load", source, models)
+
+    def load_receipt(self, *, is_broken: bool) -> Data:
+        return self._data("_command_load_receipt", is_broken)
+
     def _call(self, macro: str, /, *arguments: Any, **options: Any) -> Any:
         try:
             return self.namespace[macro](*arguments, **options)

@@ -1,0 +1,93 @@
+{# On PostgreSQL, `tieout load` lands an export in its source's table, and keeps a record of it in tieout_loads. #}
+
+{# The record of a source's last load; none if its table is not one that `tieout load` made. It has a `failure`, or the
+   `landing` and the `receipt` that the plugin would give. #}
+{% macro _load_of(source) %}
+    {{ return(tieout._once('loads', source.unique_id, tieout._find_load, source)
+        if target.type == 'postgres' and source.resource_type == 'source' and tieout._export_options(source)
+        else none) }}
+{% endmacro %}
+
+
+{% macro _find_load(source) %}
+    {% set relation = tieout._relation_of(source) %}
+    {% if '_number_cells' not in tieout._describe(relation) | map('first') %}
+        {{ return(none) }}
+    {% endif %}
+    {% set loads = relation.incorporate(path={'identifier': 'tieout_loads'}) %}
+    {% set record = tieout._describe(loads) | list and tieout._value_of('select record from ' ~ loads.render()
+        ~ ' where table_name = (parse_ident(' ~ tieout._literal(relation.render()) ~ '))[3]') %}
+    {{ return(fromjson(record) if record else {'failure': 'has no record in ' ~ loads.render()}) }}
+{% endmacro %}
+
+
+{% macro _loads_of(node) %}
+    {% set loads = [] %}
+    {% for source in tieout._parents(node) if tieout._load_of(source) %}
+        {% do loads.append(tieout._load_of(source)) %}
+    {% endfor %}
+    {{ return(loads) }}
+{% endmacro %}
+
+
+{# What `_land` gives on DuckDB, unless the table does not hold what this build would read there. #}
+{% macro _loaded_landing(source, wanted) %}
+    {% set load, options = tieout._load_of(source), tieout._export_options(source) %}
+    {% set name = source.source_name ~ '.' ~ source.name %}
+    {% set is_dated = '{as_of' in options.get('path') ~ options.get('control_file') %}
+    {% set doubt = load.failure if 'failure' in load
+        else 'had other options in meta.tieout' if load.options != tieout._md5_of(options)
+        else 'was for the batch ' ~ load.batch ~ ', not ' ~ tieout._as_of()
+            if is_dated and load.batch != tieout._as_of() %}
+    {% if doubt %}
+        {% do tieout._fail('the last load of ' ~ name ~ ' ' ~ doubt ~ '. Run `tieout load ' ~ name
+            ~ "`, with this build's --vars.") %}
+    {% endif %}
+    {% set age = [name ~ ' was last loaded for the batch ' ~ load.batch ~ '.']
+        if load.batch < tieout._as_of() else [] %}
+    {% for warning in age + load.warnings %}
+        {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
+    {% endfor %}
+    {% set landing = tieout._typed_landing(fromjson(tojson(load.landing))) %}
+    {% do tieout._resolve_headers(landing, wanted) %}
+    {{ return(dict(landing, table=tieout._relation_of(source).render(), source=name)) }}
+{% endmacro %}
+
+
+{# Finds those that the reader was not asked for. #}
+{% macro _resolve_headers(landing, headers) %}
+    {% for header in headers if header not in landing.resolved %}
+        {% set alike = [] %}
+        {% for column in landing.columns if tieout._bare_name(column.name) == tieout._bare_name(header) %}
+            {% do alike.append(column.name) %}
+        {% endfor %}
+        {% do landing.resolved.update({header: alike[0] if alike | length == 1 else header}) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro _loaded_rows(landing, cells) %}
+    {% set items = [] %}
+    {% for cell in cells %}
+        {% set layout = {'cells': landing.cells} %}
+        {% if cell.column.name in landing.lacking %}
+            {% set layout = {'cells': {}, 'files': [{'name': landing.lacking[cell.column.name]}]} %}
+        {% endif %}
+        {% do items.append(tieout._aliased(tieout._landed_cell(layout, cell), cell.alias)) %}
+    {% endfor %}
+    {{ return('select\n        ' ~ tieout._list(items + ['_file', '_row', '_fault']
+        + (['_skipped'] if landing.is_settlement else []))
+        ~ '\n    from ' ~ landing.table ~ ('\n    where false' if flags.EMPTY else '')) }}
+{% endmacro %}
+
+
+{# The same as the plugin's for a model, of these loads; none if one failed. #}
+{% macro _loaded_receipt(loads) %}
+    {% set receipts, origins = loads | map(attribute='receipt') | select | list, {} %}
+    {% for receipt in receipts %}
+        {% do origins.update(receipt.origins) %}
+    {% endfor %}
+    {{ return({'rows': receipts | sum(attribute='rows'), 'changed_files': 0, 'origins': origins,
+        'identity': receipts | map(attribute='identity') | join(' ')} if loads and receipts | length == loads | length
+        else none) }}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""Loads the sources that have meta.tieout into PostgreSQL."""

@@ -27,7 +27,7 @@
     {% set whole_rows %}
         {#- The whole amount of a row that has no partner, or was not compared, is at stake. #}
         {%- for side in ('left', 'right') %}
-            {%- set stake = tieout._stake(spec, (spec.totals or [none])[0], side) %}
+            {%- set stake = tieout._stake_columns(spec, (spec.totals or [none])[0], side) %}
         union all
         select
             case _{{ side }}_outcome when '{{ side }}_only' then '(whole row)' else '({{ side }} row)' end,

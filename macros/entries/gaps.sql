@@ -16,7 +16,8 @@
     {%- set statements = tieout._ask_plugin('statements', {'model': entries.render()})
         if tieout._has_plugin() else none -%}
     {{ return(tieout._gap_rows(
-        tieout._batches_in(entries) if statements is none else tieout._statements_read(statements), tieout._as_of()[:10]
+        (tieout._loaded_statements(tieout._node_of(entries)) or tieout._batches_in(entries)) if statements is none
+        else tieout._statements_read(statements), tieout._as_of()[:10]
     )) }}
 {%- endmacro %}
 

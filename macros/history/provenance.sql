@@ -106,6 +106,12 @@
             {% do files.append(dict({'model': node.name}, **file)) %}
         {% endfor %}
     {% endfor %}
+    {% for node in nodes.values() | sort(attribute='name') if not tieout._has_plugin() and tieout._reads_export(node)
+        and tieout._status(ran, node) != 'skipped' %}
+        {% for file in tieout._loads_of(node) | map(attribute='inputs') | select | sum(start=[]) %}
+            {% do files.append(dict({'model': node.name}, **file)) %}
+        {% endfor %}
+    {% endfor %}
     {{ return(files) }}
 {% endmacro %}
 

@@ -4,7 +4,7 @@
     {% set extras = [] %}
     {% for field in (spec.fields if spec.key else []) or [none] %}
         {% set amount = field if field in spec.totals else (spec.totals or [none])[0] %}
-        {% set stake = tieout._stake(spec, amount, 'left') %}
+        {% set stake = tieout._stake_columns(spec, amount, 'left') %}
         {% if amount and field == amount %}
             {# Amounts in two currencies have no difference. #}
             {% set mixed = [tieout._unlike_currencies(field.name, '_left_detail', '_right_detail')] %}
@@ -12,7 +12,7 @@
                 {% do mixed.append('(' ~ tieout._is_difference(currency) ~ ')') %}
             {% endfor %}
             {% do stake.update({'_stake': tieout._case([(mixed | join(' or '), stake['_stake'])],
-                stake['_stake'] ~ ' - ' ~ tieout._stake(spec, amount, 'right')['_stake'])}) %}
+                stake['_stake'] ~ ' - ' ~ tieout._stake_columns(spec, amount, 'right')['_stake'])}) %}
         {% endif %}
         {% set own_unit = tieout._typed_literal(field and field.name, 'text') %}
         {% set unit = tieout._typed_literal('days' if field.type.family == 'date' else 'seconds', 'text')
@@ -26,7 +26,7 @@
 {% endmacro %}
 
 
-{% macro _stake(spec, amount, side) %}
+{% macro _stake_columns(spec, amount, side) %}
     {% set groups, currencies = [], [] %}
     {% for group in tieout._stake_groups(spec) %}
         {% do groups.append('coalesce(' ~ (group[side] if group in spec.splits else tieout._stored_text(group, side))

@@ -70,6 +70,7 @@ def made(folder, engine, port=None):
     # The fee is found by its header, and takes the net's decimal mark.
     own = {"path": "in/own.csv", "trailer": "Total,,,{total:Fee}"}
     model("own", "entries", own, columns={"net": {"from": "Paid", "decimal_mark": ","}, "booked_on": "Day"})
+    project.model("missing", call("gaps", ref("camt")))
     project.model("places", "select cast(_file as text) as file, _row as line, _outcome from {{ ref('sales') }}")
     project.model("pair__compared", call("compare", ref("totalled"), ref("sales"), key="id", ignore=["note", "own"]))
     project.model("twin__compared", call("compare", ref("own"), ref("own"), key="entry_id"))
@@ -117,6 +118,12 @@ def test_it_gives_duckdbs_rows_and_a_failed_load_stops_the_next_build(project, l
     assert {result["status"] for result in results.values()} == {"success", "pass"}, project.process.stdout
     for name in expected.keys() - {"tieout_runs", "tieout_status"}:
         assert sorted(tables[name], key=str) == sorted(expected[name], key=str), name
+    assert {row["gap"] for row in tables["missing"]} == {"missing_statement", "opening_balance"}
+    logged, on_duckdb = (
+        json.loads(min(each["tieout_runs"], key=lambda run: run["name"])["inputs"]) for each in (tables, expected)
+    )
+    assert logged == on_duckdb
+    assert [file["control"] for file in logged] == ["passed", "passed"]
     assert {row["amount"] for row in tables["book"]} == {"1.125", "1125.000", "2.500"}
     assert {row["_reason"] for name in ("sales", "adyen", "camt", "mt") for row in tables[name]} >= {
         *("too_many_cells", "repeated", "not_booked", "superseded")

@@ -92,7 +92,7 @@ function show() {
   // The first release numbered its pages.
   const numbered = pages.filter((page) => page.id !== "overview")[place.match(/^check-(\d+)$/)?.[1] - 1];
   const current = target?.closest(".page") ?? pages.find((page) => page.id === place.split("/")[0]) ?? numbered ?? pages[0];
-  const counts = all(".block").map((block) => filter(block, words, block === target && options.get("line")));
+  const counts = all(".block").map((block) => filter(block, words, block === target ? options.get("line") : null));
   for (const page of pages) page.hidden = words.length ? !page.querySelector(".block:not([hidden])") : page !== current;
   for (const listing of all(".listing")) {
     sort(listing, options.getAll("sort").find((each) => each.startsWith(`${listing.id}:`))?.slice(listing.id.length + 1));

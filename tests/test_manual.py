@@ -71,7 +71,7 @@ def run(line, monkeypatch):
     program, *arguments = shlex.split(line, comments=True)
     assert program not in ("make", "pip"), f"`{line}` needs a network: mark its block as not run."
     needs_shell = re.search(r"[|&;<>$*]", re.sub(r"'[^']*'|\"[^\"$]*\"|\s#.*", "", line))
-    if needs_shell or program not in ("cd", "tieout", "dbt"):
+    if needs_shell or program not in ("cd", "export", "tieout", "dbt"):
         env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "DBT_USE_COLORS": "false"}
         process = subprocess.run(
             ["bash", "-c", line], env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -79,6 +79,9 @@ def run(line, monkeypatch):
         return process.returncode, process.stdout
     if program == "cd":
         monkeypatch.chdir(*arguments)
+        return 0, ""
+    if program == "export":
+        monkeypatch.setenv(*arguments[0].split("=", 1))
         return 0, ""
     if program == "dbt":
         process = warm.run(Path.cwd(), arguments)

@@ -117,8 +117,10 @@ def test_a_hostile_cell_stays_text_and_nothing_is_fetched(page):
 def test_the_overview_is_by_what_is_at_stake_and_says_what_is_new(browser, bad_night):
     browser.get(bad_night)
     rows = [row.text for row in browser.find_elements("css selector", ".overview tbody tr")]
-    assert "weekly_sales__ledger" in rows[0] and "1,940.00" in rows[0] and "12.5%" in rows[0]
-    assert "New: it was balanced in 2026-03-01." in rows[0]
+    assert "orders" in rows[0] and "25,430.85 EUR" in rows[0]
+    assert all(
+        words in rows[1] for words in ("weekly_sales", "1,940.00", "12.5%", "New: it was balanced in 2026-03-01.")
+    )
     assert "balanced" in rows[-1]
 
 
@@ -148,7 +150,7 @@ def test_a_statement_leads_to_its_rows_and_prints_whole(browser, bad_night, tmp_
     assert re.search(r"Period\s+As of .*Total to chase.*?63\.00", shown(browser), re.DOTALL)
     browser.find_element("link text", "Overdue").click()
     assert "behind the line overdue" in shown(browser)
-    assert set(column(browser, "Rows behind the lines", 3)) == {"overdue"}
+    assert set(column(browser, "Rows behind the lines", 2)) == {"overdue"}
     paper = printed(browser, tmp_path / "statement.pdf")
     assert "Approved by" in paper.split("\f")[0] and "Filtered: only" in paper
 

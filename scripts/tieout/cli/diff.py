@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
             results.write_results(scratch, out)
         checks = []
         if arguments.html or arguments.xlsx or arguments.markdown or arguments.counts_only:
-            name = " against ".join(side.label for side in plan.sides.values())
+            name = results.name_of(plan.sides)
             checks.append(results.as_check(scratch, name, compared, plan, notes, agrees=found["agrees"]))
         if arguments.html or arguments.xlsx:
             rest = "tieout diff ... --out DIR"

@@ -86,7 +86,7 @@ def _books(arguments: Namespace, out: Folder | None) -> Books:
 
 def _as_check(scratch: Scratch, plan: MatchPlan) -> Check:
     record = scratch.macros.record(scratch.nodes["model.matched"]) | {"batch": plan.as_of()}
-    name = " against ".join(side.label for side in plan.sides.values())
+    name = results.name_of(plan.sides)
     check = Check(name, "match", record["verdict"], record)
     check.warnings = record["warnings"] + [warning.removesuffix(".") for warning in plan.warnings]
     unapplied = "select status, count(distinct coalesce(decision, id)) from decisions where status <> 'applied'"

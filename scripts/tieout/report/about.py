@@ -25,6 +25,9 @@ def _end_of(path: str) -> str:
 
 def describe(warehouse: Warehouse, check: Check, node: Node, labels: Mapping[str, str] | None = None) -> None:
     """`labels` name the sides where there is no project to name them."""
+    if check.kind == "statement":
+        sources = (each for each in warehouse.owner(node).above if each["resource_type"] == "source")
+        check.about = {"Made from": ", ".join(sorted(f"{each['source_name']}.{each['name']}" for each in sources))}
     if check.kind not in ("compare", "match"):
         return
     warehouse.reading(node)

@@ -63,15 +63,16 @@ class Item:
         now, before = self.now, self.before
         if not now.batch or not before:
             return "Its first batch." if now.batch else ""
-        was = f"{before.verdict} in {'an earlier run' if before.batch == now.batch else before.batch}"
+        then = "an earlier run" if before.batch == now.batch else before.batch
         news = f" {counted(self.new_breaks, 'new break')}." if self.new_breaks else ""
         if now.verdict == before.verdict == "differed" and now.discrepancies != before.discrepancies:
-            trend = "Worse" if (now.discrepancies or 0) > (before.discrepancies or 0) else "Better"
-            return f"{trend}: {now.discrepancies:,} need attention, against {before.discrepancies:,} before.{news}"
+            more = (now.discrepancies or 0) - (before.discrepancies or 0)
+            trend, count = ("Worse", "more") if more > 0 else ("Better", "fewer")
+            return f"{trend}: {counted(abs(more), f'{count} row')} to look at than in {then}.{news}"
         if now.verdict == before.verdict:
             return f"The same count as before.{news}" if now.verdict == "differed" else "As before."
         verb = "" if before.verdict in ("broke", "differed") else "was "
-        return f"{'Recovered' if now.verdict == 'balanced' else 'New'}: it {verb}{was}.{news}"
+        return f"{'Recovered' if now.verdict == 'balanced' else 'New'}: it {verb}{before.verdict} in {then}.{news}"
 
 
 def item_of(warehouse: Warehouse, checks: list[Check]) -> Item:

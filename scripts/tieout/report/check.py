@@ -87,9 +87,13 @@ class Check:
     def place(self, side: str) -> str:
         return f"in {self.names[side]}" if self.names else f"on the {side}"
 
+    def in_words(self, term: str) -> str:
+        is_one_sided = term in ("left_only", "right_only")
+        return f"only {self.place(term.removesuffix('_only'))}" if is_one_sided else term.replace("_", " ")
+
     @property
     def title(self) -> str:
-        return self.name if self.record.get("batch_id") is None else f"{self.name}, batch {self.record['batch_id']}"
+        return self.name if self.record.get("batch_id") is None else f"{self.name}, load {self.record['batch_id']}"
 
     @property
     def counts(self) -> dict[str, Any]:

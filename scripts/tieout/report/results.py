@@ -8,6 +8,7 @@ from tieout.base.sql import literal, quoted
 from tieout.planning.models import RESULTS
 from tieout.planning.plan import Plan
 from tieout.planning.side import Side
+from tieout.report.about import side_names
 from tieout.report.check import Check
 from tieout.report.tables import detail
 from tieout.report.verdicts import not_compared
@@ -38,6 +39,10 @@ def add_tables(
 ) -> None:
     node = scratch.nodes[f"model.{compared.identifier}"]
     detail(scratch, check, node, counts_only=counts_only, rest=rest, labels=labels)
+
+
+def name_of(sides: Mapping[str, Side]) -> str:
+    return " against ".join(side_names(labels_of(sides)).values())
 
 
 def labels_of(sides: Mapping[str, Side]) -> dict[str, str]:

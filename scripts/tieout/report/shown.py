@@ -31,7 +31,7 @@ class Shown:
     """A column with no value in any row is left out."""
 
     def __init__(self, warehouse: Warehouse, check: Check, table: Table, share: int) -> None:
-        self._table, self._names = table, check.names
+        self._check, self._table, self._names = check, table, check.names
         records = warehouse.records(f"{table.sql} limit {_MOST_ROWS}")
         is_whole = len(records) == table.total
         self.columns = [
@@ -83,6 +83,6 @@ class Shown:
             return cells.cell(words(value))
         if meaning := isinstance(value, str) and terms.VALUES.get(name, {}).get(value):
             if self._table.style == "causes":
-                return Markup("{}<small>{}</small>").format(words(value), meaning)
+                return Markup("{}<small>{}</small>").format(self._check.in_words(value), meaning)
             self.terms[value] = meaning
         return cells.cell(value)

@@ -29,12 +29,12 @@
     {{ return("U&'" ~ parts | join ~ "'") }}
 {% endmacro %}
 
-{# A bare `timestamp` would round to milliseconds. #}
+{# A bare `timestamp` would round to milliseconds, and Iceberg stores no small integer. #}
 {% macro trino__tieout_type_sql(type) %}
     {{ return({'text': 'varchar', 'float': 'real', 'blob': 'varbinary', 'time': 'time(6)', 'timestamp': 'timestamp(6)',
         'timestamptz': 'timestamp(6) with time zone', 'time_ns': 'time(12)', 'timestamp_ns': 'timestamp(12)',
-        'timestamptz_ns': 'timestamp(12) with time zone', 'timetz_ns': 'time(12) with time zone'}.get(type.name,
-        type.name)) }}
+        'timestamptz_ns': 'timestamp(12) with time zone', 'timetz_ns': 'time(12) with time zone',
+        'tinyint': 'integer', 'smallint': 'integer'}.get(type.name, type.name)) }}
 {% endmacro %}
 
 {% macro trino__tieout_lacks(action, type) %}
@@ -50,7 +50,9 @@
 {% endmacro %}
 
 {% macro trino__tieout_try_cast(text, type) %}
-    {% if type.family == 'timestamp' %}
+    {% if type.name in ('tinyint', 'smallint') %}
+        {{ return(tieout._cast('try_cast(' ~ text ~ ' as ' ~ type.name ~ ')', type)) }}
+    {% elif type.family == 'timestamp' %}
         {% set text = 'replace(' ~ text ~ ", 'T', ' ')" %}
     {% elif type.family == 'uuid' %}
         {% set text = tieout._replace_all(text, '^(.{8})-?(.{4})-?(.{4})-?(.{4})-?', '\\1-\\2-\\3-\\4-') %}
@@ -119,13 +121,13 @@
 
 {# Beside a char, a varchar would lose its trailing spaces. #}
 {% macro trino__tieout_exact(value, type) %}
-    {{ return(tieout._as_text(value, type) if type.family == 'text' else value) }}
+    {{ return(tieout._as_text(value, type) if type.family == 'text'
+        else tieout._cast(value, type) if type.name in ('tinyint', 'smallint') else value) }}
 {% endmacro %}
 
 {# Iceberg stores no char, json or small integer. #}
 {% macro trino__tieout_groupable(value, type) %}
-    {{ return(tieout._as_text(value, type) if type.family in ('text', 'json')
-        else tieout._cast(value, 'integer') if type.name in ('tinyint', 'smallint') else value) }}
+    {{ return(tieout._as_text(value, type) if type.family == 'json' else tieout._exact(value, type)) }}
 {% endmacro %}
 
 {# Here $ would also match before a last line break. #}

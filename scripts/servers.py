@@ -206,7 +206,11 @@ def trino(memory: str = "3g", *, small: bool = True, hive: bool = False) -> Iter
         }
         # A zone far from UTC shows any SQL that depends on the server's.
         java = [f"-Xmx{memory}", "-Duser.timezone=Pacific/Chatham", "-Dfile.encoding=UTF-8"]
-        java += ["-XX:ReservedCodeCacheSize=512m", "-Djdk.attach.allowAttachSelf=true"]
+        java += [
+            "-XX:ReservedCodeCacheSize=512m",
+            "-Djdk.attach.allowAttachSelf=true",
+            "-Djol.skipHotspotSAAttach=true",
+        ]
         if small:
             config |= {"task.concurrency": 1, "query.max-history": 10, "query.min-expire-age": "10s"}
             java += ["-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC", "-Xms1g"]

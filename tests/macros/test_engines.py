@@ -303,7 +303,7 @@ def test_shipped_orders(built):
 
 def test_shipped_circulation(built):
     batches = {
-        row["batch_id"]: (row["received"], row["balanced"]) for row in rows_of(built, "circulation__dispositions")
+        row["batch_id"]: (row["records_in"], row["balanced"]) for row in rows_of(built, "circulation__dispositions")
     }
     assert batches == {"2026-03-30": ("1000", "true"), "2026-03-31": ("48210", "true")}
     assert built.results["circulation__conservation"]["status"] == "pass"

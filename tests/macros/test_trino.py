@@ -136,3 +136,25 @@ def test_every_row_and_verdict_is_as_on_duckdb(built, tmp_path):
 
     assert verdicts(built.tables) == verdicts(expected)
     assert {name for name, _ in verdicts(expected)} == {"odd", "ledger", "bank", "circulation__dispositions"}
+
+
+@pytest.mark.long_on_trino
+def test_more_fields_and_figures_than_a_query_has_stages(trino, tmp_path):
+    project = on_engine(tmp_path, "trino", trino.port)
+    names = [f"n{number}" for number in range(160)]
+    columns = dict.fromkeys(["id", *names], "integer")
+    left = rows(project, "left_text", columns, [["1"] * 161])
+    right = rows(project, "right_text", columns, [["1", "2", *["1"] * 158, "3"]])
+    project.model("wide__compared", call("compare", left, right, key="id", totals=names[:12]))
+    for result in ("summary", "field_diffs"):
+        project.model(f"wide__{result}", call(result, ref("wide__compared")))
+    # A total that is changed after the comparison.
+    project.settings["models"] = {"user": {"wide__summary": {"+post-hook": "update {{ this }} set total_n11 = 5"}}}
+    project.env["TRINO_CATALOG"] = "iceberg"
+    project.tests("wide__summary", conserved=("conservation", {}))
+    project.tests("wide__compared", agreed=("agrees", {}))
+    project.settings["data_tests"] = {"+severity": "warn"}
+    [(results, tables)] = build_in_turn(project, [{}], "_text$|__(compared|summary)$")
+    assert {name: result["message"] for name, result in results.items() if result["status"] == "error"} == {}
+    assert {row["field"]: row["delta"] for row in tables["wide__field_diffs"]} == {"n0": "1", "n159": "2"}
+    assert (results["conserved"]["failures"], results["agreed"]["failures"]) == (2, 2)

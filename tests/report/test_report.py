@@ -70,8 +70,8 @@ def test_the_terminal_has_a_verdict_for_each_and_counts_that_add_up(report):
         ("DIFFERED", "flow"),
         ("DIFFERED", "forced"),
         ("DIFFERED", "paid"),
-        ("DIFFERED", "pay"),
         ("DIFFERED", "wages"),
+        ("DIFFERED", "pay"),
         ("BALANCED", "same"),
     ]
     assert "left 4 = 1 matched + 2 different + 1 left_only\n" in outcome.out

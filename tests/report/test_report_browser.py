@@ -50,7 +50,7 @@ def page(browser, tieout, write, tmp_path):
 @pytest.fixture(scope="module")
 def bad_night(tmp_path_factory):
     folder = copy_checkout(tmp_path_factory.mktemp("night"))
-    run_dbt(folder, "build", "--select", "+weekly_sales__ledger", "--vars", "{tieout_as_of: 2026-03-01}")
+    run_dbt(folder, "build", "--select", "+weekly_sales__ledger+", "--vars", "{tieout_as_of: 2026-03-01}")
     run_dbt(folder, "build", "--vars", "{tieout_bad_night: true}")
     assert main(["report", "--project-dir", str(folder), "--html", str(folder / "r.html")]) == 1
     return (folder / "r.html").as_uri()

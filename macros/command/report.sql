@@ -18,8 +18,8 @@
 
 
 {# A comparison's money at stake: the query `differences`, and the `whole_rows` to append to its field, pattern,
-   _stake, _stake_of, _group and _currency. `groups` names what keeps the stakes apart, and the spec has the `splits` that keep
-   currencies apart. #}
+   _stake, _stake_of, _group and _currency. `groups` names what keeps the stakes apart, and the spec has the `splits`
+   that keep currencies apart. #}
 {% macro _command_stakes(compared) %}
     {% set relation = tieout._relation_of(compared) %}
     {% set spec = tieout._spec_of(relation, compared) %}

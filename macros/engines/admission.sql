@@ -55,19 +55,21 @@
 {% endmacro %}
 
 
-{# What a pass stands for: all of our macros, the engine's expressions, and the macros that those call. #}
+{# What a pass stands for: all of our macros, the engine's expressions, and the macros that those call.
+   Those are found in their text, as the commands load the macros without dbt's notes on them. #}
 {% macro _macros_hash() %}
     {% set expressions, texts = tieout._expressions(), {} %}
     {% set macros = expressions.values() | list %}
-    {% for name, own in tieout.items() if name[1:] not in expressions %}
+    {% for name, own in tieout.items() if name[1:] not in expressions and not name.startswith('test_') %}
         {% do macros.append(own.macro) %}
     {% endfor %}
     {% for macro in macros if macro.unique_id not in texts %}
         {% do texts.update({macro.unique_id: macro.macro_sql.splitlines()}) %}
-        {% for id in macro.depends_on.macros if macro.package_name != 'tieout' %}
-            {% set _, package, name = id.split('.') %}
-            {% do macros.append(context[package][name].macro)
-                if package not in ('tieout', 'dbt') and context[package] is mapping %}
+        {% for package, name in modules.re.findall('(?:(\\w+)\\.)?(\\w+) *\\(', macro.macro_sql)
+            if macro.package_name != 'tieout' and package not in ('tieout', 'dbt') %}
+            {% set holder = context.get(package or macro.package_name) %}
+            {% do macros.append(holder[name].macro) if holder is mapping and name in holder
+                and holder[name].macro is defined %}
         {% endfor %}
     {% endfor %}
     {{ return('md5:' ~ local_md5(tojson([target.type, expressions.values() | map(attribute='unique_id') | list, texts],

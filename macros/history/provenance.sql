@@ -124,7 +124,7 @@
     {% for column in tieout._columns_of(relation) | sort(attribute='name') if modules.re.fullmatch(kept, column.name) %}
         {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
         {% do names.append(column.name | lower) %}
-        {% do cells.append(text) %}
+        {% do cells.append(tieout._exact(text, column.type) if column.type.family == 'text' else text) %}
     {% endfor %}
     {% for start in (1, 16, 31, 46) %}
         {% set number = tieout._cast(tieout._from_hex('substr(row_hash, ' ~ start ~ ', 15)'), tieout._decimal(20, 0)) %}

@@ -87,7 +87,7 @@
     {% set table = groups.sides[0] %}
     {% set record = {'run_number': 1, 'run_id': invocation_id, 'run_at': tieout._run_at(), 'name': 'x', 'model': 'x',
         'kind': 'compare', 'state': 'built', 'batch': '2026-03-31', 'verdict': 'differed',
-        'digest': tieout._digest(tieout._history('cases'))} %}
+        'digest': tieout._digest(groups.sides[1])} %}
     {% do tieout._write(tieout._emptying(table)) %}
     {% do tieout._open_history() %}
     {% do tieout._append('tieout_builds', [record]) %}

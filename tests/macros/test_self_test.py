@@ -189,6 +189,9 @@ def test_a_pass_stands_only_for_what_it_checked(tmp_path):
     assert self_test(project)[0] == "success"
     project.write("macros/other.sql", "{% macro other() %}{% endmacro %}")
     assert build(project)["status"] == "success"
+    warm.run(tmp_path, ["tieout", "report", "--json"], env=project.env | {"PYTHONPATH": str(ROOT / "tests")})
+    reported = json.loads((tmp_path / "target/results_0.json").read_text())
+    assert reported["status"] == 1, reported["err"]
 
     tables = tmp_path / "dbt_packages/tieout/macros/history/tables.sql"
     released = tables.read_text()

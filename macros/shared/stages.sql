@@ -2,8 +2,9 @@
    There, some CTEs become tables, which a post-hook drops. Spark needs that only in a match, where they are marked.
    Trino also runs each copy, and refuses a query of more than 150 stages, so there the CTEs are weighed. #}
 
+{# dbt-trino runs no hook that has `transaction: false`. #}
 {% macro _configure_stages() %}
-    {% do config(post_hook={'sql': '{{ tieout._drop_stages() }}', 'transaction': false}) %}
+    {% do config(post_hook='{{ tieout._drop_stages() }}') %}
 {% endmacro %}
 
 

@@ -132,7 +132,7 @@ def test_every_row_and_verdict_is_as_on_duckdb(built, tmp_path):
 
     def verdicts(tables):
         runs = [run for run in tables["tieout_runs"] if run["name"] != "refused"]
-        return {(run["name"], run["batch_id"]): (run["verdict"], json.loads(run["counts"])) for run in runs}
+        return {(run["name"], run["batch_id"]): (run["verdict"], json.loads(run["counts"] or "{}")) for run in runs}
 
     assert verdicts(built.tables) == verdicts(expected)
     assert {name for name, _ in verdicts(expected)} == {"odd", "ledger", "bank", "circulation__dispositions"}

@@ -118,6 +118,7 @@ def test_from_two_files_to_the_next_month(tieout, march, write, tmp_path):
     tieout(*command)
     assert "Added 1 decision" in tieout("decide", "march", "review.xlsx", *PEOPLE).out
     assert "nothing new" in tieout("decide", "march", "review.xlsx", *PEOPLE).out
+    tieout("sign", "march", *PEOPLE).fails_with("decisions.csv has changed since the match")
 
     assert lines_of(tieout(*command).json) == {
         "bank_balance": Decimal("1502.50"),
@@ -183,6 +184,7 @@ def test_the_unexplained_difference_is_not_plugged(tieout, march):
             "Date,Text,Amount,Currency\n2026-03-03,x,1,EUR\n2026-03-03,x,1,USD\n",
             ["several currencies", "--left-currency"],
         ),
+        ("Date,Text,Amount EUR,Currency\n2026-03-03,x,1,USD\n", ["seems to be in EUR", "--right-currency EUR"]),
         ("Date,Text,Amount\n", ["has no rows"]),
     ],
 )

@@ -125,7 +125,7 @@ def test_every_public_macro_and_argument_is_described():
     sources = "".join(
         path.read_text() for folder in ("macros", "tests/generic") for path in (ROOT / folder).rglob("*.sql")
     )
-    public = {name for name in re.findall(r"{% macro ([a-z]\w*)\(", sources) if "___" not in name}
+    public = {name for name in re.findall(r"{% macro ([a-z]\w*)\(", sources) if "__tieout_" not in name}
     public |= {f"test_{name}" for name in re.findall(r"{% test (\w+)\(", sources)}
     described = [
         macro for path in (ROOT / "macros").rglob("*.yml") for macro in yaml.safe_load(path.read_text())["macros"]

@@ -53,7 +53,8 @@ def run(arguments: Namespace) -> int:
         else:
             match_text.show_month(scratch, plan, check, changes)
             if out and not signature:
-                show(f"Wrote {out.path}. Next: tieout review {out.path} review.xlsx, or tieout sign {out.path}.")
+                review = f"tieout review {out.path} review.xlsx, or " * bool(scratch.rows("from suggestions limit 1"))
+                show(f"Wrote {out.path}. Next: {review}tieout sign {out.path}.")
         if arguments.html or arguments.xlsx:
             rest = "tieout match ... --out DIR"
             results.add_tables(

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from tieout.base.errors import TieoutError
 from tieout.base.sql import literal
 from tieout.macros import Node
@@ -30,7 +32,11 @@ class Folder:
 
     def write(self, scratch: Scratch) -> None:
         write_results(scratch, self.path, RESULTS)
-        scratch.rows(f"copy {Relation('matched')} to {literal((self.path / _MATCHED).resolve())} (format parquet)")
+        how = f"format parquet, kv_metadata {{decisions: {literal(self._decided())}}}"
+        scratch.rows(f"copy {Relation('matched')} to {literal((self.path / _MATCHED).resolve())} ({how})")
+
+    def _decided(self) -> str:
+        return sha256_of(self.decisions) if self.decisions.is_file() else "none"
 
     def load(self, scratch: Scratch, result: str, name: str) -> Relation:
         """One of its tables, as the source `name`."""
@@ -70,6 +76,8 @@ class Folder:
     def sign(self, about: dict[str, Any]) -> None:
         if self.signature():
             raise TieoutError(f"{self.path} is signed already.")
+        if pq.read_metadata(self.path / _MATCHED).metadata[b"decisions"].decode() != self._decided():
+            raise TieoutError(f"{self.decisions} has changed since the match. Run the same `tieout match` again first.")
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         signature = {"format_version": 1, **about, "signed_at": now, "files": self._hashes()}
         (self.path / _SIGNATURE).write_text(json.dumps(signature, indent=2) + "\n", encoding="utf-8")

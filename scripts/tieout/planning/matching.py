@@ -2,7 +2,8 @@
 them.
 """
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -116,6 +117,8 @@ class MatchPlan:
         for flags in (own, shared) if is_code else ():
             flags.pop("currency", None)
         self.roles[name] = roles_of(self._scratch, side, own, shared)
+        if not given and "currency" in self.roles[name]:
+            self._check_currency_fits(name, side, codes)
         # A code for both sides gives way to a column, so that rows in another currency stay apart.
         if is_code and "currency" in self._asked.headers.get(name, {}):
             self.roles[name].pop("currency", None)
@@ -128,6 +131,17 @@ class MatchPlan:
         ):
             raise TieoutError(f"--currency {given} is no column, and no code such as USD.")
         return given.upper() if is_code else None
+
+    def _check_currency_fits(self, name: str, side: Side, codes: Collection[str]) -> None:
+        """A column such as amount_eur is not in the currency of the column beside it."""
+        roles = self.roles[name]
+        for header in roles.get("amount", ()):
+            *start, code = re.findall("[A-Z]+", header.upper()) or [""]
+            if start and code in codes and side.values(roles["currency"][-1]).first(f"upper(text) <> {literal(code)}"):
+                raise TieoutError(
+                    f"{side.label}: '{header}' seems to be in {code}, and '{roles['currency'][-1]}' says otherwise. "
+                    f"Say which holds, with --{name}-currency {code} or the column's name."
+                )
 
     def _check_has_rows(self, side: Side) -> None:
         if not any(part.landed.manifest.rows for part in side.export.parts):

@@ -51,6 +51,8 @@ def rows(project, name, columns, cells, catalog="iceberg"):
 
 def build(project):
     left, right = ({name: types[side] for name, types in ODD.items()} for side in (0, 1))
+    if project.target == "duckdb":
+        left["seen"] = right["seen"] = "timestamptz"
     sides = rows(project, "left_text", left, ODD_LEFT, "memory"), rows(project, "right_text", right, ODD_RIGHT)
     project.model("odd__compared", call("compare", *sides, key="id", totals=["small"]))
     for result in ("summary", "field_diffs", "left_only"):
@@ -127,6 +129,7 @@ def test_a_match_is_built_in_stages_that_are_dropped(built, trino):
 
 def test_every_row_and_verdict_is_as_on_duckdb(built, tmp_path):
     expected = build(on_engine(tmp_path, "duckdb")).tables
+    assert expected.keys() == built.tables.keys()
     for name in expected.keys() - {"tieout_runs", "tieout_status"}:
         assert sorted(map(str, built.tables[name])) == sorted(map(str, expected[name])), name
 

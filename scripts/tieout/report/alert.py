@@ -86,7 +86,7 @@ def item_of(warehouse: Warehouse, checks: list[Check]) -> Item:
         this_batch = _runs(warehouse, first.name, "batch = ? and run_number < ?", [now.batch, number], _RUNS_SEEN)
         item.new_breaks = _new_breaks(warehouse, first) if first.breaks else 0
         # Nobody knows which run was last posted. A batch that broke and was built again has recovered.
-        for before in (*(last_batch or [None]), *this_batch):
+        for before in (next(iter(last_batch), None), *this_batch):
             item.before = before
             if item.change != "unchanged":
                 break

@@ -40,7 +40,7 @@ class Shown:
             if name != KIND and (name in _SIDES or not is_whole or any(record[name] is not None for record in records))
         ]
         self.numbers = [any(cells.is_number(record[name]) for record in records) for name in self.columns]
-        self.title = re.sub("on the (left|right)$", lambda found: check.place(found[1]), table.title)
+        self.title = re.sub("on the (left|right)$", lambda found: check.place(str(found[1])), table.title)
         self.headings = list(map(self._heading, self.columns))
         self.terms = {
             words(name): terms.COLUMNS[name] for name in filter(self._is_ours, self.columns) if name in terms.COLUMNS

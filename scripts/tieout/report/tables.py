@@ -160,10 +160,10 @@ class _Tables:
         if money and "total_by_currency" in self._macros.columns(self._relation):
             self._totals_by_currency()
         if money:
-            unexplained = self._warehouse.records(f"select * from {self._relation} where not balanced")
+            faulty = self._warehouse.records(f"select * from {self._relation} where not balanced")
             name = self._warehouse.meta(self._node).get("total")
-            self.stake = by_currency(stage.get("unexplained_by_currency") for stage in unexplained) or added_up(
-                (name, stage["unexplained_total"]) for stage in unexplained
+            self.stake = by_currency(stage.get("unexplained_by_currency") for stage in faulty) or added_up(
+                (name, stage["unexplained_total"]) for stage in faulty
             )
         if trail := current_result(self._warehouse, self._node, "audit_trail"):
             unexplained = f"select * from {self._warehouse.relation(trail)} where reason = 'unexplained'"

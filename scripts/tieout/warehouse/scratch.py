@@ -69,8 +69,8 @@ class Scratch(DuckWarehouse):
     def build(self, name: str, macro: str, *inputs: Relation, label: str | None = None, **options: Any) -> Relation:
         sql = self.compile(name, macro, *inputs, label=label, **options)
         self.connection.execute(f"create or replace {self._config['materialized']} {Relation(name)} as {sql}")
-        if "post_hook" in self._config:
-            self.macros.run_hook(self._config["post_hook"]["sql"])
+        if hook := self._config.get("post_hook"):
+            self.macros.run_hook(hook if isinstance(hook, str) else hook["sql"])
         return Relation(name)
 
     def store(self, view: Relation) -> None:

@@ -78,7 +78,7 @@ where status <> 'waiting'
     {% endfor %}
     {% set snapshot = tieout._snapshot_before(spec, batch, model.alias) %}
     {% set window = tieout._migration_window(batch, migrations) %}
-    {% do tieout._say(batch.name ~ ': nothing is confirmed during the migration window: ' ~ window) if window %}
+    {% do tieout._say(batch.name ~ ': nothing is confirmed during the migration period: ' ~ window) if window %}
     {{ return(dict(
         rules,
         snapshot=snapshot,

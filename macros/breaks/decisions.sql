@@ -1,4 +1,4 @@
-{# The reason of the migration window that holds this batch; none outside them. Both ends are included. #}
+{# The reason of the migration period that holds this batch; none outside them. Both ends are included. #}
 {% macro _migration_window(batch, seed) %}
     {% set decisions = tieout._decisions('migrations', seed, batch.name, ['starts', 'ends', 'reason']) %}
     {% set reasons = [] %}

@@ -168,7 +168,7 @@ def test_a_table_that_breaks_stops_no_other(tieout, tables, folders, write):
     assert "--allow-empty" in found["empty"]["error"] and "Did you mean 'id'" in found["orders"]["error"]
     lines = tieout("diff", *folders, "--all-tables").out.splitlines()
     assert [line.split()[0] for line in lines[1:7]] == ["broke", "broke", "differs", "differs", "differs", "agrees"]
-    assert lines[-1] == "6 tables: 2 broke, 3 differs, 1 agrees."
+    assert lines[-1] == "6 tables: 2 broke, 3 differ, 1 agrees."
 
 
 def test_two_empty_databases_prove_nothing(tieout, database):
@@ -252,3 +252,10 @@ def test_the_same_as_a_project(tieout, tables, folders, write, tmp_path):
     write("old/Users.csv", "id,name,loaded\n1,Bob,1\n")
     _, results = run_dbt(tmp_path, "test", "--select", "move_users__compared")
     assert [result["status"] for result in results.values()] == ["fail"]
+
+
+def test_key_columns_that_no_table_has_together_are_an_error(tieout, write):
+    for folder in ("old", "new"):
+        write(f"{folder}/a.csv", "one,v\nx,y\n")
+        write(f"{folder}/b.csv", "two,v\nx,y\n")
+    tieout("diff", "old", "new", "--all-tables", "--key", "one", "--key", "two").fails_with("'one'", "together with")

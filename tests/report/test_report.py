@@ -235,7 +235,7 @@ def test_a_page_names_its_sides_and_units_and_lists_both_sides_set_aside(tieout,
     for words in (
         "1 pair differs, 2,400 rows not compared in shop.csv, 2,400 rows not compared in books.csv; 0 pairs agree",
         "At stake: 2,403.00 EUR",
-        "Key id. Rows that share one are set aside.",
+        "Key id (rows with a repeated key are set aside)",
         "3.00 EUR",
         "7 seconds",
         "books.csv duplicate_key",

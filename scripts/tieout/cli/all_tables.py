@@ -55,7 +55,8 @@ def show_tables(tables: Sequence[Compared], noun: str = "table") -> None:
         rows.append([table.status, table.name, *sizes, key, _found(table)])
     show_table([["status", noun, "left", "right", "key", "found"], *rows], [2, 3])
     counts = Counter(table.status for table in tables)
-    tally = ", ".join(f"{counts[status]:,} {status}" for status in many.STATUSES if counts[status])
+    words = {status: status.removesuffix("s") if counts[status] > 1 else status for status in many.STATUSES}
+    tally = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
     show(f"\n{counted(len(tables), noun)}: {tally}.")
 
 

@@ -207,7 +207,7 @@ def _add_watch_flags(command: argparse.ArgumentParser) -> None:
             "SECONDS",
             "the wait before a disagreement is checked again (default: 1, or a shorter delay)",
         ),
-        ("batch_size", _between(1, 50_000, int), 5000, "N", "the most keys in a batch"),
+        ("batch_size", _between(1, 50_000, int), 5000, "N", "the most keys in a round"),
         ("max_queries", _between(0.01, 1000), 10, "N", "the most lookups a second, on each side"),
         ("max_pending", _between(1, 1_000_000, int), 100_000, "N", "the most messages held in memory"),
     ]:

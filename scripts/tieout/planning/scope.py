@@ -58,12 +58,12 @@ class Scope:
             return {name: texts if name in Options.names() else assigned(name, texts) for name, texts in flags.items()}
 
         given: dict[str, Any] = {name: assigned(name, self._flags[name]) for name in _ASSIGNED}
-        given |= {name: [column for text in self._flags[name] if (column := own(name, text))] for name in _LISTS}
+        given |= {name: [column for text in self._flags[name] if (column := own(name, text))] for name in _LISTS[1:]}
         # A table's own key comes before that of all tables, which holds only where all its columns are.
-        keys = [
-            [own("key", text) for text in self._flags["key"] if ("." in text) == dotted] for dotted in (True, False)
-        ]
-        given["key"] = list(filter(None, keys[0])) or (keys[1] if all(keys[1]) else [])
+        bare = [text for text in self._flags["key"] if "." not in text]
+        dotted = [column for text in self._flags["key"] if "." in text and (column := own("key", text))]
+        fitting = [own("key", text) for text in bare] if all(map(known.find, bare)) else []
+        given["key"] = dotted or fitting
         given |= {
             side: replace(each, own=values(each.own), shared=values(each.shared)) for side, each in readings.items()
         }
@@ -71,7 +71,10 @@ class Scope:
 
     def check_all_used(self) -> None:
         for name, target in self._unused:
-            raise TieoutError(f"{flag(name)} names '{target}', which is a column of no table that was compared.")
+            others = " together with the other --key columns" * (name == "key" and len(self._flags["key"]) > 1)
+            raise TieoutError(
+                f"{flag(name)} names '{target}', which is a column of no table that was compared{others}."
+            )
 
 
 def _spread(texts: Sequence[str]) -> list[str]:

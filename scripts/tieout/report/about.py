@@ -53,11 +53,11 @@ def options_in_words(spec: dict[str, Any]) -> dict[str, str]:
         for option, words in (("tolerance", ""), ("relative_tolerance", " of its size"))
         if own.get(option) is not None
     ]
-    repeats = "are paired with each other" if spec["duplicates"] == "pair" else "are set aside"
+    repeats = "are paired up" if spec["duplicates"] == "pair" else "are set aside"
     said = {
-        "Key": f"{names(spec['key'])}. Rows that share one {repeats}."
+        "Key": f"{names(spec['key'])} (rows with a repeated key {repeats})"
         if spec["key"]
-        else "None: whole rows must agree.",
+        else "none, so whole rows must agree",
         "Compared": names(spec["fields"]),
         "Spaces at the ends ignored": names(having("trim")),
         "Letter case ignored": names(having("ignore_case")),

@@ -112,7 +112,7 @@ class Checker:
             self.scratch.connection.execute(f"create or replace table {relation} as {self._sources[side].normalized}")
 
     def _compare(self) -> None:
-        # The SQL holds the time, by which an acceptance lapses and a migration window ends.
+        # The SQL holds the time, by which an acceptance lapses and a migration period ends.
         now = f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M}"
         if self.scratch.variables.get("tieout_as_of") != now:
             self.scratch.variables["tieout_as_of"] = now

@@ -4,7 +4,7 @@
 
 {# dbt-trino runs no hook that has `transaction: false`. #}
 {% macro _configure_stages() %}
-    {% do config(post_hook='{{ tieout._drop_stages() }}') %}
+    {% do config(post_hook={'sql': '{{ tieout._drop_stages() }}', 'transaction': true}) %}
 {% endmacro %}
 
 

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 PASSWORD = "s3cr@t/pw%9"
@@ -219,7 +220,7 @@ def trino(memory: str = "3g", *, small: bool = True, hive: bool = False) -> Iter
             "iceberg.catalog.type": "TESTING_FILE_METASTORE",
             "hive.metastore.catalog.dir": (server.folder / "iceberg").as_uri(),
         }
-        catalogs = {"memory": {"connector.name": "memory"}, "iceberg": iceberg}
+        catalogs: dict[str, Any] = {"memory": {"connector.name": "memory"}, "iceberg": iceberg}
         if hive:
             catalogs["hive"] = {
                 "connector.name": "hive",

@@ -15,10 +15,6 @@ pytest_plugins = ["support.watched_shop"]
 os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "long_on_trino: too long for CI; `make test-trino` runs these")
-
-
 @dataclass
 class Outcome:
     status: int

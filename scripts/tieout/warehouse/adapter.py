@@ -3,7 +3,6 @@ expressions that a project or a package supplies."""
 
 import contextlib
 import datetime
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -19,8 +18,6 @@ from dbt_common.exceptions import DbtBaseException
 from tieout.base.errors import TieoutError
 from tieout.macros import Macros
 from tieout.warehouse.connection import Warehouse
-
-_ROWS_AT_ONCE = 10_000
 
 
 @contextmanager
@@ -112,12 +109,8 @@ class AdapterWarehouse(Warehouse):
         # pyspark gives an instant in this machine's time, with no zone.
         are_local = [self._adapter.type() == "spark" and name.lower() == "timestamp" for name in types]
         with _explained(), self._adapter.connections.exception_handler("fetching"):
-            batches = (
-                iter(lambda: cursor.fetchmany(_ROWS_AT_ONCE), [])
-                if hasattr(cursor, "fetchmany")
-                else [cursor.fetchall()]
-            )
-            for row in itertools.chain.from_iterable(batches):
+            # dbt-trino's fetchmany throws away all rows after its first batch.
+            for row in cursor.fetchall() or ():
                 yield tuple(map(_as_duckdb_gives, row, are_local))
 
 

@@ -34,11 +34,11 @@ def detail(
     """Gives a check what the files show beyond its counts. `rest` says how to get every row, and `labels` name the
     sides, where there is no project."""
     describe(warehouse, check, node, labels)
-    tables = _Tables(warehouse, node, counts_only=counts_only, rest=rest)
+    tables = Tables(warehouse, node, counts_only=counts_only, rest=rest)
     check.tables, check.stake = tables.gather(), tables.stake
 
 
-class _Tables:
+class Tables:
     def __init__(self, warehouse: Warehouse, node: Node, *, counts_only: bool, rest: str | None = None) -> None:
         self._warehouse, self._macros, self._node = warehouse, warehouse.macros, node
         self._counts_only = counts_only

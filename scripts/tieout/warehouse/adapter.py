@@ -83,7 +83,7 @@ class AdapterWarehouse(Warehouse):
 
     def fetch(self, sql: str, parameters: Sequence[Any] = ()) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
         pieces = sql.rsplit("?", len(parameters))
-        literals = [*map(self.macros.literal, parameters), ""]
+        literals = [*(str(each) if isinstance(each, int) else self.macros.literal(each) for each in parameters), ""]
         cursor = self._run("".join(piece + literal for piece, literal in zip(pieces, literals, strict=True)))
         types = self._types(cursor)
         return list(types), self._rows(cursor, list(types.values()))

@@ -11,8 +11,8 @@
 {% macro _copied(rows, count, name) %}{{ return(tieout._dispatch('_copied')(rows, count, name)) }}{% endmacro %}
 
 {% macro default__tieout_copied(rows, count, name) %}
-    {{ return('select *, ' ~ tieout._count_up_to(count) ~ ' as ' ~ name ~ ' from ' ~ rows
-        ~ (' as originals' if rows.startswith('(') else '')) }}
+    {{ return('select\n        ' ~ tieout._list(['*', tieout._count_up_to(count) ~ ' as ' ~ name]) ~ '\n    from '
+        ~ rows ~ (' as originals' if rows.startswith('(') else '')) }}
 {% endmacro %}
 
 

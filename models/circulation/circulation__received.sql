@@ -1,6 +1,6 @@
 -- Two invented nights of a library's loans and returns. `fate` stands in for the loader's rules.
 with digits as (
-    select digit from (values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) as listed (digit)
+    select listed.digit from (values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) as listed (digit)
 ),
 
 numbers as (
@@ -15,7 +15,7 @@ numbers as (
 select
     n as event_id,
     case when n <= 48210 then '2026-03-31' else '2026-03-30' end as batch_id,
-    'patron' || cast(n % 997 as {{ dbt.type_string() }}) || '@example.org' as patron_email,
+    'patron' || cast(n % 997 as {{ dbt.type_string() | lower }}) || '@example.org' as patron_email,
     case
         when n <= 11902 or n > 49000 then 'minor'
         when n between 20001 and 20015 then 'unknown item'

@@ -50,7 +50,7 @@
 ),
 
 {{ tieout._cte(stage, 'expected') }} as (
-    {%- set kept = 'select * from ' ~ tieout._cte(stage, 'ruled') ~ ' where _rule is null' %}
+    {%- set kept = 'select *\n    from ' ~ tieout._cte(stage, 'ruled') ~ '\n    where _rule is null' %}
     {{ tieout._copied('(' ~ kept ~ ')', '_copies', '_nth') if copies else kept }}
 ),
 

@@ -6,10 +6,12 @@
     {%- endif -%}
     {%- do tieout._parent_of_kind(lines, 'statement_lines') -%}
     {%- set position, whole = tieout._identifier('position'), 'over (partition by account, currency)' -%}
-    {%- set layout = [] -%}
+    {%- set layout, place = [], namespace(number=0) -%}
     {%- for section, names in tieout._statement_layout() -%}
         {%- for name in names -%}
-            {%- do layout.append('(' ~ (layout | length + 1) ~ ', ' ~ tieout._literals([section, name]) ~ ')') -%}
+            {#- It shares a position, so that the lines of the first release keep theirs. -#}
+            {%- set place.number = place.number + (name != 'conversions') -%}
+            {%- do layout.append('(' ~ place.number ~ ', ' ~ tieout._literals([section, name]) ~ ')') -%}
         {%- endfor -%}
     {%- endfor -%}
 

@@ -17,6 +17,7 @@ from tieout.sources import databases
 from tieout.sources.landed.names import Names
 from tieout.sources.landed.options import Options
 from tieout.sources.landing.export import Export
+from tieout.sources.places.finder import is_url
 from tieout.warehouse.scratch import Scratch
 
 NUMBERS = ("integer", "decimal", "float")
@@ -56,6 +57,8 @@ class Side:
             if given := self._own_flags[name] or self._flags[name]:
                 given = [",".join(given)] if name == "columns" else given
                 self.source[name] = given if name in ("trailer", "control") and len(given) > 1 else given[-1]
+        if not (is_url(label) or self._own_flags["credentials_env"]):
+            self.source.pop("credentials_env", None)
         if "url_env" in self.source:
             del self.source["path"]
             if "query" not in self.source:

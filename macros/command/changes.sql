@@ -1,19 +1,17 @@
 {# Two relations of another engine are compared on DuckDB, but rows that need no second look stay where they are.
-   This is a query for the others: their side, and then the texts of the left's columns and of the right's. `sides` are
-   from _command_texts. A row stays if the other side has as many that are the same in each shared column which is not
-   `ignored`, and if each of the `keys` is whole and pairs it with that one alone. #}
-{% macro _command_unsettled(sides, ignored, keys) %}
+   This is a query for the others: whether each is on the left, and the texts of its columns. `sides` are from
+   _command_texts, `shared` has the right's name for each left column that is compared, and `keys` are lists of those.
+   A row stays if the other side has as many that are the same in each of them, and if each key is whole and pairs it
+   with one row alone. #}
+{% macro _command_unsettled(sides, shared, keys) %}
     {%- set alike, places, selects = [], {}, [] -%}
-    {%- set right_names = dict(zip(sides.right.types | map('lower'), sides.right.types)) -%}
     {%- set state = namespace(are_alike=true) -%}
-    {%- for name, type in sides.left.types.items()
-        if name | lower in right_names and name | lower not in ignored | map('lower') -%}
-        {%- set other = right_names[name | lower] -%}
-        {%- set other_type = sides.right.types[other] -%}
+    {%- for name, other in shared.items() -%}
+        {%- set type, other_type = sides.left.types[name], sides.right.types[other] -%}
         {#- Between other types, equal texts need not be equal values. -#}
         {%- set state.are_alike = state.are_alike and (type.name == other_type.name
             or [type.family, other_type.family] | reject('in', ('integer', 'decimal')) | list == []) -%}
-        {%- do places.update({name | lower: 'shared_' ~ loop.index}) -%}
+        {%- do places.update({name: 'shared_' ~ loop.index}) -%}
         {%- do alike.append({'left': sides.left.texts[name], 'right': sides.right.texts[other]}) -%}
     {%- endfor -%}
     {%- set width = [sides.left.texts | length, sides.right.texts | length] | max -%}
@@ -28,10 +26,10 @@
     {%- endfor -%}
     {%- set stays = ['sum(side) over (partition by ' ~ places.values() | join(', ') ~ ') = 0'
         if alike and state.are_alike else 'false'] -%}
-    {%- for key in keys if not key | map('lower') | reject('in', places) | list -%}
+    {%- for key in keys -%}
         {%- set columns = [] -%}
         {%- for name in key -%}
-            {%- do columns.append(places[name | lower]) -%}
+            {%- do columns.append(places[name]) -%}
         {%- endfor -%}
         {%- do stays.extend(['count(*) over (partition by ' ~ columns | join(', ') ~ ') = 2']
             + tieout._each('@ is not null', columns)) -%}

@@ -29,7 +29,7 @@ def build(project: Path, pair: Pair, folder: Path) -> Run:
         output |= {"host": "127.0.0.1", "port": server.port, "database": "iceberg"}
         profile = {project.name: {"target": "trino", "outputs": {"trino": output}}}
         (project / "profiles.yml").write_text(yaml.safe_dump(profile))
-        cursor = connect("127.0.0.1", server.port, "tieout").cursor()  # type: ignore[no-untyped-call]
+        cursor = connect("127.0.0.1", server.port, "tieout").cursor()
 
         def rows(query: str) -> Any:
             return cursor.execute(query).fetchall()

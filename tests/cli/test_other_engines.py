@@ -161,7 +161,9 @@ def test_changes(tieout, postgres, tmp_path, monkeypatch):
     rows = "select n as id, n * 1.5 as amount, array[n] as tags, now() as at from generate_series(1, 1000) as n"
     project.model("payments", f"{{{{ config(materialized='table', unique_key='id') }}}} {rows}")
     project.model("kinds", "select amount > 10 as is_large from {{ ref('payments') }}")
+    project.model("renamed", "select id, 1 as order_total from {{ ref('payments') }} where id = 2")
     project.dbt("build", "--target", "prod")
+    project.model("renamed", "select id, 2 as ordertotal from {{ ref('payments') }} where id = 2")
     shutil.copytree(tmp_path / "target", tmp_path / "state")
     changed = rows.replace("n * 1.5", "case n when 1 then 15 else n * 1.5 end").replace("1000", "999")
     twice = "union all select 5, 7.5, array[5], now()"
@@ -176,5 +178,6 @@ def test_changes(tieout, postgres, tmp_path, monkeypatch):
             {"matched": 998, "different": 1, "right_only": 1},
             {"amount": 1},
         ),
+        "renamed": ({"left_only": 1}, {"right_only": 1}, {}),
         "kinds": ({"matched": 1000}, {"matched": 1000}, {}),
     }

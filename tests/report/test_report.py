@@ -244,6 +244,15 @@ def test_a_page_names_its_sides_and_units_and_lists_both_sides_set_aside(tieout,
         assert words in page
 
 
+def test_columns_may_be_named_like_the_reports_own(tieout, write, tmp_path):
+    sides = [write(name, f"Unit,line,in,rows\na,7,x,{rows}\n") for name, rows in (("a.csv", 1), ("b.csv", 3))]
+    types = ("--type", "line=bigint", "--type", "rows=integer")
+    how = ("--key", "Unit", "--by", "line,in", "--total", "rows", *types, "--html", "r.html", "--xlsx", "r.xlsx")
+    assert tieout("diff", *sides, *how).status == 1
+    totals = next(sheet for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx") if "Totals" in sheet.title)
+    assert list(totals.values)[1][-4:] == (1, 1, 1, 3)
+
+
 def test_diff_reports_its_own_verdict(tieout, write):
     same, empty = write("a.csv", "id\n1\n"), write("e.csv", "id\n")
     assert "| ✓ balanced |" in tieout("diff", same, same, "--markdown").out

@@ -113,6 +113,33 @@ def test_all_tables_takes_a_zip_file_as_a_folder(tieout, write):
     }
 
 
+def test_all_tables_passes_over_no_part_of_a_table(tieout, write):
+    for table in ("zipped", "unfinished", "unknown"):
+        write(f"old/{table}/1.csv", ONE)
+        write(f"new/{table}/1.csv", ONE)
+    write("old/zipped/2.zip", zipped({"2.csv": TWO}))
+    write("old/unfinished/2.csv.part", TWO)
+    write("old/unknown/2.dat", TWO)
+    tables = tieout("diff", "old", "new", "--all-tables", "--json").parsed["tables"]
+    assert {name: table["status"] for name, table in tables.items()} == {
+        "zipped": "differs",
+        "unfinished": "broke",
+        "unknown": "broke",
+    }
+
+
+def test_a_glob_takes_a_zip_file_for_a_folder_but_enters_it_only_by_name(tieout, write, tmp_path):
+    write("in/jan.zip", zipped({"1.csv": ONE}))
+    write("in/feb/2.csv", TWO)
+    assert names_read(tieout, "in/*") == ["in/feb/2.csv", "in/jan.zip/1.csv"]
+    assert names_read(tieout, "in/*/*.csv") == ["in/feb/2.csv"]
+    assert names_read(tieout, "in/*.zip/*.csv") == ["in/jan.zip/1.csv"]
+    write("in/feb/?.csv", ONE)
+    assert names_read(tieout, "in/feb/?.csv") == ["in/feb/?.csv"]
+    (tmp_path / "in/feb/3.csv").symlink_to("gone.csv")
+    tieout("read", "in/feb").fails_with("3.csv is a link to nothing")
+
+
 def test_a_path_names_the_batch():
     options = Options.parse({"path": "{as_of:%Y/%m}/{as_of}_{as_of-1:%d}_{as_of+1}.csv", "control_file": "{as_of:%H}"})
     dated = options.dated("2026-03-01 06:00:00")

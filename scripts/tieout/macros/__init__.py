@@ -59,8 +59,8 @@ class Macros:
     def texts(self, relation: object) -> Data:
         return self._data("_command_texts", relation)
 
-    def unsettled(self, sides: Data, ignored: Sequence[str], keys: Sequence[Sequence[str]]) -> str:
-        return self._text("_command_unsettled", sides, ignored, keys)
+    def unsettled(self, sides: Data, shared: dict[str, str], keys: Sequence[Sequence[str]]) -> str:
+        return self._text("_command_unsettled", sides, shared, keys)
 
     def reconciling(self, matched: Node) -> Data:
         return self._data("_command_reconciling", matched)

@@ -142,10 +142,15 @@ def _exports_in(folder: Folder, options: Options) -> list[Listed]:
         if is_archive(name) or (isinstance(node, Folder) and LOG in node.children()):
             found.append((name[:-4] if is_archive(name) else name, whole))
         elif isinstance(node, Folder):
-            kinds = {suffix_of(part) for part in walk.descendants([node], walk.is_data) if isinstance(part, File)}
-            suffixes = sorted(filter(None, kinds))
-            found += [(name, f"{glob.escape(whole)}/**/[!._]*{each}" if len(kinds) > 1 else whole) for each in suffixes]
-            unread += [name] * (not suffixes)
+            parts = [part for part in walk.descendants([node], walk.is_data) if isinstance(part, File)]
+            kinds = {suffix_of(part) or ".zip" * is_archive(part.name) for part in parts}
+            # Several known formats are several tables. Anything else is for the folder's reader to read or refuse.
+            if len(kinds) > 1 and not kinds & {"", ".zip"}:
+                found += [(name, f"{glob.escape(whole)}/**/[!._]*{each}") for each in sorted(kinds)]
+            elif any(kinds):
+                found.append((name, whole))
+            else:
+                unread.append(name)
         elif (suffix := suffix_of(node)) is None:
             unread.append(name)
         else:

@@ -16,6 +16,7 @@ from tieout.planning.catalog import TablePair
 from tieout.planning.options import SIDES, Reading
 from tieout.planning.scope import Scope
 from tieout.sources.databases import duckdb_file
+from tieout.sources.landed import names
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.options import Options
 from tieout.warehouse.connection import Warehouse
@@ -31,7 +32,13 @@ def land(warehouse: Warehouse, scope: Scope, nodes: Sequence[Node], pair: TableP
         if not side["types"]:
             raise TieoutError(f"{side['relation']} does not exist. Build it first.")
     asked = scope.narrowed(pair.name, {}, [name for side in sides.values() for name in side["types"]])
-    query = warehouse.macros.unsettled(sides, asked.ignore, [asked.key] if asked.key else pair.keys)
+    # Names are paired as the comparison will pair them.
+    partners = names.pair(*(list(side["types"]) for side in sides.values()))
+    known = names.Names(partners)
+    ignored = set(map(known.find, asked.ignore))
+    shared = {name: other for name, other in partners.items() if name not in ignored}
+    keys = [[known.find(name) or name for name in key] for key in ([asked.key] if asked.key else pair.keys)]
+    query = warehouse.macros.unsettled(sides, shared, [key for key in keys if shared.keys() >= set(key)])
     path = scratch.folder / "unsettled.duckdb"
     path.unlink(missing_ok=True)
     with duckdb.connect(path, config={"autoinstall_known_extensions": False}) as connection:
@@ -50,8 +57,8 @@ def land(warehouse: Warehouse, scope: Scope, nodes: Sequence[Node], pair: TableP
     (pair.settled,) = settled
 
 
-def _keep(connection: duckdb.DuckDBPyConnection, names: list[str], rows: Any) -> None:
-    schema = pa.schema([("is_left", pa.bool_()), *((name.lower(), pa.string()) for name in names[1:])])
+def _keep(connection: duckdb.DuckDBPyConnection, columns: list[str], rows: Any) -> None:
+    schema = pa.schema([("is_left", pa.bool_()), *((name.lower(), pa.string()) for name in columns[1:])])
     connection.from_arrow(schema.empty_table()).create("texts")
     while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
         connection.from_arrow(pa.table(list(map(list, zip(*batch, strict=True))), schema=schema)).insert_into("texts")

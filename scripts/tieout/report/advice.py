@@ -10,6 +10,7 @@ import duckdb
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
+from tieout.base.terminal import counted
 from tieout.planning.models import build_compared, build_sides
 from tieout.planning.options import SIDES, Comparison, flag
 from tieout.planning.plan import Plan
@@ -31,7 +32,7 @@ def advice_for(scratch: Scratch, asked: Comparison, plan: Plan, found: dict[str,
     flags = {each: None for each in flags if not _is_given(asked, each)}
     if not flags:
         return None
-    written = shlex.join(word for name, value in flags for word in (flag(name), value))
+    written = " ".join(f"{flag(name)}{'=' if value[0] == '-' else ' '}{shlex.quote(value)}" for name, value in flags)
     if rows > MOST_ROWS:
         return Advice(written, "may settle some of this. On so many rows, that was not tried.")
     for name, value in flags:
@@ -56,7 +57,7 @@ def advice_for(scratch: Scratch, asked: Comparison, plan: Plan, found: dict[str,
         )
     return Advice(
         written,
-        f"makes {after - before:,} more rows agree, and leaves {left:,} on the left and {right:,} on the right.",
+        f"makes {counted(after - before, 'more row')} agree, and leaves {left:,} on the left and {right:,} on the right.",
     )
 
 

@@ -33,6 +33,8 @@ class Shown:
     def __init__(self, warehouse: Warehouse, check: Check, table: Table, share: int) -> None:
         self._check, self._table, self._names = check, table, check.names
         records = warehouse.records(f"{table.sql} limit {_MOST_ROWS}")
+        names = list(records[0])
+        self._unit = names[names.index("delta") + 1] if table.style == "differences" else None
         is_whole = len(records) == table.total
         self.columns = [
             name
@@ -55,7 +57,7 @@ class Shown:
 
     def _is_ours(self, name: str) -> bool:
         if self._table.style == "differences":
-            return name in ("field", "delta", "unit", "pattern", *_SIDES)
+            return name in ("field", "delta", self._unit, "pattern", *_SIDES)
         return self._table.style not in _OF_USERS or name.startswith("_")
 
     def _heading(self, name: str) -> str:
@@ -73,13 +75,18 @@ class Shown:
         if value is None:
             # NULL is worth showing only where it is a user's value.
             return Markup()
-        if name in ("side", "_side"):
+        if name in ("side", "_side") and isinstance(value, str):
             return cells.cell(self._names.get(value, value))
-        if name == "field" and (found := re.fullmatch(r"\((left|right) row\)", value)) and self._names:
+        if (
+            name == "field"
+            and self._table.style == "causes"
+            and (found := re.fullmatch(r"\((left|right) row\)", value))
+            and self._names
+        ):
             return cells.cell(f"(row of {self._names[found[1]]})")
-        if name == "delta" and record["unit"] in ("seconds", "days"):
+        if name == "delta" and self._table.style == "differences" and record[str(self._unit)] in ("seconds", "days"):
             return cells.cell(value.normalize() + 0)
-        if name == "line":
+        if name == "line" and self._table.accounts is not None and isinstance(value, str):
             return cells.cell(words(value))
         if meaning := isinstance(value, str) and terms.VALUES.get(name, {}).get(value):
             if self._table.style == "causes":

@@ -99,7 +99,8 @@ class Tables:
         items, groups = ["field", "pattern", f"count(*) as {quoted('rows')}"], "field, pattern"
         order: list[str | Down] = [Down(_FIRST), "field", "pattern"]
         if is_staked := bool(stakes["spec"]["totals"]) and not self._counts_only:
-            items += [f"_group as {quoted(', '.join(stakes['groups']))}"] if stakes["groups"] else []
+            split = unused_name(", ".join(stakes["groups"]), ("field", "pattern", "rows", "at stake", "in"))
+            items += [f"_group as {quoted(split)}"] if stakes["groups"] else []
             items += [f"sum(_stake) as {quoted('at stake')}", f"_stake_of as {quoted('in')}"]
             groups += ", _group, _stake_of"
             order.insert(1, Down("at stake"))
@@ -122,7 +123,8 @@ class Tables:
 
     def _totals(self, spec: dict[str, Any]) -> None:
         quoted = self._macros.quoted
-        measures = {"rows": "row_count", **{column["name"]: f"total_{column['name']}" for column in spec["totals"]}}
+        totals = {column["name"]: f"total_{column['name']}" for column in spec["totals"]}
+        measures = {unused_name("rows", totals): "row_count", **totals}
         groups = ", ".join(["outcome", "reason", *(quoted(column["name"]) for column in spec["by"] + spec["splits"])])
         sums = [
             f"sum(case when side = '{side}' then {quoted(column)} end) as {quoted(f'{side} {name}')}"
@@ -130,8 +132,8 @@ class Tables:
             for side in ("left", "right")
         ]
         sorts = f"outcome in ('matched', 'dropped', 'not_checked') as {_FIRST}, sum(row_count) as {_SECOND}"
-        totals = f"select {groups}, {', '.join(sums)}, {sorts} from ({self._result('summary')}) as summary"
-        self._values("Totals", f"{totals} group by {groups}", order=[_FIRST, Down(_SECOND)])
+        query = f"select {groups}, {', '.join(sums)}, {sorts} from ({self._result('summary')}) as summary"
+        self._values("Totals", f"{query} group by {groups}", order=[_FIRST, Down(_SECOND)])
 
     def _breaks(self) -> None:
         if node := None if self._rest else current_result(self._warehouse, self._node, "breaks"):

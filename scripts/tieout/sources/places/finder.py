@@ -11,6 +11,7 @@ from tieout.base.errors import TieoutError
 from tieout.sources.landed.options import Options
 from tieout.sources.landed.store import Store
 from tieout.sources.places import walk
+from tieout.sources.places.archives import is_archive
 from tieout.sources.places.delta import DeltaTable
 from tieout.sources.places.nodes import Copies, File, Folder, LocalFile, LocalFolder, Node
 from tieout.sources.places.remote import Host
@@ -48,7 +49,8 @@ class Finder:
         """As they are now. Nothing is fetched, unless it says what the files are."""
         pattern, nodes = str(options.path), self.nodes(options)
         # Beside files, the folders that a glob matches are no part of the export.
-        tables = [node for node in nodes if isinstance(node, File)] or (() if pattern.endswith("**") else nodes)
+        is_plain = pattern.endswith("**") or any(isinstance(node, File) and not is_archive(node.name) for node in nodes)
+        tables = [node for node in nodes if isinstance(node, File) or not is_plain]
         files: list[File] = []
         for node in tables:
             if folder := walk.as_folder(node, self._copies):
@@ -75,7 +77,11 @@ class Finder:
             root, parts = LocalFolder(anchor, self._project / anchor, self._copies), path[len(anchor) :].split("/")
         parts = [part for part in parts if part]
         # A name such as "orders [1].csv" is no glob.
-        plain = "[" in pattern and "*" not in pattern and walk.match(root, [*map(glob.escape, parts)], self._copies)
+        plain = (
+            ("[" in pattern or "?" in pattern)
+            and "*" not in pattern
+            and walk.match(root, [*map(glob.escape, parts)], self._copies)
+        )
         return plain or walk.match(root, parts, self._copies)
 
     def folder(self, options: Options) -> Folder | None:

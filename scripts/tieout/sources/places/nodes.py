@@ -5,7 +5,7 @@ import re
 import threading
 import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -19,6 +19,8 @@ CHANGED = "it changed while it was read. Build again once the export is complete
 class Folder(ABC):
     name: str
     """As the user would write it, with a last slash unless it is the project's folder."""
+    unreachable: Sequence[str] = ()
+    """The names that `children` left out."""
 
     @abstractmethod
     def children(self) -> dict[str, "Node"]: ...
@@ -107,7 +109,9 @@ class LocalFolder(Folder):
 
     def children(self) -> dict[str, Node]:
         names = os.listdir(self.path) if self.path.is_dir() else ()
-        return {name: child for name in names if (child := self.child(name))}
+        found = {name: child for name in names if (child := self.child(name))}
+        self.unreachable = [name for name in names if name not in found]
+        return found
 
     def child(self, name: str) -> Node | None:
         path = self.path / name

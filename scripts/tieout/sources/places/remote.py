@@ -105,6 +105,7 @@ class RemoteFolder(Folder):
                 if folder == posixpath.normpath(self._path):
                     nodes[name] = self.child(name) if info["type"] == "link" else self._node(name, info)
             self._listed = {name: node for name, node in nodes.items() if node}
+            self.unreachable = [name for name, node in nodes.items() if not node]
         return self._listed
 
     def child(self, name: str) -> Node | None:

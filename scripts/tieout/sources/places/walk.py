@@ -56,10 +56,12 @@ def is_data(name: str) -> bool:
 
 
 def match(root: Folder, parts: Sequence[str], copies: Copies) -> list[Node]:
-    """As Python's glob does, but a zip file can be entered, and a folder that cannot be listed is an error."""
+    """As Python's glob does, but a part that ends in .zip enters that file, and a folder that cannot be listed is an error."""
     nodes: Sequence[Node | None] = [root]
     for position, part in enumerate(parts, 1):
-        folders = [folder for node in nodes if node and (folder := as_folder(node, copies))]
+        may_enter = position > 1 and is_archive(parts[position - 2])
+        steps = (node for node in nodes if node and (may_enter or isinstance(node, Folder)))
+        folders = [folder for node in steps if (folder := as_folder(node, copies))]
         if part == "**":
             nodes = [*folders, *descendants(folders, lambda name: not name.startswith("."))]
             nodes = [node for node in nodes if isinstance(node, Folder) or position == len(parts)]
@@ -145,6 +147,8 @@ def table_in(folder: Folder, options: Options, copies: Copies) -> list[File]:
 
 def _check_is_plain(folder: Folder) -> None:
     names = folder.children()
+    for name in filter(is_data, folder.unreachable):
+        raise TieoutError(f"{folder.name}{name} is a link to nothing, or no plain file. Mend it, or remove it.")
     if "_temporary" in names:
         raise unfinished(f"{folder.name}_temporary")
     if LOG in names:

@@ -56,7 +56,7 @@ def is_data(name: str) -> bool:
 
 
 def match(root: Folder, parts: Sequence[str], copies: Copies) -> list[Node]:
-    """As Python's glob does, but a part that ends in .zip enters that file, and a folder that cannot be listed is an error."""
+    """As Python's glob, but a part that ends in .zip enters it, and a folder that cannot be listed is an error."""
     nodes: Sequence[Node | None] = [root]
     for position, part in enumerate(parts, 1):
         may_enter = position > 1 and is_archive(parts[position - 2])

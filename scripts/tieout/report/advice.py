@@ -55,10 +55,8 @@ def advice_for(scratch: Scratch, asked: Comparison, plan: Plan, found: dict[str,
             f"makes {'the one row' if after == 1 else f'all {after:,} rows'} agree"
             + (", in the shared columns." if "schema" in counts else "."),
         )
-    return Advice(
-        written,
-        f"makes {counted(after - before, 'more row')} agree, and leaves {left:,} on the left and {right:,} on the right.",
-    )
+    gain = counted(after - before, "more row")
+    return Advice(written, f"makes {gain} agree, and leaves {left:,} on the left and {right:,} on the right.")
 
 
 def _is_given(asked: Comparison, wanted: Flag) -> bool:

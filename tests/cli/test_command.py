@@ -27,6 +27,8 @@ def test_diff_prints_counts_causes_and_examples(tieout, write):
     assert [" ".join(line.split()) for line in result.out.splitlines() if line] == [
         "left a.csv 3 rows",
         "right b.csv 3 rows",
+        "key: id (rows with a repeated key are set aside)",
+        "letter case ignored: note",
         "outcome left right left amount right amount",
         "matched 1 1 10.00 10.00",
         "different 1 1 -5.00 5.00",
@@ -36,6 +38,7 @@ def test_diff_prints_counts_causes_and_examples(tieout, write):
         "amount sign 1 2: '-5.00' -> '5.00'",
         "left_only: 3",
         "right_only: 4",
+        "sign: The same amount, with the other sign.",
         "The sides differ.",
     ]
 

@@ -218,7 +218,7 @@ def test_diff_keeps_currencies_apart(tieout, write):
     sides = write("a.csv", "id,v\n1,$1\n2,EUR 2\n3,$4\n"), write("b.csv", "id,v\n1,$1\n2,€2\n3,€4\n")
     flags = ("--key", "id", "--type", "v=integer", "--total", "v")
     result = tieout("diff", *sides, *flags, "--html", "r.html")
-    assert [" ".join(line.split()) for line in result.out.splitlines() if line][2:] == [
+    assert [" ".join(line.split()) for line in result.out.splitlines() if line][3:] == [
         "outcome currency left right left v right v",
         "matched $ 1 1 1 1",
         "matched EUR 1 1 2 2",
@@ -226,6 +226,7 @@ def test_diff_keeps_currencies_apart(tieout, write):
         "failed_check (unlike currencies) EUR 1 4",
         "unlike currencies: 3, on the left: [currency of v: $]",
         "unlike currencies: 3, on the right: [currency of v: EUR]",
+        "failed_check: Agrees with its partner, but the pair breaks a row rule, or their currencies are unlike.",
         "The sides differ.",
     ]
     assert ">currency<" in Path("r.html").read_text()

@@ -16,7 +16,7 @@ def undescribed(project):
         found += [node["name"]] * (not node["description"])
     found += [source["name"] for source in manifest["sources"].values() if not source["description"]]
     for macro in manifest["macros"].values():
-        if macro["package_name"] == "tieout" and not re.match(r"_|\w+___", macro["name"]):
+        if macro["package_name"] == "tieout" and not re.match(r"_|\w+__tieout_", macro["name"]):
             found += [macro["name"]] * (
                 not macro["description"] or not all(each["description"] for each in macro["arguments"])
             )

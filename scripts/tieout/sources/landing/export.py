@@ -61,6 +61,8 @@ class Part:
 class Export:
     parts: list[Part]
     warnings: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """What its files hold and no reader took, each with its cure and no value. No check passes over these."""
 
     def __post_init__(self) -> None:
         self._gather()
@@ -135,6 +137,7 @@ class Export:
             "is_settlement": self.parts[0].statements is not None,
             "statements": [statement for part in self.parts for statement in part.statements or ()],
             "warnings": self.warnings,
+            "unread": self.unread,
         }
 
     def _cells(self, index: int, types: dict[str, str]) -> dict[str, Any]:

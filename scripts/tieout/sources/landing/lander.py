@@ -41,7 +41,7 @@ class Lander:
         if databases.reads(options):
             return Export([self.land_table(options)])
         parts: dict[tuple[Any, ...], Part] = {}
-        warnings = []
+        warnings, unread = [], []
         versions: dict[str, tuple[str, str]] = {}
         for file in self.finder.files(options):
             name, partition = file.name, partition_of(file.name, str(options.path))
@@ -56,9 +56,9 @@ class Lander:
                 warnings.append(
                     f"{name}: column '{column}' is not written as its folder's name has it. The file's values are read."
                 )
-            if unread := part.landed.manifest.shape.get("unread_sheets"):
-                warnings.append(
-                    f"{name}: these sheets are not read: {', '.join(unread)}. "
+            if sheets := part.landed.manifest.shape.get("unread_sheets"):
+                unread.append(
+                    f"{name}: these sheets are not read: {', '.join(sheets)}. "
                     "Name the one to read with sheet (--sheet)."
                 )
             if first is part and (settlement := part.landed.manifest.settlement):
@@ -70,7 +70,7 @@ class Lander:
                             f"{name}: its {batch} has other rows than that in {other}. Keep only the right file."
                         )
             hints = hints or part.landed.manifest.names
-        return Export(list(parts.values()), warnings)
+        return Export(list(parts.values()), warnings, unread)
 
     def hashes(self, options: Options) -> dict[str, str]:
         """Those of the source's files that can be opened."""

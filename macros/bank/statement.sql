@@ -186,13 +186,8 @@ reconciling as (
 {% endmacro %}
 
 
-{# The test `balances`. #}
-{% macro _unexplained_lines(statement) -%}
-select currency, line, amount from {{ statement }}
-where line = 'unexplained' and not balances
-
-union all
-
-select null as currency, 'the statement is empty' as line, null as amount from {{ statement }}
-having count(*) = 0
-{%- endmacro %}
+{% macro _statement_findings(statement) %}
+    {% set ties = run_query('select balances from ' ~ statement ~ " where line = 'unexplained'").rows | map('first')
+        | list %}
+    {{ return(tieout._finding('untied', not ties or ties | reject | list, 'the statement does not tie')) }}
+{% endmacro %}

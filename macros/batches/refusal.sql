@@ -137,3 +137,8 @@
         ~ ('. Correct it' if batch.get('is_ahead') else '. Export it again')
         ~ " or, if it is right, give compare override={'" ~ batch.as_of ~ "': 'THE REASON'}.") }}
 {% endmacro %}
+
+
+{% macro _say_refusal(batch, refusals) %}
+    {% do tieout._say(batch.name ~ ': ' ~ tieout._refusal_note(dict(batch, refusals=refusals))) %}
+{% endmacro %}

@@ -1,5 +1,5 @@
-{# Count parity, conservation, no differences and not refused, in one test. With `other`, the test is a check itself:
-   it stores a compared table, which the run log and the report read as they do a model's. #}
+{# Passes if the check is balanced and conserved, but for the rows that it allows. With `other`, the test is a check
+   itself: it stores a compared table, which the run log and the report read as they do a model's. #}
 {% macro _agrees(tested, other, max_rows, max_percent, arguments) %}
     {% set options = tieout._plain(arguments) %}
     {% set column = options.pop('column_name', none) %}
@@ -11,67 +11,78 @@
         {% do tieout._fail('agrees takes no `where`, which would filter one side only. Filter both in models, '
             ~ 'or use window.') %}
     {% endif %}
-    {% set check = graph.nodes.get(model.attached_node) if other is none
-        else tieout._checks()[tieout._name_of(model)] %}
-    {% if tieout._meta_of(check).get('kind') != 'compare' %}
+    {% set check = tieout._tested_check() if other is not none else graph.nodes.get(model.attached_node) %}
+    {% set kind = tieout._meta_of(check).get('kind') %}
+    {% if kind not in ('compare', 'all_tables') %}
         {% do tieout._fail("agrees needs compare_model, such as source('legacy', 'orders'), unless it is on a model "
             ~ 'made by tieout.compare.') %}
     {% elif other is none and options %}
         {% do tieout._fail('on a compare model, agrees takes only max_rows and max_percent. Give '
             ~ options | join(' and ') ~ ' to compare in ' ~ check.name ~ ', if that is what it takes.') %}
+    {% elif tieout._is_rehearsal() %}
+        {% do tieout._say(model.name ~ ' is passed over, as this build does not have all rows.') %}
+        {{ return(tieout._failing_rows([])) }}
+    {% elif not tieout._is_testing() and (other is not none or kind == 'all_tables') %}
+        {{ return(tieout._not_built()) }}
+    {% elif kind == 'all_tables' %}
+        {{ return(tieout._failing_rows(tieout._results_of(check)[0].findings)) }}
     {% endif %}
-    {% set compared, is_testing = tieout._relation_of(check), flags.WHICH in ('build', 'test', 'retry') %}
-    {% if other is not none %}
-        {% if not is_testing %}
-            {{ return(tieout._not_built()) }}
-        {% endif %}
-        {% set sql = tieout._comparison(options, tested, other) %}
-        {% do tieout._write('drop table if exists ' ~ compared) %}
-        {% do tieout._write('create table ' ~ compared ~ ' as ' ~ sql) %}
-    {% endif %}
+    {% set compared = tieout._relation_of(check) %}
+    {% do tieout._store_comparison(compared, options, tested, other) if other is not none %}
     {% set spec = tieout._spec_of(compared, check) %}
     {% if spec is none %}
         {{ return(tieout._not_built()) }}
     {% endif %}
     {% set spec = dict(spec, compared=compared, compared_node=check) %}
-    {% set verdict = tieout._agreement(spec, max_rows, max_percent) if is_testing
-        else {'differs': true, 'findings': []} %}
-    {{ return(tieout._disagreements(spec, verdict)) }}
+    {{ return(tieout._disagreements(spec, tieout._agreement(spec, max_rows, max_percent) if tieout._is_testing()
+        else {'differs': true, 'findings': []})) }}
 {% endmacro %}
 
 
-{# Whether the rows `differs` beyond what is allowed, and the `findings` that concern no one row. The four tests' own
-   queries are run here, so that the run log can tell which of them failed. #}
+{% macro _store_comparison(compared, options, left, right) %}
+    {% if not (tieout._may_log() and tieout._may_write(compared)) %}
+        {% do tieout._fail('agrees keeps its rows in ' ~ compared.render() ~ ' and its verdict in '
+            ~ tieout._history('tieout_runs').render() ~ ', and this role may not write both. '
+            ~ "Use one that may, or set the test's `schema`.") %}
+    {% endif %}
+    {% set sql = tieout._comparison(options, left, right) %}
+    {% do tieout._write('drop table if exists ' ~ compared) %}
+    {% do tieout._write('create table ' ~ compared ~ ' as ' ~ sql) %}
+{% endmacro %}
+
+
+{# Whether the rows `differs` beyond what is allowed, and the failing rows of the `findings` that concern no one row. #}
 {% macro _agreement(spec, max_rows, max_percent) %}
     {% do tieout._prepare_session() %}
-    {% set splits = tieout._currency_splits(spec, spec.compared) %}
+    {% set result, splits = tieout._results_of(spec.compared_node)[0], tieout._currency_splits(spec, spec.compared) %}
     {% set summary = '(' ~ tieout._summary_rows(spec, spec.compared, splits) ~ '\n) as summary' %}
-    {% set differs = run_query(tieout._differences_beyond(spec, summary, max_rows, max_percent, 'agrees')
-        ~ '\nlimit 1').rows | length > 0 %}
-    {% set unbalanced = run_query(tieout._disagreeing(tieout._summary_figures(spec, summary, splits))).rows %}
-    {% set uneven = run_query(tieout._unequal_counts(spec, summary) ~ '\nlimit 1').rows %}
-    {% set batch, unseen = tieout._judged_batch(spec.compared), tieout._unseen_rejects(spec.compared_node) %}
-    {% do tieout._remembered('failed_tests').update({spec.compared_node.unique_id:
-        (['conservation'] if unbalanced else []) + (['count_parity'] if uneven else [])}) %}
-
-    {% set findings = [] %}
-    {% for figure, found, expected in unbalanced %}
-        {% do findings.append({'outcome': 'conservation', 'reason': figure, 'left': found, 'right': expected}) %}
+    {% set differs, rows = tieout._is_beyond(result, max_rows, max_percent, 'agrees'), [] %}
+    {% for figure, found, expected in run_query(
+        tieout._disagreeing(tieout._summary_figures(spec, summary, splits))).rows %}
+        {% do tieout._remembered('unconserved').update({spec.compared_node.unique_id: ['conservation']}) %}
+        {% do rows.append({'outcome': 'conservation', 'reason': figure, 'left': found, 'right': expected}) %}
     {% endfor %}
-    {% for refusal in batch.refusals if batch.standing == 'refused' %}
-        {% do findings.append({'outcome': 'refused', 'side': refusal.side, 'reason': refusal.message}) %}
-        {% do tieout._say(batch.name ~ ': ' ~ tieout._refusal_note(batch)) if loop.first %}
+    {% for finding in result.findings if finding.code not in ('rows', 'counts') %}
+        {% if finding.code == 'refused' %}
+            {% do tieout._say_refusal(spec.batch, result.refusals) %}
+            {% for refusal in result.refusals %}
+                {% do rows.append({'outcome': 'refused', 'side': refusal.side, 'reason': refusal.message}) %}
+            {% endfor %}
+        {% elif finding.code == 'columns' %}
+            {% for each in tieout._schema_findings(spec) %}
+                {% do rows.append(dict(each, outcome='schema', reason=each.finding, field=each.name)) %}
+            {% endfor %}
+        {% elif differs or finding.code != 'rejected_above' %}
+            {% do rows.append({'outcome': finding.code | replace('_above', ''), 'reason': finding.message}) %}
+        {% endif %}
     {% endfor %}
-    {% for each in tieout._schema_findings(spec) %}
-        {% do findings.append(dict(each, outcome='schema', reason=each.finding, field=each.name)) %}
-    {% endfor %}
-    {% do findings.append({'outcome': 'rejected', 'reason': unseen.warning}) if differs and unseen.rows %}
-    {# Rows that are listed explain unequal counts. #}
-    {% for row in uneven if not differs %}
-        {% do findings.append({'outcome': 'count_parity', 'reason': row[0], 'left': row[-2] | int,
+    {# No allowance covers unequal counts. Rows that are listed explain them. #}
+    {% for row in (run_query(tieout._unequal_counts(spec, summary) ~ '\nlimit 1').rows
+        if result.findings and not differs else []) %}
+        {% do rows.append({'outcome': 'count_parity', 'reason': row[0], 'left': row[-2] | int,
             'right': row[-1] | int}) %}
     {% endfor %}
-    {{ return({'differs': differs, 'findings': findings}) }}
+    {{ return({'differs': differs, 'findings': rows}) }}
 {% endmacro %}
 
 
@@ -109,7 +120,7 @@ from (
 
 {# On Trino each field's select is a stage, so of many fields only those that differ get one. #}
 {% macro _fields_to_list(spec) %}
-    {% if not (spec.fields[60:] and tieout._repeats_work() and flags.WHICH in ('build', 'test', 'retry')) %}
+    {% if not (spec.fields[60:] and tieout._repeats_work() and tieout._is_testing()) %}
         {{ return(spec.fields) }}
     {% endif %}
     {% set counts = [] %}

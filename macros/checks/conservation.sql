@@ -43,7 +43,7 @@ having count(distinct amount) > 1
    those that are not alike come back as literals. #}
 {% macro _within_stage_limit(figures) %}
     {% set runs, amounts, kept = [[]], {}, [] %}
-    {% for figure in figures if tieout._repeats_work() and flags.WHICH in ('build', 'test', 'retry') %}
+    {% for figure in figures if tieout._repeats_work() and tieout._is_testing() %}
         {% do runs.append([]) if (runs[-1] | join).count('select ') >= 40 %}
         {% do runs[-1].append(figure) %}
     {% endfor %}

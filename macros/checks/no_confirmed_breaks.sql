@@ -6,14 +6,13 @@
     {%- do tieout._outputs_of(spec.compared_node, [breaks], ['breaks'], 'no_confirmed_breaks.breaks') -%}
     {%- do tieout._expect(max_age_days is none or (max_age_days is integer and max_age_days >= 0),
         'no_confirmed_breaks.max_age_days', max_age_days, 'a whole number from 0 up') -%}
-    {%- set batch = tieout._judged_batch(spec.compared) -%}
-    {%- set agreeing = ['matched', 'dropped', 'not_checked'] -%}
-    {%- if batch.standing == 'late'
-        and (tieout._rows_but(batch.counts.left, agreeing) or tieout._rows_but(batch.counts.right, agreeing)) -%}
-        {%- do tieout._say(batch.name ~ ': the batch ' ~ batch.as_of ~ ' is older than ' ~ batch.later
+    {%- set unexcused, result = tieout._unexcused(spec.compared_node), tieout._results_of(spec.compared_node)[0] -%}
+    {%- do return(unexcused) if unexcused -%}
+    {%- if result.standing == 'late' and result.discrepancies -%}
+        {%- do tieout._say(spec.batch.name ~ ': the batch ' ~ spec.batch.as_of ~ ' is older than ' ~ spec.batch.later
             ~ ', so its differences cannot be followed as breaks. They fail at once.') -%}
 select * from {{ summary }}
-where outcome not in ({{ tieout._literals(agreeing) }})
+where outcome not in ('matched', 'dropped', 'not_checked')
     {%- else -%}
 select * from {{ breaks }}
 where status = 'confirmed'{{ ' and age_days > ' ~ max_age_days if max_age_days is not none }}

@@ -3,10 +3,10 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {%- set batch = tieout._judged_batch(spec.compared) -%}
-    {%- set is_refused = batch.standing == 'refused' -%}
-    {%- do tieout._say(batch.name ~ ': ' ~ tieout._refusal_note(batch)) if is_refused -%}
-    {%- for refusal in (batch.refusals if is_refused else [{}]) -%}
+    {%- set result = tieout._results_of(spec.compared_node)[0] -%}
+    {%- set is_refused = result.standing == 'refused' -%}
+    {%- do tieout._say_refusal(spec.batch, result.refusals) if is_refused -%}
+    {%- for refusal in (result.refusals if is_refused else [{}]) -%}
 select
     {{ tieout._list(tieout._named([
         tieout._typed_literal(refusal.get('side'), 'text'),

@@ -24,3 +24,31 @@
 {% macro _rows_where(condition) %}
     {{ return('coalesce(sum(' ~ tieout._when(condition, 'row_count') ~ '), 0)') }}
 {% endmacro %}
+
+
+{% macro _is_testing() %}
+    {{ return(flags.WHICH in ('build', 'test', 'retry')) }}
+{% endmacro %}
+
+
+{# A test may allow for rows that differ, or leave a refusal or the counts to another. Nothing excuses a check's other
+   findings: this is a query with a failing row for each, or none if there are none. #}
+{% macro _unexcused(check, own=[]) %}
+    {% set findings = tieout._results_of(check)[0].findings if tieout._is_testing() else [] %}
+    {% set findings = findings | rejectattr('code', 'in', ['rows', 'refused', 'no_rows', 'counts', 'empty_slice'] + own)
+        | list %}
+    {% if findings | selectattr('code', '==', 'columns') | list %}
+        {% set spec = tieout._spec_of(tieout._relation_of(check), check) %}
+        {% do tieout._say(model.name ~ ' fails on columns that the sides do not share: '
+            ~ spec.unshared | map(attribute='name') | join(', ') ~ '. Mend them, or add them to ignore.') %}
+        {{ return(tieout._schema_rows(spec)) }}
+    {% endif %}
+    {{ return(tieout._failing_rows(findings) if findings else none) }}
+{% endmacro %}
+
+
+{% macro _failing_rows(findings) %}
+    {% do tieout._say(model.name ~ ' fails: ' ~ findings | map(attribute='message') | select | join('; ') ~ '.')
+        if findings | selectattr('message') | list %}
+    {{ return(tieout._literal_rows(findings, {'finding': 'code', 'message': 'message'})) }}
+{% endmacro %}

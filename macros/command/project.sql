@@ -63,14 +63,22 @@
 {% endmacro %}
 
 
-{# How today's project differs from the `code` of a run's record. `anywhere` names what was edited or added at or above
-   the node, and `own_options` the node itself or its sources, if their options were. #}
-{% macro _command_edits(node, logged) %}
-    {% set code, own = tieout._code_of(tieout._with_ancestors([node])), tieout._code_of(tieout._compiled_into(node)) %}
-    {{ return({
-        'anywhere': tieout._differing(code, logged) + code | reject('in', logged) | list,
-        'own_options': tieout._differing(own, logged, ['file', 'path']) + own | reject('in', logged) | list,
-    }) }}
+{# The identity of a check and of all that it is made from, as the project has them. #}
+{% macro _command_code(check) %}
+    {{ return(tieout._code_of(tieout._with_ancestors([check] + tieout._parts_of(check)))) }}
+{% endmacro %}
+
+
+{# Why the `verdict` of a status and its record, or the model's `table`, no longer stands. #}
+{% macro _command_standing(check, status, record, seen) %}
+    {{ return(tieout._standing(check, status, record, seen)) }}
+{% endmacro %}
+
+
+{# The node itself or its sources, if their options are not those in the `code` of a run's record. #}
+{% macro _command_remapped(node, logged) %}
+    {% set code = tieout._code_of(tieout._compiled_into(node)) %}
+    {{ return(tieout._edits(code, logged, ['file', 'path']) | list + code | reject('in', logged) | list) }}
 {% endmacro %}
 
 

@@ -1,13 +1,18 @@
-{# What the run log would hold of a check that no hook has seen. #}
-{% macro _command_record(check) %}
-    {% set results = tieout._check_kinds()[check.config.meta.tieout.kind].results %}
-    {{ return(dict(results(tieout._relation_of(check), check)[0], inputs=tieout._input_files(graph.nodes))) }}
+{# What the run log would hold of a check that no hook has seen, given the command's own `findings`. One command has no
+   batch to refuse. #}
+{% macro _command_record(check, findings) %}
+    {% set result, more = tieout._results_of(check)[0], findings | list %}
+    {% for part in tieout._parts_of(check) %}
+        {% do more.extend(tieout._findings_in_part(check, part)) %}
+    {% endfor %}
+    {{ return(tieout._judged(dict(result, inputs=tieout._input_files(graph.nodes),
+        findings=result.findings | rejectattr('code', '==', 'refused') | list), more)) }}
 {% endmacro %}
 
 
-{# The columns that shared_columns left out of a comparison, as the run log gives them. #}
-{% macro _command_schema(compared) %}
-    {{ return(tieout._header_of(compared).schema) }}
+{# The verdict on a result that no table holds, such as a watcher's. #}
+{% macro _command_judged(result) %}
+    {{ return(tieout._judged(result)) }}
 {% endmacro %}
 
 
@@ -68,7 +73,7 @@
 {% endmacro %}
 
 
-{# The query of one of the generic tests, with no thought of the history. #}
-{% macro _command_test(name, tested, arguments) %}
-    {{ return(tieout['_' ~ name](tested, **arguments)) }}
+{# The query of the test conservation, with no thought of the history. #}
+{% macro _command_conservation(summary, outputs) %}
+    {{ return(tieout._conservation(summary, outputs)) }}
 {% endmacro %}

@@ -8,7 +8,7 @@
         {% set column = tieout._columns_named(spec, 'fields', [name | string])[0] %}
         {% do tieout._check_options(place, options, ['tolerance', 'relative_tolerance'],
             ['trim', 'ignore_case', 'sensitive']) %}
-        {% for option, value in options.items() if value is not none and value is not false
+        {% for option, value in options.items() if value is not none and value is not false and not column.is_gone
             and (option == 'sensitive' or column not in spec.unshared) %}
             {% set place = place ~ '.' ~ option %}
             {% if option != 'sensitive' and column.ignored and column not in spec.by %}

@@ -1,4 +1,4 @@
-{# For the run log. #}
+{# A comparison's counts and findings. #}
 {% macro _comparison_results(compared, node) %}
     {% set batch = tieout._judged_batch(compared) %}
     {% set reasons, tally = {'left': {}, 'right': {}}, {} %}
@@ -15,8 +15,14 @@
     {% endfor %}
     {% set schema = batch.header.get('schema') %}
     {{ return([{
-        'verdict': 'refused' if batch.standing == 'refused' else 'differed' if tally.open or schema
-            else 'unchecked' if batch.slice and not tally.checked else 'balanced',
+        'findings': tieout._finding('refused', batch.standing == 'refused')
+            + tieout._finding('rows', tally.open)
+            + tieout._finding('counts', tally.checked and not tally.open and batch.header.options.get('by')
+                and tieout._has_uneven_groups(compared, node), 'the sides have unequal counts in a group of `by`')
+            + tieout._finding('columns', schema)
+            + tieout._findings_of('currencies', batch.header.get('currency_warnings', []))
+            + tieout._finding('empty_slice', batch.slice and not tally.checked),
+        'may_be_empty': batch.header.options.get('allow_empty'),
         'rows_checked': tally.checked,
         'discrepancies': tally.open,
         'counts': dict(batch.counts, schema=schema) if schema else batch.counts,
@@ -29,6 +35,14 @@
         'shards': batch.slice.get('shards'),
         'window_start': batch.slice.get('start'),
     }]) }}
+{% endmacro %}
+
+
+{# The rows of a pair can lie in two groups, if the column is ignored or has a tolerance. #}
+{% macro _has_uneven_groups(compared, node) %}
+    {% set spec = tieout._spec_of(compared, node) %}
+    {% set summary = '(' ~ tieout._summary_rows(spec, compared, []) ~ '\n) as summary' %}
+    {{ return(run_query(tieout._unequal_counts(spec, summary, true) ~ '\nlimit 1').rows | length > 0) }}
 {% endmacro %}
 
 

@@ -58,7 +58,7 @@
         tieout._recorded_input(built.right)) %}
     {% for name, options in (meta.options.get('fields') or {}).items()
         if options is mapping and options.get('sensitive') %}
-        {% if not (tieout._find_column(spec.columns, name) or {}).get('sensitive') %}
+        {% if not tieout._columns_named(spec, 'fields', [name])[0].get('sensitive', true) %}
             {% do tieout._fail(compared.identifier ~ " was built before '" ~ name
                 ~ "' became sensitive. Build it again.") %}
         {% endif %}
@@ -107,7 +107,11 @@
     {% set found = [] %}
     {% for name in names | unique %}
         {% set column = tieout._find_column(known, name) %}
-        {% if column is none %}
+        {% if column is none and place in ('ignore', 'fields')
+            and name | lower in spec.left.get('gone', []) + spec.right.get('gone', []) %}
+            {# It has left both exports, and its options apply to nothing. #}
+            {% set column = {'name': name, 'type': tieout._type('text'), 'is_gone': true} %}
+        {% elif column is none %}
             {% do tieout._fail(place ~ " names '" ~ name ~ "', which is a column of neither " ~ spec.left.name ~ ' nor '
                 ~ spec.right.name ~ '.' ~ tieout._hint(name, known | map(attribute='name') | list)) %}
         {% elif place in ('key', 'totals', 'by') and not (column.left and column.right) %}

@@ -1,4 +1,4 @@
-{# For the run log: one record for each batch. #}
+{# The counts and findings of each load. #}
 {% macro _batch_results(dispositions, node) %}
     {% set names = ['records_in', 'committed', 'masked_through', 'quarantined', 'dropped', 'unaccounted', 'problems'] %}
     {% set batch_id = tieout._as_text('batch_id',
@@ -10,10 +10,10 @@
         {% for reason, rows in fromjson(row[2]).items() %}
             {% do tieout._count(reasons, tieout._code(reason, reasons), rows) %}
         {% endfor %}
-        {% do results.append({'batch_id': row[0], 'verdict': 'balanced' if row[1] else 'differed',
+        {% do results.append({'batch_id': row[0], 'findings': tieout._finding('rows', not row[1]), 'may_be_empty': true,
             'rows_checked': counts.records_in, 'discrepancies': [counts.problems, counts.unaccounted | abs] | max,
             'counts': counts, 'reasons': reasons}) %}
     {% endfor %}
-    {{ return(results
-        or [{'verdict': 'refused', 'rows_checked': 0, 'discrepancies': 0, 'counts': {}, 'reasons': {}}]) }}
+    {{ return(results if results | map(attribute='rows_checked') | select | list or results | selectattr('findings')
+        | list else [{'rows_checked': 0, 'discrepancies': 0, 'counts': {}, 'reasons': {}}]) }}
 {% endmacro %}

@@ -1,7 +1,8 @@
 {# A check is a model that reaches a verdict. The run log has a record for each. #}
 
 {# By the `kind` in a model's meta. Only `results` is needed.
-     results          takes the relation and the node, and returns the records for the run log
+     results          takes the relation and the node, and returns the counts and findings of each record
+     parts            by their kind, the models below it that have findings too, and the macro that reads each
      spec, explain    serve `tieout explain`
      is_accounting    conservation also fails for a plain imbalance
      has_sides        its inputs are rows that normalize may have rejected #}
@@ -14,9 +15,26 @@
         'dispositions': {'results': tieout._batch_results, 'is_accounting': true,
             'spec': tieout._dispositions_spec_of, 'explain': tieout._explained_dispositions},
         'match': {'results': tieout._match_results, 'has_sides': true,
+            'parts': {'bank_reconciliation': tieout._statement_findings},
             'spec': tieout._match_question, 'explain': tieout._explained_match},
         'statement': {'results': tieout._statement_results},
+        'all_tables': {'results': tieout._listing_results},
     }) }}
+{% endmacro %}
+
+
+{% macro _kind_of(check) %}
+    {{ return(tieout._check_kinds()[check.config.meta.tieout.kind]) }}
+{% endmacro %}
+
+
+{% macro _parts_of(check) %}
+    {% set kinds, parts = tieout._kind_of(check).get('parts'), [] %}
+    {% for node in (tieout._tieout_models() if kinds else []) if node.config.meta.tieout.kind in kinds
+        and check.unique_id in node.depends_on.nodes %}
+        {% do parts.append(node) %}
+    {% endfor %}
+    {{ return(parts) }}
 {% endmacro %}
 
 
@@ -108,8 +126,9 @@
 
 
 {# The checks that this command touches. Each has the selected `models` that are its own and its selected `inputs`. It
-   `is_asked` for if it has models, or an input that is ours and serves no check that has. #}
-{% macro _selected_checks(ids) %}
+   `is_asked` for if it has models, an input that is ours and serves no check that has, or a finding of a test that
+   `ran`. #}
+{% macro _selected_checks(ids, ran={}) %}
     {% set ids, owned, checks, claimed = {}.fromkeys(ids), {}, [], {} %}
     {% for node in tieout._tieout_models() if node.unique_id in ids %}
         {% do owned.setdefault(tieout._owner(node), []).append(node) %}
@@ -117,14 +136,17 @@
     {% for name, node in (tieout._checks() if ids else {}).items() %}
         {% set above, models = tieout._ancestors(node), owned.get(node.unique_id, []) %}
         {% do checks.append({'name': name, 'node': node, 'above': above, 'models': models,
+            'parts': tieout._parts_of(node),
             'inputs': tieout._stored_nodes(above.values()) | selectattr('unique_id', 'in', ids) | list}) %}
         {% do claimed.update(above if models else {}) %}
     {% endfor %}
     {% set touched = [] %}
-    {% for check in checks if check.models or check.inputs %}
+    {% for check in checks %}
         {% set unclaimed = check.inputs | rejectattr('unique_id', 'in', claimed) | map(attribute='unique_id') | list %}
-        {% do touched.append(dict(check, unclaimed=unclaimed,
-            is_asked=check.models or owned.get(none, []) | selectattr('unique_id', 'in', unclaimed) | list)) %}
+        {% set is_doubted = ran and not check.models and tieout._found_by_tests(check, ran) %}
+        {% do touched.append(dict(check, unclaimed=unclaimed, is_doubted=is_doubted,
+            is_asked=check.models or is_doubted or owned.get(none, []) | selectattr('unique_id', 'in', unclaimed) | list
+        )) if check.models or check.inputs or is_doubted %}
     {% endfor %}
     {{ return(touched) }}
 {% endmacro %}

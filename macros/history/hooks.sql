@@ -3,6 +3,7 @@
 {% macro _start_run() %}
     {% set checks = tieout._checks_to_log(selected_resources) %}
     {% do tieout._note_start(checks) if checks %}
+    {% do tieout._make_room_for_tests(checks) if checks %}
     {% do tieout._take_over(checks) if execute %}
     {% do tieout._renew_seeds() %}
     {% do tieout._as_of() if checks | selectattr('is_asked') | list %}
@@ -34,7 +35,7 @@
         {% do ran.update({id: {'status': 'success' if is_check and status in ('pass', 'warn', 'fail') else status,
             'sql': none if is_check else result.node.compiled_code}}) %}
     {% endfor %}
-    {% set checks = tieout._checks_to_log(selected_resources or ran) %}
+    {% set checks = tieout._checks_to_log(selected_resources or ran, ran) %}
     {# `dbt retry` shows a hook no selection, and a hook that fails skips those after it. #}
     {% set number = checks and (tieout._exists(tieout._history('tieout_builds'))
         and tieout._value_of('select max(run_number) from ' ~ tieout._history('tieout_builds') ~ ' where run_id = '
@@ -43,15 +44,15 @@
         {{ return('') }}
     {% endif %}
     {% set built = ran.items() | selectattr('1.status', '==', 'success') | map('first') | list %}
-    {% set lineage = tieout._lineage(
-        tieout._with_ancestors(checks | sum(attribute='models', start=checks | map(attribute='node') | list)), built) %}
+    {% set lineage = tieout._lineage(tieout._with_ancestors(checks | map(attribute='node') | list
+        + checks | sum(attribute='models', start=[]) + checks | sum(attribute='parts', start=[])), built) %}
     {% set asked = checks | selectattr('is_asked') | list %}
     {% set circumstances = asked and tieout._circumstances() %}
     {% for check in asked %}
-        {% set code = tieout._code_of(tieout._with_ancestors([check.node]), ran) %}
+        {% set code = tieout._code_of(tieout._with_ancestors([check.node] + check.parts), ran) %}
         {% set common = dict(tieout._run_columns(number, check), code=code, fingerprint=tieout._code_hash(code),
             inputs=tieout._input_files(dict(check.above, own=check.node), ran), **circumstances) %}
-        {% set found = tieout._results_of(check, ran, lineage) %}
+        {% set found = tieout._run_results(check, ran, lineage) %}
         {% for result in found %}
             {% do records.append(dict(common, **result)) %}
         {% endfor %}
@@ -89,11 +90,17 @@
 {% endmacro %}
 
 
-{# Hooks are also rendered by `compile` and `docs generate`, which must write nothing. #}
-{% macro _checks_to_log(ids) %}
+{# Hooks are also rendered by `compile` and `docs generate`, which must write nothing. An error in one would end all of
+   `dbt test`, which a role that only reads may run. #}
+{% macro _checks_to_log(ids, ran={}) %}
     {% set is_building = execute and flags.WHICH in ('run', 'build', 'seed', 'snapshot', 'test') %}
-    {% set checks = tieout._selected_checks(ids) if is_building else [] %}
-    {{ return(checks if checks and tieout._is_admitted() else []) }}
+    {% set checks = tieout._selected_checks(ids, ran) if is_building else [] %}
+    {{ return(checks if checks and tieout._is_admitted() and (flags.WHICH != 'test' or tieout._may_log()) else []) }}
+{% endmacro %}
+
+
+{% macro _may_log() %}
+    {{ return(tieout._once('history', 'is_writable', tieout._may_write, tieout._history('tieout_builds'))) }}
 {% endmacro %}
 
 

@@ -8,8 +8,13 @@
         {% set state = lineage[node.unique_id] %}
         {% set is_unknown = node.unique_id in check.unclaimed and node.unique_id in check.node.depends_on.nodes
             and not state.files and node.resource_type != 'seed' %}
-        {% do notes.append(dict(note, state='built', code=state.code, vars=state.vars or none, files=state.files,
+        {% do notes.append(dict(note, state='built', code=state.code, vars=state.uses, files=state.files,
             change='known' if state.is_changed else 'unknown' if is_unknown else 'none')) %}
+    {% endfor %}
+    {# tieout_status knows a run by its notes. #}
+    {% for check in checks if check.is_doubted %}
+        {% do notes.append(dict(tieout._run_columns(number, check), model='tests', node='tests', kind='input',
+            state='built', change='none')) %}
     {% endfor %}
     {{ return(notes) }}
 {% endmacro %}

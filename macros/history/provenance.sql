@@ -37,8 +37,8 @@
 {% endmacro %}
 
 
-{# By name, hashes of the text and options of these nodes as the project has them now, and of the SQL of those that
-   `ran`. Two versions of a model share a name, so the earlier goes by its id. #}
+{# By name, hashes of the text, options and uses of these nodes as the project has them now, and of the SQL of those
+   that `ran`. Two versions of a model share a name, so the earlier goes by its id. #}
 {% macro _code_of(nodes, ran={}) %}
     {% set code, mark = {}, tieout._of_this_batch() %}
     {% for node in nodes | sort(attribute='unique_id', reverse=true) %}
@@ -58,29 +58,20 @@
             {% do code.update({node.unique_id if node.name in code else node.name: dict(
                 {'sql': local_md5(lines | join('\n'))} if lines else {},
                 file=node.checksum.checksum[:32],
-                options=tieout._once('option_hashes', node.unique_id, tieout._md5_of, tieout._meta_of(node)))}) %}
+                options=tieout._once('option_hashes', node.unique_id, tieout._md5_of, tieout._meta_of(node)),
+                **tieout._uses_of(node))}) %}
         {% endif %}
     {% endfor %}
     {{ return(dict(code | dictsort)) }}
 {% endmacro %}
 
 
-{# Hashes of the vars that these nodes name in their text, and that this command sets. #}
-{% macro _vars_of(nodes) %}
-    {% set hashes = {} %}
-    {% for name in modules.re.findall('\\bvar\\(\\s*[\'"](\\w+)', nodes | map(attribute='raw_code') | join('\n'))
-        if name in (invocation_args_dict.get('vars') or {}) %}
-        {% do hashes.update({name: tieout._md5_of(invocation_args_dict.vars[name])}) %}
-    {% endfor %}
-    {{ return(hashes) }}
-{% endmacro %}
-
-
 {# A source's path is left out, as it may name the night. #}
-{% macro _code_hash(code) %}
+{% macro _code_hash(code, only=none) %}
     {% set lasting = {} %}
     {% for name, parts in code.items() %}
-        {% do lasting.update({name: dict(parts.items() | rejectattr(0, '==', 'path'))}) %}
+        {% do lasting.update({name: dict(parts.items() | selectattr(0, 'in', only or parts)
+            | rejectattr(0, '==', 'path'))}) %}
     {% endfor %}
     {{ return(tieout._md5_of(lasting)) }}
 {% endmacro %}

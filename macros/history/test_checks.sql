@@ -17,10 +17,8 @@
             {% do free.append(name) %}
         {% endfor %}
         {% set name = free[0] if free else test.name ~ '_' ~ test.unique_id[-10:] %}
-        {# PostgreSQL cuts a name at 63 bytes. #}
-        {% set table = 'tieout_' ~ (name if modules.re.fullmatch('[a-z0-9_]{1,44}', name)
-            else modules.re.sub('[^a-z0-9]', '_', name | lower)[:35] ~ '_' ~ local_md5(name)[:8]) ~ '__compared' %}
-        {% set relation = tieout._history(table) %}
+        {% set table, home = tieout._test_table(name), tieout._home_of(test) %}
+        {% set relation = api.Relation.create(database=home.database or none, schema=home.schema, identifier=table) %}
         {% do checks.append(dict(test, resource_type='model', name=name ~ '__compared', test_name=test.name,
             alias=table, database=relation.database, schema=relation.schema, relation_name=relation.render(),
             config=dict(test.config, materialized='table'))) %}
@@ -40,4 +38,38 @@
     {% set other = (parents | rejectattr('unique_id', '==', own.unique_id) | list or [own])[0] %}
     {% set name = own.name ~ ('_v' ~ own.version if own.get('version') else '') %}
     {{ return([name, name ~ '_against_' ~ (other.source_name ~ '_' if other.source_name else '') ~ other.name]) }}
+{% endmacro %}
+
+
+{# PostgreSQL cuts a name at 63 bytes. #}
+{% macro _test_table(name) %}
+    {{ return('tieout_' ~ (name if modules.re.fullmatch('[a-z0-9_]{1,44}', name)
+        else modules.re.sub('[^a-z0-9]', '_', name | lower)[:35] ~ '_' ~ local_md5(name)[:8]) ~ '__compared') }}
+{% endmacro %}
+
+
+{# The node in whose schema a test keeps its rows, so that they gain no reader: a model, if both sides share its schema
+   and the test has not been given one, and otherwise the test. #}
+{% macro _home_of(test) %}
+    {% set sides = tieout._parents(test) %}
+    {% set own = sides | rejectattr('resource_type', '==', 'source') | first %}
+    {{ return(own if own and test.config.schema == 'dbt_test__audit'
+        and sides | selectattr('database', '==', own.database) | selectattr('schema', '==', own.schema) | list == sides
+        else test) }}
+{% endmacro %}
+
+
+{# Makes those schemas before the tests' threads would race for them, and drops the tables that tests have left in the
+   target's schema, where they all used to be. #}
+{% macro _make_room_for_tests(checks) %}
+    {% for node in checks | sum(attribute='models', start=[]) | selectattr('test_name') | unique(true, 'relation_name')
+        if not tieout._exists(tieout._relation_of(node)) and tieout._may_write(tieout._relation_of(node)) %}
+        {% do adapter.create_schema(tieout._relation_of(node)) %}
+    {% endfor %}
+    {% set in_use = tieout._checks().values() | map(attribute='relation_name') | list %}
+    {% for row in run_query('select distinct name from ' ~ tieout._history('tieout_builds')
+        ~ " where kind = 'compare' and node like " ~ tieout._literal('test.' ~ project_name ~ '.%')).rows %}
+        {% set table = tieout._history(tieout._test_table(row[0])) %}
+        {% do tieout._write('drop table ' ~ table) if table.render() not in in_use and tieout._is_in_catalog(table) %}
+    {% endfor %}
 {% endmacro %}

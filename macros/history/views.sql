@@ -45,6 +45,7 @@ verdicts as (
         run_id,
         batch,
         verdict,
+        case when digest is null then 0 else 1 end as is_judged,
         row_number() over (
             partition by name, run_id order by case when verdict = 'balanced' then 1 else 0 end
         ) as gravity
@@ -60,20 +61,26 @@ runs as (
         n.is_attempt,
         n.is_built,
         n.changed_inputs,
+        coalesce(v.is_judged, 0) as is_judged,
         coalesce(v.batch, n.batch) as batch,
         coalesce(v.verdict, n.ending) as verdict
     from noted as n
     left join verdicts as v on n.name = v.name and n.run_id = v.run_id and v.gravity = 1
 ),
 
+{# A later run may judge the check's table again, for what its statement or a test has shown. -#}
 attempts as (
     select
         *,
+        max(case when is_attempt = 1 then run_number end)
+            over (partition by name order by run_number rows unbounded preceding) as checked_in,
+        max(case when is_attempt = 1 or is_judged = 0 then run_at end)
+            over (partition by name order by run_number rows unbounded preceding) as checked_at,
         row_number() over (partition by name order by run_number desc, run_at desc) as recency,
         max(case when verdict <> 'empty' and not {{ tieout._is_ahead_sql() }} then batch end)
             over (partition by name order by run_number rows unbounded preceding) as newest_batch
     from runs
-    where is_attempt = 1 or verdict = 'broke'
+    where is_attempt = 1 or is_judged = 1 or verdict = 'broke'
 ),
 
 {# A backfill that reached no verdict leads all the same, until the next attempt. -#}
@@ -112,15 +119,15 @@ select
     m.name,
     m.model,
     coalesce(
-        a.recency = 1 and a.is_built = 1 and a.verdict not in ('unfinished', 'stale') and c.name is null
-        and m.built_in >= a.run_number and m.built_in > m.emptied_in, false
+        a.recency = 1 and a.is_built + a.is_judged > 0 and a.verdict not in ('unfinished', 'stale') and c.name is null
+        and m.built_in >= a.checked_in and m.built_in > m.emptied_in, false
     ) as is_current,
     m.built_in,
     m.built_at,
     a.run_number,
     a.run_id,
     a.run_at,
-    cast(({{ now }} - {{ tieout._seconds('a.run_at',
+    cast(({{ now }} - {{ tieout._seconds('a.checked_at',
         tieout._type('timestamp')) }}) / 3600 as decimal(12, 2)) as age_hours,
     a.batch,
     case
@@ -143,7 +150,7 @@ with runs as (
         *,
         dense_rank() over (partition by name, batch order by run_number desc, run_id) as recency
     from {{ runs }}
-    where verdict <> 'unchecked'
+    where verdict <> 'unchecked' or rows_checked > 0
 )
 
 select

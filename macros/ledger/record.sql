@@ -1,4 +1,4 @@
-{# For the run log. #}
+{# A ledger's counts and findings. #}
 {% macro _ledger_results(ledger, node) %}
     {% set stages =
         run_query('select row_count, by_rule, unexplained_removed, unexplained_added, unexplained_changed, balanced, '
@@ -13,7 +13,8 @@
         {% endfor %}
     {% endfor %}
     {{ return([{
-        'verdict': 'refused' if not counts.rows_in else 'differed' if stages | rejectattr(5) | list else 'balanced',
+        'findings': tieout._finding('no_rows', not counts.rows_in)
+            + tieout._finding('rows', stages | rejectattr(5) | list),
         'rows_checked': counts.rows_in,
         'discrepancies': counts.unexplained_removed + counts.unexplained_added + counts.unexplained_changed,
         'counts': counts,

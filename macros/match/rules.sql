@@ -50,7 +50,7 @@
     {% set needs = (['(' ~ tieout._any_is_there(rule.on) ~ ')'] if rule.on else [])
         + tieout._each('@ is not null', clues) + tieout._rule_conditions(spec, place, rule, given.get('where')) %}
     {{ return(dict(rule, on=rule.on + clues, plain_on=rule.on, needs=needs,
-        find=rule.find and tieout._finding(spec, place ~ 'find', rule.find))) }}
+        find=rule.find and tieout._sought(spec, place ~ 'find', rule.find))) }}
 {% endmacro %}
 
 

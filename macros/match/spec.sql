@@ -164,7 +164,7 @@
 
 
 {# {'left': 'reference', 'in': 'description'}: the left row's reference, in the right row's text. #}
-{% macro _finding(spec, place, given) %}
+{% macro _sought(spec, place, given) %}
     {% do tieout._expect(given is mapping and given | sort in (['in', 'left'], ['in', 'right']), place, given,
         "one side's reference and the other's text, as in {'left': 'reference', 'in': 'description'}") %}
     {% set text_side = 'right' if 'left' in given else 'left' %}

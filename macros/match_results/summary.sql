@@ -86,9 +86,10 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
 {% endmacro %}
 
 
-{# For the run log. What is not yet due is open, but no discrepancy. #}
+{# A match's counts and findings. What is not yet due is open, but no discrepancy. #}
 {% macro _match_results(matched, node) %}
-    {% set counts, reasons, tally = {'left': {}, 'right': {}}, {'left': {}, 'right': {}}, {'checked': 0, 'open': 0} %}
+    {% set counts, reasons = {'left': {}, 'right': {}}, {'left': {}, 'right': {}} %}
+    {% set tally = {'checked': 0, 'open': 0, 'not_due': 0} %}
     {% for side, outcome, reason, rows in run_query('select _side, _outcome, _reason, count(*) from ' ~ matched
         ~ ' where _side is not null group by 1, 2, 3 order by 1, 2, 3').rows %}
         {% do tieout._count(counts[side], outcome, rows) %}
@@ -98,13 +99,16 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
         {% endif %}
         {% if outcome not in ('dropped', 'not_checked') %}
             {% do tieout._count(tally, 'checked', rows) %}
-            {% do tieout._count(tally, 'open', 0 if outcome == 'matched' or reason == 'not_yet_due' else rows) %}
+            {% do tieout._count(tally, 'not_due' if reason == 'not_yet_due' else 'open', rows)
+                if outcome != 'matched' %}
         {% endif %}
     {% endfor %}
     {% do tieout._say_unapplied(matched, node) %}
     {% set record = tieout._match_record(matched, node) %}
-    {% set warnings = tieout._changes_to_closed_month(record, matched) if record.carried else [] %}
-    {{ return([{'verdict': 'refused' if not tally.checked else 'differed' if tally.open or warnings else 'balanced',
-        'warnings': warnings,
-        'rows_checked': tally.checked, 'discrepancies': tally.open, 'counts': counts, 'reasons': reasons}]) }}
+    {% set changes = tieout._changes_to_closed_month(record, matched) if record.carried else [] %}
+    {{ return([{
+        'findings': tieout._finding('rows', tally.open) + tieout._findings_of('closed_month', changes),
+        'rows_checked': tally.checked, 'discrepancies': tally.open, 'rows_not_due': tally.not_due,
+        'counts': counts, 'reasons': reasons,
+    }]) }}
 {% endmacro %}

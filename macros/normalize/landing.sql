@@ -36,11 +36,24 @@
 
 
 {# `wanted` are the headers that the model reads. They also show which row is the header. #}
-{% macro _land(source, wanted) %}
+{% macro _land(source, wanted, may_lack=false) %}
     {% set place, options = tieout._export_place(source), tieout._export_options(source) %}
     {% if tieout._load_of(source) %}
         {{ return(tieout._loaded_landing(source, wanted)) }}
-    {% elif not tieout._has_plugin() %}
+    {% endif %}
+    {% do tieout._check_export(place, options) %}
+    {% set landing = tieout._ask_plugin('land', {'source': place, 'options': options, 'wanted': wanted,
+        'may_lack': may_lack, 'model': this.render(), 'as_of': tieout._as_of()}) %}
+    {% set gaps = tieout._gaps_in(landing.statements, tieout._as_of()[:10]) if landing.statements else [] %}
+    {% for warning in landing.warnings + gaps[:10] %}
+        {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
+    {% endfor %}
+    {{ return(tieout._typed_landing(landing)) }}
+{% endmacro %}
+
+
+{% macro _check_export(place, options) %}
+    {% if not tieout._has_plugin() %}
         {% do tieout._fail(place
             ~ ' needs the Python package. Install it, and add `plugins: [{module: tieout.plugin}]` to the profile.') %}
     {% endif %}
@@ -49,13 +62,6 @@
     {% if tieout._holds_secret(options) %}
         {% do tieout._fail(place ~ ' ' ~ tieout._holds_secret(options)) %}
     {% endif %}
-    {% set landing = tieout._ask_plugin('land',
-        {'source': place, 'options': options, 'wanted': wanted, 'model': this.render(), 'as_of': tieout._as_of()}) %}
-    {% set gaps = tieout._gaps_in(landing.statements, tieout._as_of()[:10]) if landing.statements else [] %}
-    {% for warning in landing.warnings + gaps[:10] %}
-        {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
-    {% endfor %}
-    {{ return(tieout._typed_landing(landing)) }}
 {% endmacro %}
 
 

@@ -88,6 +88,7 @@
         {% do origins.update(receipt.origins) %}
     {% endfor %}
     {{ return({'rows': receipts | sum(attribute='rows'), 'changed_files': 0, 'origins': origins,
+        'unread': receipts | map(attribute='unread') | select | sum(start=[]),
         'identity': receipts | map(attribute='identity') | join(' ')} if loads and receipts | length == loads | length
         else none) }}
 {% endmacro %}

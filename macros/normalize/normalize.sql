@@ -1,11 +1,13 @@
-{% macro normalize(relation=none, columns=none, drop=none) %}
+{% macro normalize(relation=none, columns=none, drop=none, all_columns=false) %}
     {%- do tieout._configure_normalize(columns, drop) -%}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._check_relation("normalize's input", relation) -%}
-    {%- do tieout._check_options('normalize', kwargs, ['columns', 'drop']) -%}
-    {{- return(tieout._normalized(relation, columns, drop)) -}}
+    {%- do tieout._check_options('normalize', dict(kwargs, all_columns=all_columns), ['columns', 'drop'],
+        ['all_columns']) -%}
+    {%- set found = tieout._found_columns(relation, columns) if all_columns else {'columns': columns} -%}
+    {{- return(tieout._normalized(relation, found.columns, drop, found.get('landing'), found.get('gone', []))) -}}
 {% endmacro %}
 
 
@@ -19,8 +21,8 @@
 {% endmacro %}
 
 
-{# `landing` is for a caller that has landed the export already. #}
-{% macro _normalized(relation, columns, drop, landing=none) %}
+{# `landing` is for a caller that has landed the export already, and `gone` are the columns that it no longer has. #}
+{% macro _normalized(relation, columns, drop, landing=none, gone=[]) %}
     {%- set in_utc, columns = tieout._columns_in_utc(columns), tieout._column_specs(columns) -%}
     {%- set rules = tieout._drop_rules(drop) -%}
     {%- set source = tieout._source_rows(relation, columns, rules, landing) -%}
@@ -47,7 +49,7 @@ judged as (
 {{ tieout._with_outcomes(tieout._identifiers(columns | map(attribute='name')) + source.provenance, 'judged') }}
     {%- endset -%}
     {%- do tieout._offer_fetching(source, sql) if source.get('table') -%}
-    {%- do tieout._note_normalized(sql, relation, in_utc) -%}
+    {%- do tieout._note_normalized(sql, relation, in_utc, gone) -%}
     {{- sql -}}
 {% endmacro %}
 

@@ -21,7 +21,8 @@
             ~ ' failed conservation or is stale, so nothing can be planned from it. Build it again.') %}
     {% endif %}
     {{ return({'spec': spec, 'batch': batch, 'compared': compared, 'breaks': relation, 'truth': options.truth,
-        'target': target, 'unseen': tieout._unseen_rejects(node).rows, 'limit': limit, 'target_rows': rows,
+        'target': target, 'limit': limit, 'target_rows': rows,
+        'unseen': tieout._unseen_rejects(node).rows or tieout._unread_parts(node),
         'most_deletes': tieout._rows_allowed(limit, rows)}) }}
 {% endmacro %}
 

@@ -95,44 +95,7 @@ where row_count is not null or part in ('balance', 'total')
 {% endmacro %}
 
 
-{# The tests `balances` and `clean`. A statement with no line has proved nothing. #}
-{% macro _statement_test(verdict, statement, unknown={}) %}
-    {%- if execute -%}
-        {%- do tieout._check_options(verdict, unknown, []) -%}
-        {%- set kind = tieout._meta_of(graph.nodes.get(model.attached_node)).get('kind') -%}
-        {%- if kind == 'bank_reconciliation' and verdict == 'balances' -%}
-            {{ return(tieout._unexplained_lines(statement)) }}
-        {%- elif kind != 'statement' -%}
-            {%- do tieout._fail(verdict ~ ' belongs on a model made by tieout.settlement_statement. Move it there.') -%}
-        {%- endif -%}
-    {%- endif -%}
-select
-    account,
-    currency,
-    line,
-    amount
-from {{ statement }}
-where (line = 'unexplained' and not balances){{ ' or needs_chasing' if verdict == 'clean' }}
-
-union all
-
-select
-    null as account,
-    null as currency,
-    'the statement is empty' as line,
-    null as amount
-from {{ statement }}
-having count(*) = 0
-{%- endmacro %}
-
-
-{% macro _balances(statement, unknown={}) %}{{ return(tieout._statement_test('balances', statement,
-    unknown)) }}{% endmacro %}
-
-{% macro _clean(statement, unknown={}) %}{{ return(tieout._statement_test('clean', statement, unknown)) }}{% endmacro %}
-
-
-{# For the run log, which holds no amount. #}
+{# A statement's counts and findings, which hold no amount. #}
 {% macro _statement_results(statement, node) %}
     {% set counts, reasons = {'statements': 0, 'balanced': 0, 'clean': 0}, {} %}
     {% for line, rows, balances, clean in run_query('select line, row_count, balances, clean from '
@@ -143,8 +106,7 @@ having count(*) = 0
             {% do tieout._count(counts, name, 1) %}
         {% endfor %}
     {% endfor %}
-    {{ return([{'verdict': 'refused' if not counts.statements else 'balanced' if counts.balanced == counts.statements
-        else 'differed',
+    {{ return([{'findings': tieout._finding('untied', counts.balanced < counts.statements),
         'rows_checked': counts.statements, 'discrepancies': counts.statements - counts.balanced, 'counts': counts,
         'reasons': reasons}]) }}
 {% endmacro %}

@@ -60,6 +60,7 @@
             if column else tieout._null_text()}) %}
     {% endfor %}
     {% do tieout._check_seed_dates(seed, used) %}
+    {% do tieout._check_addressees(seed, texts.reconciliation, name) if tieout._find_column(used, 'reconciliation') %}
     {# A spreadsheet saves a row that was cleared as a line of commas. #}
     {% set own = 'coalesce(' ~ texts.reconciliation ~ ', ' ~ tieout._literal(name) ~ ') = ' ~ tieout._literal(name)
         ~ ' and coalesce(' ~ texts.values() | join(', ') ~ ') is not null' %}
@@ -69,6 +70,23 @@
         {% do rows.append(dict(zip(texts, row))) %}
     {% endfor %}
     {{ return({'relation': seed, 'columns': columns, 'texts': texts, 'own': own, 'rows': rows}) }}
+{% endmacro %}
+
+
+{# A row for a reconciliation that does not read the seed would apply to nothing. #}
+{% macro _check_addressees(seed, text, name) %}
+    {% set source, names = tieout._node_of(seed), [name] %}
+    {% for node in (tieout._tieout_models() if source else []) if source.unique_id in node.depends_on.nodes %}
+        {% set owner = graph.nodes.get(tieout._owner(node)) %}
+        {% do names.append(node.name if node.config.meta.tieout.kind == 'fees' or not owner
+            else tieout._name_of(owner)) %}
+    {% endfor %}
+    {% for row in (run_query('select min(' ~ text ~ ') from ' ~ seed.render() ~ ' where ' ~ text ~ ' not in ('
+        ~ tieout._literals(names) ~ ')').rows if source else []) if row[0] is not none %}
+        {% do tieout._fail('in ' ~ seed.identifier ~ ", reconciliation names '" ~ row[0]
+            ~ "', and none of that name reads it." ~ tieout._hint(row[0], names | unique(true) | list)
+            ~ ' Correct the row, or remove it.') %}
+    {% endfor %}
 {% endmacro %}
 
 

@@ -61,7 +61,7 @@ def show_tables(tables: Sequence[Compared], noun: str = "table") -> None:
 
 
 def _found(table: Compared) -> str:
-    if table.status not in ("agrees", "differs"):
+    if "left" not in table.found:
         return " ".join(table.found.get("error", "").split())
     fields = list(table.found["fields"])
     named = ", ".join(fields[:_MOST_FIELDS] + ["..."] * (len(fields) > _MOST_FIELDS))
@@ -73,4 +73,4 @@ def _found(table: Compared) -> str:
     if table.found["proposed_key"] and table.status == "differs":
         findings.append(f"try --key {table.name}.{','.join(table.found['proposed_key'])}")
     limits = [note.removesuffix(".") for note in table.limits]
-    return "; ".join(findings + limits + [f"warning: {warning}" for warning in table.check.warnings])
+    return "; ".join(findings + limits + table.check.caveats)

@@ -9,11 +9,12 @@ from tieout.base.terminal import progress
 from tieout.cli import all_tables, diff_text
 from tieout.cli.arguments import comparison_of
 from tieout.planning.keys import proposed_key
-from tieout.planning.models import build_compared, build_sides, judge
+from tieout.planning.models import build_compared, build_results, build_sides
 from tieout.planning.plan import Plan
 from tieout.report import results, text
 from tieout.report.about import options_in_words
 from tieout.report.advice import advice_for
+from tieout.report.check import exit_status
 from tieout.report.files import write_files
 from tieout.warehouse.scratch import Scratch
 
@@ -32,50 +33,51 @@ def run(arguments: Namespace) -> int:
             options = plan.compare_options()
             build_sides(scratch, plan)
             compared = build_compared(scratch, options)
-            found = judge(scratch, compared)
+            found = build_results(scratch, compared)
             proposed = None if asked.key else proposed_key(scratch, plan)
         notes = results.notes_of(plan) + results.proposal(proposed)
         if out:
             results.write_results(scratch, out)
-        checks = []
-        if arguments.html or arguments.xlsx or arguments.markdown or arguments.counts_only:
-            name = results.name_of(plan.sides)
-            checks.append(results.as_check(scratch, name, compared, plan, notes, agrees=found["agrees"]))
+        check = results.as_check(scratch, results.name_of(plan.sides), compared, plan.warnings, notes)
         if arguments.html or arguments.xlsx:
             rest = "tieout diff ... --out DIR"
             results.add_tables(
                 scratch,
-                checks[0],
+                check,
                 compared,
                 results.labels_of(plan.sides),
                 counts_only=arguments.counts_only,
                 rest=rest,
             )
         about = options_in_words(scratch.macros.spec(scratch.nodes["model.compared"]))
-        advice = None
         # A tolerance would give a difference away.
-        if not (found["agrees"] or arguments.counts_only) and (
-            arguments.html or not (arguments.json or arguments.markdown)
+        if (
+            check.verdict == "differed"
+            and not arguments.counts_only
+            and (arguments.html or not (arguments.json or arguments.markdown))
         ):
             with progress("Looking for the flags that would settle it"):
-                advice = advice_for(scratch, asked, plan, found)
-        for check in checks:
-            check.advice = advice
-        write_files(scratch, checks, html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
+                check.advice = advice_for(scratch, asked, plan, found)
+        write_files(scratch, [check], html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
         if arguments.json:
             reading = {
                 "control": {name: side.export.control for name, side in plan.sides.items()},
                 "lines": {name: side.export.lines for name, side in plan.sides.items()},
                 "proposed_key": proposed,
-                "warnings": plan.warnings,
+                "schema": check.schema,
+                "agrees": check.agrees,
+                "verdict": check.verdict,
+                "findings": check.findings,
+                "warnings": [f"{message}." for message in check.messages] + plan.warnings,
                 "notes": results.notes_of(plan),
             }
             print(json.dumps(found | reading))
         elif arguments.markdown or arguments.counts_only:
-            print((text.as_markdown if arguments.markdown else text.as_terminal)(checks))
+            print((text.as_markdown if arguments.markdown else text.as_terminal)([check]))
         else:
-            diff_text.show_result(scratch, plan, found, notes, about, advice)
-    return 0 if found["agrees"] else 1
+            diff_text.show_result(scratch, plan, found, check, about)
+    # Two empty sides do not agree, and are no trouble of the command's.
+    return 1 if check.verdict == "refused" else exit_status([check])
 
 
 def _check_columns_pair(plan: Plan) -> None:

@@ -7,7 +7,7 @@ from tieout.base.terminal import counted, shortened, show, show_table, value
 from tieout.planning.options import SIDES
 from tieout.planning.plan import Plan
 from tieout.report import terms
-from tieout.report.check import Advice, schema_findings
+from tieout.report.check import Check, schema_findings
 from tieout.warehouse.scratch import Scratch
 
 _OUTCOMES = (
@@ -22,13 +22,17 @@ _OUTCOMES = (
     "rejected",
     "dropped",
 )
+_VERDICTS = {
+    "balanced": "The sides agree.",
+    "differed": "The sides differ.",
+    "refused": "Both sides are empty, so nothing was checked. If that is right, pass --allow-empty.",
+    "unchecked": "Not all was compared.",
+}
 _MOST_LINES = 10
 _MOST_EXAMPLES = 3
 
 
-def show_result(
-    scratch: Scratch, plan: Plan, found: dict[str, Any], notes: list[str], about: dict[str, str], advice: Advice | None
-) -> None:
+def show_result(scratch: Scratch, plan: Plan, found: dict[str, Any], check: Check, about: dict[str, str]) -> None:
     columns, options = plan.columns, plan.compare_options()
     show_table([name, side.label, _about(plan, name, columns[name])] for name, side in plan.sides.items())
     for label, said in about.items():
@@ -41,18 +45,13 @@ def show_result(
     _show_examples(scratch, options.get("key", []), columns)
     show()
     _show_terms(found)
-    for finding in schema_findings(found["schema"]):
+    for finding in schema_findings(check.schema):
         show(f"schema: {finding}")
-    for note in notes[bool(options.get("ignore")) :]:
+    for note in check.notes[bool(options.get("ignore")) :]:
         show(note)
-    if found["agrees"]:
-        verdict = "The sides agree."
-    elif found["left"] or found["right"] or found["schema"]:
-        verdict = "The sides differ."
-    else:
-        verdict = "Both sides are empty, so nothing was checked. If that is right, pass --allow-empty."
-    if advice:
-        show(" ".join(advice))
+    if check.advice:
+        show(" ".join(check.advice))
+    verdict = " ".join([_VERDICTS[check.verdict], *(f"{message}." for message in check.messages)])
     show(" Warning: ".join([verdict, *plan.warnings]))
 
 

@@ -14,10 +14,11 @@ from tieout.cli.arguments import balances_of, matching_of
 from tieout.close import folder
 from tieout.close.folder import Folder
 from tieout.close.month import Books, build_month, changes_since_signing
+from tieout.macros import Data, finding
 from tieout.planning.matching import MatchPlan
 from tieout.planning.options import SIDES
 from tieout.report import results, text
-from tieout.report.check import Check
+from tieout.report.check import Check, exit_status
 from tieout.report.files import write_files
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
@@ -37,15 +38,13 @@ def run(arguments: Namespace) -> int:
         )
         with progress("Matching"):
             build_month(scratch, plan, books)
-        check = _as_check(scratch, plan)
         changes = changes_since_signing(scratch, out) if out and signature else []
-        if changes:
-            check.verdict = "differed"
-            check.warnings.append(f"the month has changed since it was signed, and {arguments.out} stays as signed")
-        elif signature:
+        changed = f"the month has changed since it was signed, and {arguments.out} stays as signed"
+        check = _as_check(scratch, plan, [finding("closed_month", changed)] if changes else [])
+        if signature and not changes:
             check.notes.append(f"It is as {signature['prepared_by']} and {signature['approved_by']} signed it.")
-        elif out:
-            out.write(scratch)
+        elif out and not signature:
+            out.write(scratch, check.findings)
         if arguments.json:
             print(json.dumps(_described(scratch, plan, check) | {"changes_since_signing": changes}))
         elif arguments.markdown or arguments.counts_only:
@@ -66,7 +65,7 @@ def run(arguments: Namespace) -> int:
                 rest=rest,
             )
         write_files(scratch, [check], html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
-    return {"balanced": 0, "differed": 1}.get(check.verdict, 2)
+    return exit_status([check])
 
 
 def _books(arguments: Namespace, out: Folder | None) -> Books:
@@ -85,17 +84,12 @@ def _books(arguments: Namespace, out: Folder | None) -> Books:
     )
 
 
-def _as_check(scratch: Scratch, plan: MatchPlan) -> Check:
-    record = scratch.macros.record(scratch.nodes["model.matched"]) | {"batch": plan.as_of()}
-    name = results.name_of(plan.sides)
-    check = Check(name, "match", record["verdict"], record)
-    check.warnings = record["warnings"] + [warning.removesuffix(".") for warning in plan.warnings]
+def _as_check(scratch: Scratch, plan: MatchPlan, more: list[Data]) -> Check:
+    check = results.as_check(scratch, results.name_of(plan.sides), Relation("matched"), plan.warnings, [], more)
+    check.record["batch"] = plan.as_of()
     unapplied = "select status, count(distinct coalesce(decision, id)) from decisions where status <> 'applied'"
     for status, count in scratch.rows(f"{unapplied} group by 1 order by 1"):
         check.warnings.append(f"decisions that are not applied, as {status}: {count:,}")
-    if scratch.rows("select 1 from statement where not balances"):
-        check.verdict = "differed"
-        check.warnings.append("the statement does not tie")
     if scratch.rows("select 1 from statement where basis like 'assumed%'"):
         check.notes.append(
             "A balance was assumed, so the statement proves only the movements. Give --left-closing or --right-closing."
@@ -113,7 +107,8 @@ def _described(scratch: Scratch, plan: MatchPlan, check: Check) -> dict[str, Any
         "reasons": check.record["reasons"],
         "suggestions": scratch.rows("select count(distinct suggestion_id) from suggestions")[0][0],
         "statement": scratch.records(f"{statement} order by currency, position"),
-        "balances": not scratch.rows("select 1 from statement where not balances"),
+        "balances": not any(each["code"] == "untied" for each in check.findings),
+        "findings": check.findings,
         "control": {
             name: "passed" if "balance" in plan.roles[name] else side.export.control
             for name, side in plan.sides.items()

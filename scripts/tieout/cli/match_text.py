@@ -58,7 +58,7 @@ def show_month(scratch: Scratch, plan: MatchPlan, check: Check, changes: list[st
         show_table(table, [1])
     ((suggested,),) = scratch.rows("select count(*) from suggestions where rank = 1 and side = 'right'")
     show(f"\n{counted(suggested, 'open bank line')} with a suggestion.")
-    for line in (*check.notes, *(f"Warning: {warning}." for warning in check.warnings), *changes):
+    for line in (*check.notes, *(f"{caveat[0].upper()}{caveat[1:]}." for caveat in check.caveats), *changes):
         show(line)
 
 

@@ -60,7 +60,7 @@ def _in_place(project: Project, arguments: Namespace) -> int:
         if not rows:
             raise TieoutError(f"the target '{project.configuration.target}' has no run log. Run `dbt build` first.")
         records = list(map(chain.as_record, rows))
-        standing = _by_name([record for record in records if record["verdict"] != "unchecked"])
+        standing = _by_name([record for record in records if _was_tried(record)])
         checks = []
         for name, record in sorted(
             (_by_name(_records_of(arguments.run, records)) if arguments.run else standing).items()
@@ -104,10 +104,14 @@ def _records_of(run: str, records: list[Record]) -> list[Record]:
         raise TieoutError(
             f"'{run}' names {counted(len(ids), 'run')}. Give a run_number or run_id from tieout_runs, or 'latest'."
         )
-    found = [record for record in records if record["run_id"] in ids and record["verdict"] != "unchecked"]
+    found = [record for record in records if record["run_id"] in ids and _was_tried(record)]
     if not found:
         raise TieoutError(f"run {run} checked nothing, so it has no results to reproduce. Name another.")
     return found
+
+
+def _was_tried(record: Record) -> bool:
+    return bool(record["verdict"] != "unchecked" or record["rows_checked"])
 
 
 def _by_name(records: list[Record]) -> dict[str, Record]:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import literal
-from tieout.macros import Node
+from tieout.macros import Data, Node
 from tieout.report.results import write_results
 from tieout.sources.landed.store import sha256_of
 from tieout.warehouse.connection import Relation, Warehouse
@@ -30,10 +30,15 @@ class Folder:
     def exists(self) -> bool:
         return (self.path / _MATCHED).is_file()
 
-    def write(self, scratch: Scratch) -> None:
+    def write(self, scratch: Scratch, findings: list[Data]) -> None:
         write_results(scratch, self.path, RESULTS)
-        how = f"format parquet, kv_metadata {{decisions: {literal(self._decided())}}}"
+        noted = f"decisions: {literal(self._decided())}, findings: {literal(json.dumps(findings))}"
+        how = f"format parquet, kv_metadata {{{noted}}}"
         scratch.rows(f"copy {Relation('matched')} to {literal((self.path / _MATCHED).resolve())} ({how})")
+
+    @property
+    def findings(self) -> list[Data]:
+        return list(json.loads(pq.read_metadata(self.path / _MATCHED).metadata.get(b"findings", "[]")))
 
     def _decided(self) -> str:
         return sha256_of(self.decisions) if self.decisions.is_file() else "none"

@@ -8,7 +8,6 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.close.folder import Folder
 from tieout.planning.matching import MatchPlan
-from tieout.planning.models import check_conserved
 from tieout.planning.options import SIDES, Reading
 from tieout.planning.side import Side
 from tieout.warehouse.connection import Relation
@@ -44,7 +43,7 @@ def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
         options["decisions"] = _seed(scratch, "decided", books.decisions)
     matched = scratch.build("matched", "match", *map(Relation, SIDES), **options)
     outputs = [scratch.build(name, name, matched) for name in ("matches", "open_items")]
-    check_conserved(scratch, scratch.build("summary", "summary", matched), outputs)
+    scratch.check_conserved(scratch.build("summary", "summary", matched), outputs)
     for name in ("suggestions", "decisions"):
         scratch.build(name, name, matched)
     opening = plan.stated_openings() | dict(books.opening)

@@ -20,6 +20,8 @@ def sign(subject: Subject, prepared_by: str, approved_by: str) -> Path:
     """Returns the folder, or in a project the seed that it wrote."""
     if not (prepared_by.strip() and approved_by.strip()) or prepared_by.strip().lower() == approved_by.strip().lower():
         raise TieoutError("a month needs a preparer and another person as approver.")
+    for each in (each for each in subject.findings if each["verdict"] != "differed"):
+        raise TieoutError(f"the month is {each['verdict']}: {each['message'] or each['code']}. Mend that first.")
     about: dict[str, Any] = {"as_of": subject.as_of, "prepared_by": prepared_by, "approved_by": approved_by}
     if subject.folder:
         with Scratch(in_memory=True) as scratch:

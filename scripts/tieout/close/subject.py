@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tieout.base.errors import TieoutError
 from tieout.close.folder import Folder
 from tieout.history.chain import as_record
-from tieout.macros import Node
+from tieout.macros import Data, Node
 from tieout.report.verdicts import arrivals
 from tieout.warehouse.connection import Warehouse
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 class Subject:
     warehouse: Warehouse
     node: Node
+    findings: list[Data]
     folder: Folder | None = None
 
     @property
@@ -46,7 +47,7 @@ def opened(name: str, project: "Callable[[], Project]") -> Iterator[Subject]:
     if (folder := Folder(Path(name))).exists:
         with folder.opened() as (warehouse, node):
             warehouse.reading(node)
-            yield Subject(warehouse, node, folder)
+            yield Subject(warehouse, node, folder.findings, folder)
         return
     with project().open() as warehouse:
         check = warehouse.check(name)
@@ -54,10 +55,8 @@ def opened(name: str, project: "Callable[[], Project]") -> Iterator[Subject]:
             raise TieoutError(f"{check.name} is no match. Name one, or the --out folder of a `tieout match`.")
         if stale := warehouse.staleness(check.node):
             raise TieoutError(stale)
-        runs = warehouse.history(
-            "tieout_runs", "name = ? and digest is not null order by run_number desc", [check.name]
-        )
-        if changed := arrivals(warehouse, check, as_record(runs[0])):
+        (record,) = map(as_record, warehouse.standing(check.node).records)
+        if changed := arrivals(warehouse, check, record):
             raise TieoutError(f"{changed[0]} Run `dbt build` again.")
         warehouse.reading(check.node)
-        yield Subject(warehouse, check.node)
+        yield Subject(warehouse, check.node, record.get("findings") or [])

@@ -14,7 +14,7 @@ from tieout.base.journal import parsed
 
 Record = dict[str, Any]
 
-_JSON_COLUMNS = ("counts", "reasons", "failures", "inputs", "code", "vars", "refusals", "warnings")
+_JSON_COLUMNS = ("counts", "reasons", "failures", "inputs", "code", "vars", "refusals", "warnings", "findings")
 _FIRST = "0" * 64
 
 

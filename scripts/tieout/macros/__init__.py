@@ -10,6 +10,11 @@ Node = dict[str, Any]
 Key = Sequence[str | bool | None]
 
 
+def finding(code: str, message: str | None = None) -> Data:
+    """What a command hands to the macros, which alone turn it into a verdict."""
+    return {"code": code, "message": message and message.removesuffix(".")}
+
+
 class Macros:
     """`context` holds the few of dbt's names that the macros use. Or it is one of dbt's, which has them by name."""
 
@@ -90,8 +95,14 @@ class Macros:
     def status(self, batch: str | None) -> str:
         return self._text("_command_status", batch)
 
-    def edits(self, node: Node, logged: Data) -> Data:
-        return self._data("_command_edits", node, logged)
+    def code(self, check: Node) -> Data:
+        return self._data("_command_code", check)
+
+    def standing(self, check: Node, status: Data, record: Data, seen: Data) -> Data:
+        return self._data("_command_standing", check, status, record, seen)
+
+    def remapped(self, node: Node, logged: Data) -> list[str]:
+        return self._texts("_command_remapped", node, logged)
 
     def type(self, spelling: str) -> Data:
         if spelling not in self._types:
@@ -119,11 +130,11 @@ class Macros:
     def totals(self, relation: object, names: Sequence[str]) -> Data:
         return self._data("_command_totals", relation, names)
 
-    def record(self, compared: Node) -> Data:
-        return self._data("_command_record", compared)
+    def record(self, check: Node, findings: Sequence[Data] = ()) -> Data:
+        return self._data("_command_record", check, findings)
 
-    def schema(self, compared: object) -> Data:
-        return self._data("_command_schema", compared)
+    def judged(self, result: Data) -> Data:
+        return self._data("_command_judged", result)
 
     def secrets(self, check: Node) -> list[str]:
         return self._texts("_command_secrets", check)
@@ -131,8 +142,8 @@ class Macros:
     def stakes(self, compared: Node) -> Data:
         return self._data("_command_stakes", compared)
 
-    def test(self, name: str, tested: object, arguments: Data) -> str:
-        return self._text("_command_test", name, tested, arguments)
+    def conservation(self, summary: object, outputs: Sequence[object]) -> str:
+        return self._text("_command_conservation", summary, outputs)
 
     def question(self, check: Node) -> Data:
         return self._data("_command_question", check)

@@ -1,27 +1,17 @@
 """Pairs the tables of two databases, schemas or folders of exports."""
 
-import glob
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tieout.base.errors import TieoutError, hint
-from tieout.base.terminal import say
 from tieout.planning.options import NO_SCHEMA, SIDES, Choice, Comparison, Reading
 from tieout.planning.side import Side
-from tieout.sources import databases, readers
-from tieout.sources.databases.catalog import Listed, tables_of
-from tieout.sources.landed.names import pair
+from tieout.sources import databases
+from tieout.sources.databases.catalog import Listed
 from tieout.sources.landed.options import Options
-from tieout.sources.places import walk
-from tieout.sources.places.archives import is_archive
-from tieout.sources.places.delta import LOG
-from tieout.sources.places.nodes import File, Folder
+from tieout.sources.landing.tables import is_chosen, is_named, paired, tables_in
 from tieout.warehouse.scratch import Scratch
-
-_SUFFIXES = {suffix for known in readers.FORMATS.values() for suffix in known.suffixes}
 
 
 @dataclass
@@ -39,37 +29,32 @@ class TablePair:
     prepare: Callable[[Scratch], None] = lambda scratch: None
     """Lands what the usual readers cannot, or says why the pair cannot be compared."""
     notes: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    unread: str | None = None
+    """Why it is no table that could be compared, and the cure."""
     settled: int = 0
     """Pairs that their own engine found the same, and that were not landed."""
 
 
-def matches(name: str, pattern: str) -> bool:
-    return name.lower() == pattern.lower() or fnmatchcase(name.lower(), pattern.lower())
-
-
 def table_pairs(scratch: Scratch, asked: Comparison, choice: Choice) -> list[TablePair]:
     readings = {"left": asked.left, "right": asked.right}
-    listed = {side: _listed(scratch, readings[side], choice.schemas[side]) for side in SIDES}
-    left, right = ({table.name: table for table in listed[side]} for side in SIDES)
-    partners = {name: name for name in left if name in right}
-    partners |= pair([name for name in left if name not in partners], [name for name in right if name not in partners])
-    found = [(table, right.get(partners.get(name, ""))) for name, table in left.items()]
-    alone = [(None, table) for name, table in right.items() if name not in partners.values()]
+    left, right = (_listed(scratch, readings[side], choice.schemas[side]) for side in SIDES)
     for pattern in (*choice.include, *choice.exclude):
-        if not any(matches(name, pattern) for name in (*left, *right)):
-            raise TieoutError(f"no table matches '{pattern}'.{hint(pattern, [*left, *right])} Check the pattern.")
-    pairs = []
-    for tables in (*found, *alone):
-        names = [table.name for table in tables if table]
-        is_in, is_out = (
-            any(matches(name, pattern) for name in names for pattern in patterns)
-            for patterns in (choice.include or ["*"], choice.exclude)
-        )
-        if is_in and not is_out:
-            pairs.append(_pair_of(readings, dict(zip(SIDES, tables, strict=True))))
-    if not pairs:
+        if not is_named([*left, *right], [pattern]):
+            names = [table.name for table in (*left, *right)]
+            raise TieoutError(f"no table matches '{pattern}'.{hint(pattern, names)} Check the pattern.")
+    chosen = [tables for tables in paired(left, right) if is_chosen(tables, choice.include, choice.exclude)]
+    if not chosen:
         raise TieoutError("there is no table to compare. Check both sides, --include and --exclude.")
-    return pairs
+    return [_pair_of(readings, dict(zip(SIDES, tables, strict=True))) for tables in chosen]
+
+
+def whole_side(scratch: Scratch, reading: Reading, schema: str | None) -> dict[str, str]:
+    """The options that name a side's database or folder, and its `schema`."""
+    options = {name: value for name, value in Side(scratch, reading).source.items() if name != "table"}
+    if _is_url(reading) and reading.label != NO_SCHEMA:
+        schema = schema or reading.label
+    return options | ({"schema": schema} if schema else {})
 
 
 def _pair_of(readings: dict[str, Reading], tables: dict[str, Listed | None]) -> TablePair:
@@ -82,6 +67,7 @@ def _pair_of(readings: dict[str, Reading], tables: dict[str, Listed | None]) -> 
         missing=next((side for side, table in tables.items() if table is None), None),
         enforced=[key for key, folded in zip(present[0].keys, keys[0], strict=True) if folded in keys[-1]],
         may_be_empty=not any("path" in table.options for table in present),
+        unread=next((f"{table.unread}, or leave it out with --exclude." for table in present if table.unread), None),
     )
 
 
@@ -111,53 +97,5 @@ def _listed(scratch: Scratch, reading: Reading, schema: str | None) -> list[List
     with side.blamed():
         if {"table", "query"} & {*reading.own, *reading.shared}:
             raise TieoutError("--table and --query name one table. With --all-tables, choose with --include.")
-        options = side.dated_options()
-        if _is_url(reading):
-            return tables_of(
-                options, scratch.project, schema or (None if reading.label == NO_SCHEMA else reading.label)
-            )
-        if folder := scratch.service.lander.finder.folder(options):
-            return _exports_in(folder, options)
-        if databases.reads(options):
-            return tables_of(options, scratch.project, schema)
-        raise TieoutError(
-            f"{reading.label} is no folder, zip, SQLite or DuckDB file. Name one, or a server with --url-env."
-        )
-
-
-def _exports_in(folder: Folder, options: Options) -> list[Listed]:
-    """A file is a table, and so is a zip file, a Delta table or a folder of files in one format."""
-
-    def suffix_of(file: File) -> str | None:
-        path = Path(file.base_name)
-        own = "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else path.suffixes[-1:])
-        return own if options.format or options.widths or own.lower().removesuffix(".gz") in _SUFFIXES else None
-
-    found: list[tuple[str, str]] = []
-    unread = []
-    for name, node in sorted(folder.children().items()):
-        if name.startswith((".", "~$", "__MACOSX")):
-            continue
-        whole = node.name.rstrip("/")
-        if is_archive(name) or (isinstance(node, Folder) and LOG in node.children()):
-            found.append((name[:-4] if is_archive(name) else name, whole))
-        elif isinstance(node, Folder):
-            parts = [part for part in walk.descendants([node], walk.is_data) if isinstance(part, File)]
-            kinds = {suffix_of(part) or ".zip" * is_archive(part.name) for part in parts}
-            # Several known formats are several tables. Anything else is for the folder's reader to read or refuse.
-            if len(kinds) > 1 and not kinds & {"", ".zip"}:
-                found += [(name, f"{glob.escape(whole)}/**/[!._]*{each}") for each in sorted(kinds)]
-            elif any(kinds):
-                found.append((name, whole))
-            else:
-                unread.append(name)
-        elif (suffix := suffix_of(node)) is None:
-            unread.append(name)
-        else:
-            found.append((name.removesuffix(suffix), whole))
-    if unread:
-        place = folder.name.rstrip("/") or "."
-        say(f"tieout: warning: {place} also holds {', '.join(unread)}, in no format that is known by its name.")
-    # Two files with one stem are two tables.
-    counts = Counter(name for name, _ in found)
-    return [Listed(name + Path(path).suffix * (counts[name] > 1), {"path": path}) for name, path in found]
+        schema = whole_side(scratch, reading, schema).get("schema")
+        return tables_in(side.dated_options(), schema, scratch.service.lander.finder, scratch.project)

@@ -1,4 +1,4 @@
-"""Builds a plan's models in a scratch warehouse, and judges them by the tests that a project would run."""
+"""Builds a plan's models in a scratch warehouse, and counts what they hold."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -41,8 +41,8 @@ def build_compared(
     return Relation(name)
 
 
-def judge(scratch: Scratch, compared: Relation, needed: Sequence[str] = RESULTS) -> dict[str, Any]:
-    """Builds the summary, the `needed` results, and field_diffs if there are any. Returns the verdict and counts."""
+def build_results(scratch: Scratch, compared: Relation, needed: Sequence[str] = RESULTS) -> dict[str, Any]:
+    """Builds the summary, the `needed` results, and field_diffs if there are any. Returns their counts."""
 
     def tally(query: str) -> dict[str, int]:
         return dict(scratch.rows(f"{query} group by 1 order by 2 desc, 1"))
@@ -55,7 +55,7 @@ def judge(scratch: Scratch, compared: Relation, needed: Sequence[str] = RESULTS)
         for result in RESULTS[1:]
         if result in needed or (result == "field_diffs" and has_fields)
     ]
-    check_conserved(scratch, summary, outputs)
+    scratch.check_conserved(summary, outputs)
     return {
         **counts,
         "fields": tally("select field, count(*) from field_diffs") if has_fields else {},
@@ -64,14 +64,4 @@ def judge(scratch: Scratch, compared: Relation, needed: Sequence[str] = RESULTS)
             side: tally(f"select reason, sum(row_count) from summary where side = '{side}' and reason is not null")
             for side in SIDES
         },
-        "schema": scratch.macros.schema(compared),
-        "agrees": not scratch.test("no_differences", summary) and not scratch.test("count_parity", summary),
     }
-
-
-def check_conserved(scratch: Scratch, summary: Relation, outputs: list[Relation]) -> None:
-    if unbalanced := scratch.test("conservation", summary, outputs=outputs):
-        raise TieoutError(
-            f"the results do not add up, so they are withheld: {unbalanced}. "
-            "If no file was changing, please report this."
-        )

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from tieout.base.errors import TieoutError, hint
-from tieout.planning.catalog import matches
 from tieout.planning.options import Comparison, Reading, assignments, flag
 from tieout.sources.landed.names import Names
 from tieout.sources.landed.options import Options
+from tieout.sources.landing.tables import matches
 
 _LISTS = ("key", "trim", "ignore_case", "ignore", "sensitive", "total", "by")
 _ASSIGNED = ("rename", "type", "tolerance", "relative_tolerance")

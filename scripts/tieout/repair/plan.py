@@ -9,7 +9,7 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.macros import Node
 from tieout.repair.actions import Action
-from tieout.repair.target import Spec, changed_since
+from tieout.repair.target import Spec
 from tieout.warehouse.connection import Warehouse
 
 FORMAT_VERSION = 1
@@ -17,8 +17,6 @@ FORMAT_VERSION = 1
 _UNSOUND = {
     "broke": "the latest run broke",
     "refused": "the latest batch was refused",
-    "unfinished": "the latest run did not finish",
-    "empty": "the latest run was on no rows or a sample",
 }
 
 
@@ -61,7 +59,7 @@ def read_plan(warehouse: Warehouse, name: str) -> Plan:
     node = _plan_node(warehouse, name)
     check = warehouse.owner(node)
     relation, _ = warehouse.reading(node, check.node)
-    status, spec = warehouse.status(node), warehouse.macros.spec(check.node)
+    status, spec = warehouse.standing(node).status, warehouse.macros.spec(check.node)
     if not (status and spec and warehouse.macros.columns(relation)):
         raise TieoutError(f"{node['name']} is not built. Run `dbt build`.")
     unusable = warehouse.staleness(node)
@@ -73,8 +71,6 @@ def read_plan(warehouse: Warehouse, name: str) -> Plan:
     elif not unusable and warehouse.rows(f"select 1 from {relation} where run_id <> ? limit 1", [status["run_id"]]):
         unusable = f"{node['name']} is stale: the latest run did not make it. Run `dbt build` again."
     side = "left" if warehouse.meta(node)["options"].get("truth") == "right" else "right"
-    if not unusable and (place := changed_since(warehouse, spec[side]["id"], check.name, status["run_id"])):
-        unusable = f"the plan is stale: the options of {place} have changed since it was made. Run `dbt build` again."
     return Plan(check.name, node, spec, side, status, actions_in(warehouse, node, spec), withheld, unusable)
 
 

@@ -97,7 +97,7 @@ def changed_since(warehouse: Warehouse, side: str, name: str, run_id: str) -> st
     runs = warehouse.history("tieout_runs", "run_id = ? and name = ?", [run_id, name])
     if not (node and runs and warehouse.kind(node) == "normalize"):
         return None
-    return next(iter(warehouse.macros.edits(node, json.loads(runs[0]["code"] or "{}"))["own_options"]), None)
+    return next(iter(warehouse.macros.remapped(node, json.loads(runs[0]["code"] or "{}"))), None)
 
 
 def _restored(value: Any) -> Any:

@@ -78,7 +78,7 @@ class Item:
 def item_of(warehouse: Warehouse, checks: list[Check]) -> Item:
     """Of one check, which has a verdict for each of its batch ids if it is dispositions."""
     first = checks[0]
-    now = _finding([check.record | {"verdict": check.verdict} for check in checks])
+    now = _finding([check.record for check in checks])
     item = Item(first.name, first.kind, now, breaks=first.breaks)
     if now.batch:
         number = first.record["run_number"]
@@ -95,7 +95,8 @@ def item_of(warehouse: Warehouse, checks: list[Check]) -> Item:
 
 def _runs(warehouse: Warehouse, name: str, condition: str, parameters: list[Any], most: int) -> list[Finding]:
     """The latest first."""
-    condition = f"name = ? and verdict <> 'unchecked' and {condition} order by batch desc, run_number desc"
+    condition = f"name = ? and (verdict <> 'unchecked' or rows_checked > 0) and {condition}"
+    condition += " order by batch desc, run_number desc"
     rows = warehouse.history("tieout_runs", f"{condition} limit {most}", [name, *parameters])
     runs = (
         warehouse.history("tieout_runs", "name = ? and run_id = ?", [name, run_id])
@@ -148,6 +149,7 @@ def _codes(record: Record) -> list[str]:
     }
     codes = [code for code, is_so in holds.items() if is_so]
     codes += [".".join(filter(None, (refusal["side"], refusal["reason"]))) for refusal in refusals]
+    codes += [each["code"] for each in record.get("findings") or [] if each["message"]]
     failures = record.get("failures") if record["verdict"] == "broke" else None
     # A test's name is made of its arguments, which may be values.
     return codes + [f"dbt_{how}" for how in (failures or {}).values()]

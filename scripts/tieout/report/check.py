@@ -1,6 +1,6 @@
 """What every form of the report shows of one check."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -59,9 +59,8 @@ class Advice(NamedTuple):
 class Check:
     name: str
     kind: str
-    verdict: str
-    record: Record = field(default_factory=dict)
-    """The run log's, if the verdict rests on one."""
+    record: Record
+    """As the macros judged it."""
     notes: list[str] = field(default_factory=list)
     breaks: dict[str, int] | None = None
     trend: list[Record] = field(default_factory=list)
@@ -78,6 +77,27 @@ class Check:
     change: str = ""
     """Since the last batch, as a sentence."""
     advice: Advice | None = None
+
+    @property
+    def verdict(self) -> str:
+        return str(self.record["verdict"])
+
+    @property
+    def agrees(self) -> bool:
+        return self.verdict == "balanced"
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        """Each with its `code`, its `message` unless the counts describe it, and the `verdict` that it gives."""
+        return list(self.record.get("findings") or ())
+
+    @property
+    def messages(self) -> list[str]:
+        return [each["message"] for each in self.findings if each["message"]]
+
+    @property
+    def caveats(self) -> list[str]:
+        return [warning if warning in self.messages else f"warning: {warning}" for warning in self.warnings]
 
     @property
     def rate(self) -> float | None:
@@ -121,7 +141,7 @@ class Check:
         return self._headline(self.place)
 
     def _headline(self, place: Callable[[str], str]) -> str:
-        return "; warning: ".join(["; ".join([self._finding(place), *schema_findings(self.schema)]), *self.warnings])
+        return "; ".join([self._finding(place), *schema_findings(self.schema), *self.caveats])
 
     def _comparison(self, place: Callable[[str], str]) -> str:
         """A pair is counted once."""
@@ -147,9 +167,11 @@ class Check:
             )
         if self.kind == "table":
             return f"it is {place(self.record['side'])} only"
-        if self.verdict not in ("balanced", "differed"):
+        if not has_figures(self.record):
             return "nothing can be concluded"
         count, among = self.record["discrepancies"], self.record["rows_checked"]
+        if self.kind == "all_tables":
+            return f"{among - count:,} of the two sides' {counted(among, 'table')} have a model"
         if self.kind == "statement":
             return f"{self.counts['balanced']} of {among} balanced, {among - self.counts['clean']} with items to chase"
         if self.sides:
@@ -187,6 +209,12 @@ class Check:
         return sums + ([_equation("breaks", self.breaks)] if self.breaks else [])
 
 
+def has_figures(record: Record) -> bool:
+    """Whether its counts are tonight's. A check that left something unread has those of the rest."""
+    is_partial = record.get("verdict") == "unchecked" and bool(record.get("rows_checked"))
+    return is_partial or record.get("verdict") in ("balanced", "differed")
+
+
 def schema_findings(schema: dict[str, Any]) -> list[str]:
     """In words, the columns that `shared_columns` could not compare."""
     findings = [
@@ -202,5 +230,5 @@ def _equation(label: str, terms: dict[str, int]) -> str:
     return f"{label} {sum(terms.values()):,}" + (f" = {parts.removeprefix('+ ')}" if parts else "")
 
 
-def exit_status(checks: list[Check]) -> int:
+def exit_status(checks: Iterable[Check]) -> int:
     return max((LOOKS[check.verdict].status for check in checks), default=2)

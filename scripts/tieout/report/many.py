@@ -12,20 +12,23 @@ import duckdb
 from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
 from tieout.base.terminal import progress
+from tieout.macros import finding
 from tieout.planning.catalog import TablePair
 from tieout.planning.keys import proposed_key
 from tieout.planning.many import plan_table
-from tieout.planning.models import RESULTS, build_compared, judge
+from tieout.planning.models import RESULTS, build_compared, build_results
 from tieout.planning.options import SIDES
 from tieout.planning.scope import Scope
 from tieout.report import results
 from tieout.report.check import Check
+from tieout.report.check import exit_status as check_status
 from tieout.report.files import write_files
 from tieout.report.verdicts import not_compared
 from tieout.warehouse.scratch import Scratch
 
-STATUSES = ("broke", "left_only", "right_only", "differs", "agrees")
+STATUSES = ("broke", "unchecked", "left_only", "right_only", "differs", "agrees")
 """The worst first."""
+_WORDS = {"balanced": "agrees", "differed": "differs"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,6 @@ class Wanted:
 @dataclass
 class Compared:
     name: str
-    status: str
     check: Check
     key: list[str] = field(default_factory=list)
     found: dict[str, Any] = field(default_factory=dict)
@@ -51,14 +53,19 @@ class Compared:
     limits: list[str] = field(default_factory=list)
     """The notes that bear on the verdict's worth."""
 
+    @property
+    def status(self) -> str:
+        """Its verdict, in the words of a list of tables."""
+        side = self.check.record.get("side")
+        return f"{side}_only" if side else _WORDS.get(self.check.verdict, self.check.verdict)
+
     def count(self, side: str, *outcomes: str) -> int:
         return sum(self.found.get(side, {}).get(outcome, 0) for outcome in outcomes)
 
     def as_json(self) -> dict[str, Any]:
         empty: dict[str, Any] = {"left": {}, "right": {}, "fields": {}, "schema": {}}
-        found = {name: value for name, value in self.found.items() if name != "agrees"}
-        about = {"causes": self.causes, "warnings": self.check.warnings, "notes": self.check.notes}
-        return {"status": self.status, "key": self.key, **empty, **found, **about}
+        said = {"findings": self.check.findings, "warnings": self.check.warnings, "notes": self.check.notes}
+        return {"status": self.status, "key": self.key, **empty, **self.found, "causes": self.causes, **said}
 
 
 def compare_tables(scratch: Scratch, pairs: Sequence[TablePair], scope: Scope, wanted: Wanted) -> list[Compared]:
@@ -67,10 +74,15 @@ def compare_tables(scratch: Scratch, pairs: Sequence[TablePair], scope: Scope, w
     for number, pair in enumerate(pairs, 1):
         with progress(f"{number} of {len(pairs)}: {pair.name}", delay=0):
             try:
-                tables.append(_alone(pair, wanted) if pair.missing else _compared(scratch, pair, scope, wanted, number))
+                if pair.unread:
+                    raise TieoutError(pair.unread)
+                tables.append(
+                    _alone(scratch, pair, wanted) if pair.missing else _compared(scratch, pair, scope, wanted, number)
+                )
             except (TieoutError, duckdb.Error, OSError) as error:
-                check = Check(pair.name, "compare", "broke", notes=[str(error)])
-                tables.append(Compared(pair.name, "broke", check, found={"error": str(error)}))
+                check = results.without_table(scratch, pair.name, "compare", finding("error"))
+                check.notes.append(str(error))
+                tables.append(Compared(pair.name, check, found={"error": str(error)}))
     return tables
 
 
@@ -79,7 +91,7 @@ def worst_first(tables: Sequence[Compared]) -> list[Compared]:
 
 
 def exit_status(tables: Sequence[Compared]) -> int:
-    return max(({"agrees": 0, "broke": 2}.get(table.status, 1) for table in tables), default=0)
+    return check_status(table.check for table in tables) if tables else 0
 
 
 def write_report(scratch: Scratch, tables: Sequence[Compared], wanted: Wanted) -> None:
@@ -87,10 +99,11 @@ def write_report(scratch: Scratch, tables: Sequence[Compared], wanted: Wanted) -
     write_files(scratch, checks, html=wanted.html, xlsx=wanted.xlsx, counts_only=wanted.counts_only)
 
 
-def _alone(pair: TablePair, wanted: Wanted) -> Compared:
+def _alone(scratch: Scratch, pair: TablePair, wanted: Wanted) -> Compared:
     side = "left" if pair.missing == "right" else "right"
-    check = Check(pair.name, "table", "differed", {"side": side}, pair.notes, names=wanted.labels or {})
-    return Compared(pair.name, f"{side}_only", check)
+    check = results.without_table(scratch, pair.name, "table", finding("one_sided"), side=side)
+    check.notes, check.names = pair.notes, wanted.labels or {}
+    return Compared(pair.name, check)
 
 
 def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, number: int) -> Compared:
@@ -99,7 +112,7 @@ def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, n
     results.check_inputs_are_safe(plan.sides, out, [wanted.html, wanted.xlsx])
     is_kept = bool(wanted.html or wanted.xlsx)
     compared = build_compared(scratch, options, f"compared_{number}" if is_kept else "compared")
-    found = judge(scratch, compared, RESULTS if out else ())
+    found = build_results(scratch, compared, RESULTS if out else ())
     key = options.get("key", [])
     # Some of the rows cannot show that a key is unique.
     found["proposed_key"] = None if key or pair.settled else proposed_key(scratch, plan)
@@ -109,7 +122,9 @@ def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, n
         for side in SIDES:
             found[side] = dict((Counter(found[side]) + Counter(matched=pair.settled)).most_common())
     notes = pair.notes + results.notes_of(plan) + results.proposal(found["proposed_key"])
-    check = results.as_check(scratch, pair.name, compared, plan, notes, agrees=found["agrees"])
+    unproved = [finding("unproved", message) for message in pair.unchecked]
+    check = results.as_check(scratch, pair.name, compared, plan.warnings, notes, unproved)
+    found["schema"] = check.schema
     if check.verdict == "refused":
         raise TieoutError("both sides are empty, so nothing was checked. If that is right, pass --allow-empty.")
     if out:
@@ -126,7 +141,7 @@ def _compared(scratch: Scratch, pair: TablePair, scope: Scope, wanted: Wanted, n
         )
     causes = _causes(scratch, key, examples=wanted.examples) if found["fields"] else []
     limits = pair.notes + not_compared(options)
-    return Compared(pair.name, "agrees" if found["agrees"] else "differs", check, key, found, causes, limits)
+    return Compared(pair.name, check, key, found, causes, limits)
 
 
 def _causes(scratch: Scratch, key: list[str], *, examples: bool) -> list[dict[str, Any]]:

@@ -1,10 +1,12 @@
 """What `tieout diff` reports and writes of a comparison in a scratch warehouse."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import literal, quoted
+from tieout.macros import Data
 from tieout.planning.models import RESULTS
 from tieout.planning.plan import Plan
 from tieout.planning.side import Side
@@ -13,7 +15,7 @@ from tieout.report.check import Check
 from tieout.report.tables import detail
 from tieout.report.verdicts import not_compared
 from tieout.sources.places.nodes import LocalFile
-from tieout.warehouse.connection import Relation
+from tieout.warehouse.connection import Relation, Warehouse
 from tieout.warehouse.scratch import Scratch
 
 
@@ -26,12 +28,20 @@ def proposal(key: list[str] | None) -> list[str]:
     return [f"Whole rows were compared. {', '.join(key)} {cure}"] if key else []
 
 
-def as_check(scratch: Scratch, name: str, compared: Relation, plan: Plan, notes: list[str], *, agrees: bool) -> Check:
-    record = scratch.macros.record(scratch.nodes[f"model.{compared.identifier}"])
-    is_found = record["rows_checked"] or "schema" in record["counts"]
-    check = Check(name, "compare", "balanced" if agrees else "differed" if is_found else "refused", record, list(notes))
-    check.warnings += [warning.removesuffix(".") for warning in plan.warnings]
+def as_check(
+    scratch: Scratch, name: str, table: Relation, warnings: Iterable[str], notes: list[str], more: Sequence[Data] = ()
+) -> Check:
+    """`warnings` are the plan's, which are in the flags' words, and `more` the command's own findings."""
+    node = scratch.nodes[f"model.{table.identifier}"]
+    record = scratch.macros.record(node, more)
+    check = Check(name, str(scratch.kind(node)), record, list(notes))
+    check.warnings = check.messages + [warning.removesuffix(".") for warning in warnings]
     return check
+
+
+def without_table(warehouse: Warehouse, name: str, kind: str, found: Data, **facts: Any) -> Check:
+    """A check that has this one finding."""
+    return Check(name, kind, warehouse.macros.judged({"findings": [found], **facts}))
 
 
 def add_tables(

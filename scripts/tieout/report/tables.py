@@ -237,7 +237,7 @@ class Tables:
         lines = next(
             self._warehouse.relation(node) for node in parents if self._warehouse.kind(node) == "statement_lines"
         )
-        as_of = (self._warehouse.status(self._node) or {}).get("batch")
+        as_of = self._warehouse.standing(self._node).status.get("batch")
         period = self._period(f"select min({self._macros.quoted('date')}) from {lines}", as_of)
         figures = "account, currency, section, line, amount, row_count, needs_chasing, balances, clean"
         statement = f"select {figures}, {position} as {_FIRST} from {self._relation}"

@@ -64,6 +64,7 @@ def as_json(checks: list[Check]) -> str:
             "counts": check.counts,
             "schema": check.schema,
             "breaks": check.breaks,
+            "findings": check.findings,
             "warnings": check.warnings,
             "notes": check.notes,
         }

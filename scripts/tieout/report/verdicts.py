@@ -1,7 +1,6 @@
 """Each check's verdict, from the run log."""
 
 import contextlib
-import datetime
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.history import chain
 from tieout.history.chain import Record
-from tieout.macros import Node
+from tieout.macros import Node, finding
 from tieout.report.check import Check
 from tieout.sources import databases
 from tieout.sources.landed.options import Options
@@ -19,35 +18,33 @@ from tieout.sources.places.finder import Finder, is_url
 from tieout.warehouse.connection import CheckModel, Warehouse
 
 _TREND_BATCHES = 30
-_ENDINGS = {"unfinished": "The last build did not finish.", "empty": "The last build ran on no rows, or on a sample."}
 _FILES_NAMED = 5
 
 
 def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: str | None = None) -> Iterator[Check]:
     """One, or for dispositions one for each batch."""
     name, node = model.name, model.node
-    kind, status = str(warehouse.kind(node)), warehouse.status(node, batch)
-    if not status:
-        yield Check(
-            name, kind, "stale", notes=[f"It has never been built{f' for the batch {batch}' if batch else ''}."]
-        )
-        return
+    kind, standing = str(warehouse.kind(node)), warehouse.standing(node, batch, max_age)
     trend = _trend(warehouse, name)
-    rows = warehouse.history("tieout_runs", "name = ? and run_id = ?", [name, status["run_id"]])
-    rows.sort(key=lambda row: (row["verdict"] == "balanced", row["batch_id"] is None, row["batch_id"]))
-    if not rows:
-        yield Check(name, kind, "stale", notes=[_ENDINGS[status["verdict"]]], trend=trend)
-        return
+    rows = sorted(
+        standing.records, key=lambda row: (row["verdict"] == "balanced", row["batch_id"] is None, row["batch_id"])
+    )
     records = list(map(chain.as_record, rows))
-    stale = _why_stale(warehouse, node, status, records[0], max_age)
-    arrived = arrivals(warehouse, model, records[0]) if status["is_current"] and not stale else []
+    if causes := standing.verdict_causes:
+        notes = [f"Stale: {'; '.join(causes)}.", f"Run `dbt build --select +{model.selector}+`."]
+        for record in records or [{}]:
+            stale = warehouse.macros.judged(record | {"findings": [finding("stale", cause) for cause in causes]})
+            yield Check(name, kind, stale, notes, trend=trend)
+        return
+    arrived = [] if standing.table_causes else arrivals(warehouse, model, records[0])
+    # A test's table may have moved with an upgrade.
+    has_tables = not standing.table_causes and (
+        "test_name" not in node or warehouse.macros.columns(warehouse.relation(node))
+    )
     for record in records:
-        if stale:
-            yield Check(name, kind, "stale", record, stale, trend=trend)
-            continue
-        check = Check(name, kind, record["verdict"], record, notes_on(record) + arrived, trend=trend)
-        check.warnings = _warnings(record, status)
-        check.has_tables = bool(check.counts and status["is_current"])
+        check = Check(name, kind, record, notes_on(record) + arrived, trend=trend)
+        check.warnings = _warnings(record, standing.status)
+        check.has_tables = bool(check.counts and has_tables)
         if breaks := check.has_tables and current_result(warehouse, node, "breaks", batch):
             counts = f"select status, count(*) from {warehouse.relation(breaks)} where status <> 'cleared'"
             check.breaks = dict(sorted(warehouse.rows(f"{counts} group by status")))
@@ -76,36 +73,18 @@ def current_result(warehouse: Warehouse, check: Node, kind: str, batch: str | No
     return next((node for node in warehouse.results(check, kind) if not warehouse.staleness(node, batch)), None)
 
 
-def _why_stale(warehouse: Warehouse, node: Node, status: dict[str, Any], record: Record, max_age: float) -> list[str]:
-    if record["verdict"] == "stale":
-        causes = record["warnings"]
-    elif status["verdict"] == "stale":
-        causes = [f"its inputs have been built again since the verdict {record['verdict']}"]
-    elif status["age_hours"] > max_age:
-        return [f"The last build was {status['age_hours']:.0f} hours ago, with the verdict {record['verdict']}."]
-    else:
-        overtaken = record["verdict"] != "broke" and warehouse.overtaken(warehouse.owner(node), status)
-        causes = [overtaken] if overtaken else []
-    return (
-        [f"Stale: {'; '.join(causes)}.", f"Run `dbt build --select +{warehouse.owner(node).selector}+`."]
-        if causes
-        else []
-    )
-
-
 def arrivals(warehouse: Warehouse, model: CheckModel, record: Record) -> list[str]:
-    """Files that were written after the build. They cast no doubt on its verdict."""
-    since = datetime.datetime.fromisoformat(record["run_at"]).timestamp()
+    """Files whose content the build did not read. They cast no doubt on its verdict."""
     read = {file["sha256"] for file in record["inputs"] or ()}
     found = []
     with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
         finder = Finder(Store(Path(folder)), warehouse.project)
-        for given in filter(None, (warehouse.macros.node(source)["export"] for source in model.above)):
+        for given in filter(None, (warehouse.macros.node(source)["export"] for source in model.above if read)):
             options = Options.parse(given).dated(record["batch"])
             # A report needs no credentials, and so looks at no URL.
             with contextlib.suppress(TieoutError):
                 files = [] if databases.reads(options) or is_url(str(options.path)) else finder.files(options)
-                found += [file.name for file in files if file.written_at > since and file.sha256() not in read]
+                found += [file.name for file in files if file.sha256() not in read]
     names = ", ".join(found[:_FILES_NAMED]) + (f" and {len(found) - _FILES_NAMED} more" if found[_FILES_NAMED:] else "")
     return [f"New or changed since the build, and not checked: {names}."] if found else []
 

@@ -10,6 +10,7 @@ from typing import Any
 from tieout.base.sql import quoted
 from tieout.history.stop import Stop
 from tieout.history.watch_log import AGREEMENTS
+from tieout.macros import finding
 from tieout.report.check import WATCH_TERMS, Check, Table
 from tieout.warehouse.connection import Warehouse
 from tieout.warehouse.duck import DuckWarehouse
@@ -64,9 +65,12 @@ def watch_check(warehouse: Warehouse, name: str, path: Path, *, with_tables: boo
         "No key has been checked yet.": not counts["checked"],
     }
     notes = [note for note, holds in doubts.items() if holds]
-    verdict = "differed" if standings.get("open") else "stale" if is_silent else "unchecked" if notes else "balanced"
-    if counts["received"] != sum(counts[term] for term in WATCH_TERMS):
-        verdict, notes = "broke", ["The watcher's counts do not add up.", *notes]
+    is_conserved = counts["received"] == sum(counts[term] for term in WATCH_TERMS)
+    found = {"not_conserved": not is_conserved, "rows": standings.get("open"), "unproved": notes}
+    # An open finding stands whatever has become of its watcher.
+    found["stale"] = is_silent and not found["rows"]
+    record = warehouse.macros.judged(record | {"findings": [finding(code) for code, holds in found.items() if holds]})
+    notes = ["The watcher's counts do not add up."] * (not is_conserved) + notes
     # Older watchers kept the stop in the log alone.
     last_word = (
         f"select arg_max(event, number) from {log} where event = 'repair_stopped' "
@@ -79,7 +83,6 @@ def watch_check(warehouse: Warehouse, name: str, path: Path, *, with_tables: boo
     return Check(
         f"{name} (watch)",
         "watch",
-        verdict,
         record,
         notes,
         tables=_tables(warehouse, log, path, counts_only) if with_tables else [],

@@ -1,4 +1,4 @@
-"""Many tables as a project: a compare model for each, one file of sources and one of tests."""
+"""Many tables as a project: a compare model for each, one that finds new tables, their sources and their tests."""
 
 import re
 from pathlib import Path
@@ -8,14 +8,24 @@ import duckdb
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress
-from tieout.planning.catalog import TablePair, table_pairs
+from tieout.planning.catalog import TablePair, table_pairs, whole_side
 from tieout.planning.keys import proposed_key
 from tieout.planning.many import plan_table
 from tieout.planning.models import build_compared
 from tieout.planning.options import SIDES, Choice, Comparison
 from tieout.planning.scope import Scope
 from tieout.planning.side import Side
-from tieout.scaffold.files import Line, as_yaml, model, new_folder, normalize_call, source_options, write_folder
+from tieout.scaffold.files import (
+    Line,
+    as_yaml,
+    jinja,
+    model,
+    new_folder,
+    normalize_call,
+    placed,
+    source_options,
+    write_folder,
+)
 from tieout.sources.landed.names import unused_name
 from tieout.warehouse.scratch import Scratch
 
@@ -37,6 +47,8 @@ def write_tables(project: Path, name: str, asked: Comparison, choice: Choice) ->
         scope = Scope(asked, [pair.name for pair in pairs])
         for number, pair in enumerate(pairs, 1):
             try:
+                if pair.unread:
+                    raise TieoutError(pair.unread)
                 with progress(f"{number} of {len(pairs)}: {pair.name}", delay=0):
                     columns, options, remark = _alone(scratch, pair) if pair.missing else _paired(scratch, pair, scope)
             except (TieoutError, duckdb.Error) as error:
@@ -44,7 +56,7 @@ def write_tables(project: Path, name: str, asked: Comparison, choice: Choice) ->
                 continue
             plain = re.sub("[^a-z0-9]+", "_", pair.name.lower()).strip("_") or f"table_{number}"
             table = unused_name(plain, (each["name"] for each in sources["left"]))
-            calls = [normalize_call(f"{name}_{side}", table, columns[side], "    ") for side in SIDES]
+            calls = [normalize_call(f"{name}_{side}", table, columns[side], "    ", all_columns=True) for side in SIDES]
             files[f"{name}_{table}__compared.sql"] = model("compare", calls, options)
             for side in SIDES:
                 export = source_options(Side(scratch, pair.readings[side]).source, Path(), project)
@@ -52,7 +64,12 @@ def write_tables(project: Path, name: str, asked: Comparison, choice: Choice) ->
             written.append(Written(pair.name, options.get("key", []), remark))
         if all(each.is_written for each in written):
             scope.check_all_used()
+        readings = {"left": asked.left, "right": asked.right}
+        wholes = {side: whole_side(scratch, readings[side], choice.schemas[side]) for side in SIDES}
     if files:
+        places = [jinja(placed(wholes[side], Path(), project)) for side in SIDES]
+        patterns = {"include": list(choice.include), "exclude": list(choice.exclude)}
+        files[f"{name}__tables.sql"] = model("all_tables", places, patterns)
         tests = [Line(name=file.removesuffix(".sql"), data_tests=["tieout.agrees"]) for file in files]
         files["sources.yml"] = as_yaml(
             {"sources": [{"name": f"{name}_{side}", "tables": sources[side]} for side in SIDES]}

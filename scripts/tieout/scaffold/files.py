@@ -29,14 +29,12 @@ def write_folder(folder: Path, files: dict[str, str]) -> None:
         (folder / file).write_text(text, encoding="utf-8")
 
 
-def normalize_call(
-    source: str, table: str, columns: dict[str, Any], margin: str = "", drop: dict[str, str] | None = None
-) -> str:
+def normalize_call(source: str, table: str, columns: dict[str, Any], margin: str = "", **options: Any) -> str:
     lines = [
         f"    source({source!r}, {table!r}),",
         "    columns={",
         *(f"        {jinja(column)}: {jinja(options)}," for column, options in columns.items()),
-        "    }" + (f",\n{margin}    drop={jinja(drop)}" if drop else ""),
+        "    }" + "".join(f",\n{margin}    {name}={jinja(value)}" for name, value in options.items() if value),
         ")",
     ]
     return f"\n{margin}".join(["tieout.normalize(", *lines])
@@ -65,7 +63,12 @@ def jinja(value: Any) -> str:
 
 
 def source_options(options: dict[str, Any], start: Path, project: Path) -> dict[str, Any]:
-    """The options with the path made to start from the project, and with nothing that dbt would render."""
+    """For YAML, so with nothing that dbt would render."""
+    return {option: inert(value) for option, value in placed(options, start, project).items()}
+
+
+def placed(options: dict[str, Any], start: Path, project: Path) -> dict[str, Any]:
+    """With the path made to start from the project."""
     options = dict(options)
     if "path" in options and not is_url(options["path"]):
         given = os.path.expanduser(options["path"])
@@ -76,7 +79,7 @@ def source_options(options: dict[str, Any], start: Path, project: Path) -> dict[
             options["path"] = (
                 str(path) if path.exists() else os.path.normpath(Path(glob.escape(str(start.resolve()))) / given)
             )
-    return {option: inert(value) for option, value in options.items()}
+    return options
 
 
 def inert(value: Any) -> Any:

@@ -51,7 +51,7 @@ def write_reconciliation(project: Path, name: str, asked: Comparison, start: Pat
     results = [*RESULTS, *(["breaks"] if names["suit_breaks"] else [])]
 
     files = {
-        f"{name}__{letter}.sql": f"{{{{ {normalize_call(name, letter, columns[side])} }}}}\n"
+        f"{name}__{letter}.sql": f"{{{{ {normalize_call(name, letter, columns[side], all_columns=True)} }}}}\n"
         for side, letter in _LETTERS.items()
     }
     files[f"{name}__compared.sql"] = model("compare", [f"ref('{name}__a'), ref('{name}__b')"], options)

@@ -45,7 +45,6 @@ class Configuration:
     schema: str
     connect_attempts: int
     target_path: Path
-    code_folders: list[Path]
 
 
 def configuration_of(
@@ -69,7 +68,6 @@ def configuration_of(
         set_flags(flags)  # type: ignore[no-untyped-call]
         return RuntimeConfig.from_parts(project, profile, flags)
 
-    code = [*project.model_paths, *project.macro_paths, *project.seed_paths, *project.snapshot_paths]
     outputs = read_profile(flags.PROFILES_DIR)[profile.profile_name]["outputs"]
     return Configuration(
         profiles_dir=Path(flags.PROFILES_DIR).resolve(),
@@ -91,7 +89,6 @@ def configuration_of(
         schema=credentials.schema,
         connect_attempts=retries.connect_attempts if retries else _DEFAULT_ATTEMPTS,
         target_path=folder / project.target_path,
-        code_folders=[folder / name for name in (*code, project.packages_install_path)],
     )
 
 

@@ -1,5 +1,7 @@
 """A connection on which the macros run as they do under dbt."""
 
+import datetime
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ from typing import Any, NoReturn, Self
 
 from tieout.base.errors import TieoutError, hint
 from tieout.base.sql import quoted
-from tieout.macros import Macros, Node
+from tieout.macros import Data, Macros, Node
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,26 @@ class CheckModel:
         return str(self.node.get("test_name", self.node["name"]))
 
 
+@dataclass(frozen=True)
+class Standing:
+    """What the macros say of a model's freshness."""
+
+    status: Data
+    """Its row of tieout_status; empty if it was never built."""
+    records: list[Data]
+    """Of the run that leads."""
+    verdict_causes: list[str]
+    """Why that run's verdict no longer stands."""
+    table_causes: list[str]
+    """Why the model's table cannot be taken for that run's."""
+
+
 def _fail(message: str) -> NoReturn:
     raise TieoutError(message.removeprefix(": "))
 
 
 class Warehouse(ABC):
-    """`nodes` and `sources` are dbt's graph, and `variables` its vars."""
+    """`nodes`, `sources` and `packages` are dbt's graph, `variables` its vars, and `given_vars` the command's own."""
 
     macros: Macros
 
@@ -57,8 +73,13 @@ class Warehouse(ABC):
         self.nodes: dict[str, Node] = {}
         self.sources: dict[str, Node] = {}
         self.variables: dict[str, Any] = {}
-        self.overtaken: Callable[[CheckModel, dict[str, Any]], str | None] = lambda check, status: None
-        """What has happened to a check since the run in its status, of which the history knows nothing."""
+        self.given_vars: dict[str, Any] = {}
+        self.packages: dict[str, Data] = {}
+        self.lost_build: datetime.datetime | None = None
+        """When a build last died before it could be logged."""
+        self.code_for_run: Callable[[Node, Data], Data] = lambda check, record: self.macros.code(check)
+        """A check's code today, as the vars of a run's record would make it."""
+        self._standings: dict[tuple[Any, ...], Standing] = {}
         self._model: Node = {"name": "", "depends_on": {"nodes": []}}
         self._config: dict[str, Any] = {}
         self._context: dict[str, Any] = {
@@ -66,12 +87,13 @@ class Warehouse(ABC):
             "model": self._model,
             "this": SimpleNamespace(render=lambda: self._model.get("relation_name", "")),
             "config": lambda **settings: self._config.update(settings) or "",
-            "graph": {"nodes": self.nodes, "sources": self.sources},
+            "graph": {"nodes": self.nodes, "sources": self.sources, "packages": self.packages},
             "exceptions": {"raise_compiler_error": _fail, "warn": lambda _: None},
             "var": self.variables.get,
             "log": lambda *_, **__: "",
             "invocation_id": "scratch",
-            "invocation_args_dict": {"project_dir": str(project)},
+            "invocation_args_dict": {"project_dir": str(project), "vars": self.given_vars},
+            "env_var": os.environ.get,
         }
         """Those of dbt's names that would stand for a node of a running command."""
 
@@ -93,7 +115,13 @@ class Warehouse(ABC):
         """What to write after `from` for a query that is read several times."""
         return f"({sql}\n) as kept"
 
-    def load(self, manifest: dict[str, Any]) -> None:
+    def load(self, manifest: dict[str, Any], packages: dict[str, Data], given_vars: Data) -> None:
+        """`packages` have their `vars`, and gain their `macros`."""
+        self.given_vars.update(given_vars)
+        self.packages.update({name: package | {"macros": {}} for name, package in packages.items()})
+        for macro in manifest["macros"].values():
+            if macro["package_name"] in packages and macro["package_name"] != "tieout":
+                self.packages[macro["package_name"]]["macros"][macro["name"]] = macro["macro_sql"]
         self.nodes.update(manifest["nodes"])
         self.sources.update(manifest["sources"])
         self.nodes.update({node["unique_id"]: node for node in self.macros.test_checks()})
@@ -153,31 +181,31 @@ class Warehouse(ABC):
     def latest_run(self) -> dict[str, Any]:
         return next(iter(self.history("tieout_runs", "true order by run_number desc limit 1")), {})
 
-    def status(self, node: Node, batch: str | None = None) -> dict[str, Any] | None:
-        """A model's row of tieout_status, for the newest batch or the one that is named."""
-        query, own = self.macros.status(batch), [self.owner(node).name, node["name"]]
+    def standing(self, node: Node, batch: str | None = None, max_age: float | None = None) -> Standing:
+        """For the newest batch, or the one that is named."""
+        key = (node["unique_id"], batch, max_age)
+        if key not in self._standings:
+            self._standings[key] = self._standing(node, batch, max_age)
+        return self._standings[key]
+
+    def _standing(self, node: Node, batch: str | None, max_age: float | None) -> Standing:
+        check, query = self.owner(node), self.macros.status(batch)
+        own = [check.name, node["name"]]
         rows = self.records(f"select * from ({query}) as latest where name = ? and model = ?", own) if query else []
-        return rows[0] if rows else None
+        if not rows:
+            never = [f"it has never been built{f' for the batch {batch}' if batch else ''}"]
+            return Standing({}, [], never, never)
+        records = self.history("tieout_runs", "name = ? and run_id = ?", [check.name, rows[0]["run_id"]])
+        record = next(iter(records), {})
+        seen = {"code": self.macros.code(check.node), "lost": self.lost_build, "max_age": max_age}
+        found = self.macros.standing(check.node, rows[0], record, seen)
+        # The graph is that of the latest run, whose vars may be others.
+        if found["is_edited"]:
+            seen["code"] = self.code_for_run(check.node, record)
+            found = self.macros.standing(check.node, rows[0], record, seen)
+        return Standing(rows[0], records, found["verdict"], found["table"])
 
     def staleness(self, node: Node, batch: str | None = None) -> str | None:
         """Why a model's table cannot be taken for that of the leading run; None if it can."""
-        status = self.status(node, batch)
-        if status is None:
-            return f"{node['name']} is in no logged run, so its age is unknown. Run `dbt build`."
-        if status["is_current"]:
-            overtaken = self.overtaken(self.owner(node), status)
-            return overtaken and f"{node['name']} is stale: {overtaken}. Run `dbt build` again."
-        endings = {
-            "broke": "broke",
-            "unfinished": "did not finish",
-            "empty": "was built on no rows or a sample",
-            "stale": "was not of today's inputs",
-        }
-        is_backfilled = status["latest_batch"] != status["batch"]
-        ending = endings.get(
-            status["verdict"], "was followed by an older batch" if is_backfilled else "did not build it"
-        )
-        return (
-            f"{node['name']} is stale: the latest run, at {status['run_at']:%Y-%m-%d %H:%M} UTC, {ending}. "
-            "Run `dbt build` again."
-        )
+        causes = self.standing(node, batch).table_causes
+        return f"{node['name']} is stale: {'; '.join(causes)}. Run `dbt build` again." if causes else None

@@ -1,6 +1,5 @@
 """A user's dbt project, as the commands that read its warehouse find it."""
 
-import datetime
 import json
 import os
 import subprocess
@@ -8,19 +7,24 @@ import sys
 import tempfile
 import time
 from contextlib import AbstractContextManager, ExitStack
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
 import yaml
+from dbt.adapters.factory import get_adapter_package_names
+from dbt.config.runtime import RuntimeConfig
+from dbt_common.exceptions import DbtBaseException
 
 from tieout.base.errors import TieoutError, UnavailableError
 from tieout.base.terminal import say
+from tieout.macros import Data, Node
 from tieout.warehouse import attempts
 from tieout.warehouse.configuration import configuration_of, no_file
-from tieout.warehouse.connection import CheckModel, Warehouse
+from tieout.warehouse.connection import Warehouse
 from tieout.warehouse.duck import DuckWarehouse
+from tieout.warehouse.parsed import written_manifest
 
 _Opened = TypeVar("_Opened", bound=Warehouse)
 
@@ -43,7 +47,8 @@ class Project:
         self.folder, self.variables = folder, _variables(variables)
         self.configuration = configuration_of(folder, profiles_dir, target, self.variables)
         self.warehouse_path = self.configuration.warehouse
-        self._parsed: dict[str, Any] = {}
+        self._parsed: dict[str | None, Any] = {}
+        """Manifests, by run and by vars."""
 
     @property
     def is_duckdb(self) -> bool:
@@ -79,8 +84,9 @@ class Project:
         with ExitStack() as stack:
             stack.enter_context(warehouse)
             self._parsed.clear()
-            warehouse.load(self._manifest(warehouse.latest_run()))
-            warehouse.overtaken = partial(self._overtaken, warehouse)
+            self._load(warehouse, warehouse.latest_run())
+            warehouse.lost_build = attempts.last_lost(self.warehouse_path)
+            warehouse.code_for_run = self._code_for_run
             stack.pop_all()
         return warehouse
 
@@ -114,42 +120,46 @@ class Project:
             time.sleep(2**waits)
             waits += 1
 
-    def _overtaken(self, warehouse: Warehouse, check: CheckModel, status: dict[str, Any]) -> str | None:
-        lost = attempts.last_lost(self.warehouse_path)
-        if lost and lost > status["run_at"]:
-            return f"a build at {lost:%Y-%m-%d %H:%M} UTC died before it could be logged"
-        # Options may depend on vars and variables that only the build had, so an untouched project is not asked.
-        if not self._is_touched_since(status["run_at"]):
-            return None
-        for run in warehouse.history(
-            "tieout_runs", "run_id = ? and name = ? limit 1", [status["run_id"], status["name"]]
-        ):
-            manifest = self._manifest(run)
-            with DuckWarehouse(duckdb.connect(), self.folder) as parsed:
-                parsed.load(manifest)
-                node = parsed.nodes.get(check.node["unique_id"], check.node)
-                edits = parsed.macros.edits(node, json.loads(run["code"] or "{}"))["anywhere"]
-            if edits:
-                return (
-                    f"the code or options of {', '.join(edits)} have changed "
-                    "since the build, or its --vars are missing here"
-                )
-        return None
+    def _load(self, warehouse: Warehouse, run: Data) -> None:
+        runtime = self._runtime
+        internal = get_adapter_package_names(runtime.credentials.type)
+        packages = {
+            name: {"vars": package.vars.vars, "is_root": name == runtime.project_name}
+            for name, package in runtime.load_dependencies().items()
+            if name not in internal
+        }
+        warehouse.load(self._manifest(run), packages, self.variables)
 
-    def _manifest(self, run: dict[str, Any]) -> Any:
+    @cached_property
+    def _runtime(self) -> RuntimeConfig:
+        try:
+            runtime = self.configuration.runtime()
+            runtime.load_dependencies()
+        except DbtBaseException as error:
+            raise TieoutError(f"dbt cannot parse the project:\n{error}") from None
+        return runtime
+
+    def _code_for_run(self, check: Node, record: Data) -> Data:
+        with DuckWarehouse(duckdb.connect(), self.folder) as parsed:
+            self._load(parsed, record)
+            return parsed.macros.code(parsed.nodes.get(check["unique_id"], check))
+
+    def _manifest(self, run: Data) -> Any:
         """The project as it is now, with a run's vars. That run's own manifest spares dbt's start-up, if it will do."""
         variables = json.dumps(self.variables | json.loads(run.get("vars") or "{}"), default=str)
-        if variables not in self._parsed:
-            self._parsed[variables] = self._written_manifest(run) or self.parse(variables)[0]
-        return self._parsed[variables]
-
-    def _written_manifest(self, run: dict[str, Any]) -> Any:
-        path = self.configuration.target_path / "manifest.json"
-        manifest = json.loads(path.read_bytes()) if run and path.is_file() else None
-        if not manifest or manifest["metadata"]["invocation_id"] != run["run_id"]:
-            return None
-        started = datetime.datetime.fromisoformat(manifest["metadata"]["invocation_started_at"])
-        return None if self._is_touched_since(started) else manifest
+        if run.get("run_id") not in self._parsed:
+            written, has_same_env = written_manifest(
+                self._runtime, self.configuration.target_path, run.get("run_id", "")
+            )
+            try:
+                if not has_same_env and variables not in self._parsed:
+                    self._parsed[variables] = self.parse(variables)[0]
+            except TieoutError:
+                # The files are the build's, so what parsing lacks is a variable that only the build had.
+                if not written:
+                    raise
+            self._parsed[run.get("run_id")] = self._parsed.get(variables, written)
+        return self._parsed[run.get("run_id")]
 
     def parse(self, variables: str, *selection: str | Path) -> tuple[Any, list[str]]:
         """The manifest and, given the flags of a `selection`, the ids of its nodes."""
@@ -161,14 +171,6 @@ class Project:
                 raise TieoutError(f"dbt cannot parse the project:\n{parsing.stdout.strip() or parsing.stderr.strip()}")
             listed = (json.loads(line) for line in parsing.stdout.splitlines() if line.startswith('{"unique_id"'))
             return json.loads(Path(folder, "manifest.json").read_bytes()), [node["unique_id"] for node in listed]
-
-    def _is_touched_since(self, moment: datetime.datetime) -> bool:
-        """A folder's time shows a file that was removed, and ctime an edit whose mtime was set back."""
-        folders = self.configuration.code_folders
-        paths = [self.folder / "dbt_project.yml", *filter(Path.exists, folders)]
-        paths += [path for folder in folders for path in folder.rglob("*") if path.exists()]
-        since = moment.replace(tzinfo=datetime.UTC).timestamp()
-        return any(max(status.st_mtime, status.st_ctime) > since for status in map(Path.stat, paths))
 
 
 def _run_dbt(folder: Path, arguments: list[str | Path]) -> subprocess.CompletedProcess[str]:

@@ -17,9 +17,15 @@ from tieout.sources.landed.options import Options
 @dataclass(frozen=True)
 class Listed:
     name: str
+    full_name: str
+    """One that no other table of its side has."""
     options: dict[str, str]
     """What a source needs to read it, beside the database's own options."""
     keys: tuple[tuple[str, ...], ...] = ()
+    stem: str | None = None
+    """A shorter name that patterns may use, though others share it."""
+    unread: str | None = None
+    """Why it cannot be read, and the cure."""
 
 
 def tables_of(options: Options, project: Path, schema: str | None) -> list[Listed]:
@@ -40,5 +46,6 @@ def tables_of(options: Options, project: Path, schema: str | None) -> list[Liste
         has_dot = any("." in part for part in parts)
         how = {"query": f"select * from {'.'.join(map(quote, parts))}"} if has_dot else {"table": ".".join(parts)}
         # An index on an expression has no column's name.
-        listed.append(Listed(table if schema else ".".join(parts), how, tuple(filter(all, indexes))))
+        full_name = ".".join(quoted(part) if {".", '"'} & set(part) else part for part in parts)
+        listed.append(Listed(table if schema else ".".join(parts), full_name, how, tuple(filter(all, indexes))))
     return listed

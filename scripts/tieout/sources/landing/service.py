@@ -15,10 +15,12 @@ from duckdb import DuckDBPyConnection
 
 from tieout.base.errors import TieoutError
 from tieout.sources.landed.manifest import Manifest
+from tieout.sources.landed.names import Names
 from tieout.sources.landed.options import Options
 from tieout.sources.landed.store import Store, digest
 from tieout.sources.landing.changes import changes, listing
-from tieout.sources.landing.export import Part
+from tieout.sources.landing.coverage import coverage
+from tieout.sources.landing.export import Export, Part
 from tieout.sources.landing.fetching import Fetching
 from tieout.sources.landing.lander import Lander
 from tieout.sources.places.nodes import LocalFile
@@ -43,8 +45,8 @@ class Service:
         self._extend_chain = chain
         self._invocation: str | None = None
         self._lock = threading.Lock()
-        self._pending: dict[str, dict[str, tuple[Options, list[Part], dict[str, str]]]] = {}
-        """By model and source: its options, its parts, and the hashes of all the files that its path matched."""
+        self._pending: dict[str, dict[str, tuple[Options, Export, dict[str, str]]]] = {}
+        """By model and source: its options, its export, and the hashes of all the files that its path matched."""
         self._attempts: dict[str, list[dict[str, Any]]] = {}
         """The files that each model set out to read, for the run log of one that breaks."""
         self._offers: dict[str, Request] = {}
@@ -101,9 +103,9 @@ class Service:
             options = Options.parse(request["options"]).dated(request["as_of"])
         except TieoutError as error:
             raise TieoutError(f"{request['source']}: {error}") from None
-        listed = listing(options, self.lander)
+        listed, wanted, may_lack = listing(options, self.lander), request["wanted"], request.get("may_lack")
         try:
-            export = self.lander.land(options, request["wanted"])
+            export = self.lander.land(options, hints=wanted) if may_lack else self.lander.land(options, wanted)
         except TieoutError:
             hashes = self.lander.hashes(options).items()
             self._attempts[request["model"]] = [
@@ -111,11 +113,22 @@ class Service:
             ]
             raise
         exports = self._pending.setdefault(request["model"], {})
-        exports[request["source"]] = (options, export.parts, listed)
-        self._attempts[request["model"]] = [_entry(part) for _, parts, _ in exports.values() for part in parts]
+        exports[request["source"]] = (options, export, listed)
+        self._attempts[request["model"]] = [_entry(part) for _, each, _ in exports.values() for part in each.parts]
+        if may_lack and export.columns:
+            export.offer(wanted)
+            wanted = list(filter(Names(export.columns).find, wanted))
         # The watcher runs a table's SQL on rows that are not there yet.
         is_watchable = bool(options.table) and not self._is_scratch
-        return export.describe(request["wanted"]) | {"is_table": is_watchable, "is_final": not is_watchable}
+        has_nulls = all(part.landed.manifest.has_nulls for part in export.parts)
+        return export.describe(wanted) | {
+            "is_table": is_watchable,
+            "is_final": not is_watchable,
+            "has_nulls": has_nulls,
+        }
+
+    def _tables(self, request: Request) -> list[dict[str, str]]:
+        return list(coverage(request, self.lander.finder))
 
     def _fetching(self, request: Request) -> None:
         self._offers[request["model"]] = request
@@ -124,10 +137,13 @@ class Service:
         """Files the receipt of a model that now stands, and clears what no model reads."""
         model = request["model"]
         exports = self._pending.pop(model, {}).values()
-        files = [_entry(part) | {"origin": _origin(part, options)} for options, parts, _ in exports for part in parts]
+        files = [
+            _entry(part) | {"origin": _origin(part, options)} for options, export, _ in exports for part in export.parts
+        ]
         if files and not request["is_empty"]:
             listed = {name: sha256 for *_, hashes in exports for name, sha256 in hashes.items()}
             receipt = {"model": model, "files": files, "listed": listed, "sql": request.get("sql")}
+            receipt["unread"] = [part for _, export, _ in exports for part in export.unread]
             if offer := self._offers.pop(model, None):
                 fetching = Fetching.of(offer, request.get("sql") or "")
                 receipt["fetching"] = fetching and asdict(fetching)
@@ -193,6 +209,7 @@ class Service:
             "rows": sum(file["rows"] for file in files),
             "changed_files": sum(self.lander.finder.sha256(Path(file["path"])) != file["sha256"] for file in present),
             "identity": digest([(file["name"], file["sha256"] or file["landed"]) for file in files]),
+            "unread": receipt.get("unread", []),
             "origins": {file["origin"]: file["name"] for file in files if "origin" in file},
         }
 

@@ -1,8 +1,7 @@
-{# A verdict stands only for what it checked. A node's identity is its code, options and vars, and the files that it
-   read. #}
+{# A node's identity is its code and options, what those use, and the files that it read. #}
 
-{# By id, what is known of each node as it stands in the warehouse. The `fresh` ones are built by this command: by
-   default, all that an earlier one left unfinished. #}
+{# By id, what is known of each node as it stands in the warehouse, and for one that this command does not build, its
+   `changes` since. The `fresh` ones are built by this command: by default, all that an earlier one left unfinished. #}
 {% macro _lineage(nodes, fresh=none) %}
     {% set nodes = tieout._stored_nodes(nodes) %}
     {% set logged, lineage = tieout._last_builds(nodes), {} %}
@@ -10,31 +9,47 @@
     {% set unnoted = tieout._code_before_notes() if fresh is not none and nodes | rejectattr('unique_id', 'in', logged)
         | rejectattr('unique_id', 'in', fresh) | list else {} %}
     {% for node in nodes %}
-        {% set last, parts = logged.get(node.unique_id, {}), tieout._compiled_into(node) %}
+        {% set last, code = logged.get(node.unique_id, {}), tieout._code_of(tieout._compiled_into(node)) %}
         {% set is_fresh = node.unique_id in fresh if fresh is not none
             else last.get('started_in') != last.get('built_in') %}
-        {% set code, vars = tieout._code_of(parts), tieout._vars_of(parts) %}
-        {% set hash = tieout._code_hash(code) %}
+        {% set hash, uses = tieout._code_hash(code, ['file', 'options', 'table']), tieout._noted_uses(code) %}
+        {% set changes = tieout._changed_parts(dict(uses, file=hash), dict(last.uses, file=last.code),
+            flags.WHICH == 'test') if last.get('code')
+            else tieout._edits(code, unnoted, ['path']).values() | sum(start=[]) %}
         {% if is_fresh %}
             {% set files = tieout._reads_export(node)
                 and (tieout._receipt(tieout._relation_of(node)) or {}).get('identity') %}
             {# A check holds its run, and dbt does not hash a large seed, so each build of either is a change. #}
-            {% set is_changed = (last.get('code'), last.get('vars'), last.get('files')) != (hash, vars, files or none)
+            {% set is_changed = changes or not last.get('code') or last.files != (files or none)
                 or tieout._meta_of(node).get('kind') in tieout._check_kinds() or node.checksum.name == 'path' %}
-            {% do lineage.update({node.unique_id: {'is_fresh': true, 'code': hash, 'vars': vars, 'files': files or none,
+            {% do lineage.update({node.unique_id: {'is_fresh': true, 'code': hash, 'uses': uses, 'files': files or none,
                 'is_changed': is_changed, 'started_in': now, 'built_in': now,
                 'changed_in': now if is_changed else last.get('changed_in')}}) %}
         {% else %}
-            {% do lineage.update({node.unique_id: dict(
-                last,
-                is_fresh=false,
-                is_edited=last.code != hash if last.get('code') else tieout._differing(code, unnoted, ['path']),
-                other_vars=vars.items() | reject('in', last.vars.items()) | map('first') | list
-                    if last.get('code') else []
-            )}) %}
+            {% do lineage.update({node.unique_id: dict(last, is_fresh=false, changes=changes)}) %}
         {% endif %}
     {% endfor %}
     {{ return(lineage) }}
+{% endmacro %}
+
+
+{# Whether its last build ended well. #}
+{% macro _stands(state) %}
+    {{ return(state.get('built_in') and state.built_in == state.started_in) }}
+{% endmacro %}
+
+
+{# The uses of a node and of what is compiled into it. A path may name the night, so it is held only against one that
+   was written under the same --vars. #}
+{% macro _noted_uses(code) %}
+    {% set uses, given = {}, tieout._once('graph', 'vars', tieout._md5_of, invocation_args_dict.get('vars') or {}) %}
+    {% for parts in code.values() %}
+        {% for part, hash in parts.items() if part not in ('file', 'options', 'table') %}
+            {% set name = 'path ' ~ given if part == 'path' else part %}
+            {% do uses.update({name: uses.get(name, '') ~ hash}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(uses) }}
 {% endmacro %}
 
 
@@ -61,7 +76,7 @@
         run_id in (run_query(query).rows if builds else []) %}
         {% do found.update({node: {
             'started_in': started_in | int, 'built_in': built_in | int, 'changed_in': changed_in | int,
-            'code': code, 'vars': fromjson(vars or '{}'), 'files': files, 'run_id': run_id,
+            'code': code, 'uses': fromjson(vars or '{}'), 'files': files, 'run_id': run_id,
         }}) %}
     {% endfor %}
     {{ return(found) }}
@@ -97,39 +112,14 @@
 {% endmacro %}
 
 
-{# Why a check and these of its results are not what today's project makes of today's inputs; empty if they are. #}
-{% macro _outdated(check, lineage, results=[]) %}
-    {% set causes, nodes = [], tieout._with_ancestors([check] + results) %}
-    {% set changes = lineage.values() | map(attribute='changed_in') | select | list %}
-    {% for node in tieout._stored_nodes(nodes) | sort(attribute='name')
-        if not lineage[node.unique_id].is_fresh and not tieout._is_deferred(node) %}
-        {% set state = lineage[node.unique_id] %}
-        {# Files that arrive after the check was built are no fault of it. #}
-        {% do causes.extend(tieout._changed_exports(node) if lineage[check.unique_id].is_fresh else []) %}
-        {% if state.get('started_in') != state.get('built_in') %}
-            {% do causes.append('the last build of ' ~ node.name ~ ' failed, or ran on no rows') %}
-        {% elif state.is_edited %}
-            {% do causes.append('the code or options of ' ~ node.name ~ ' have changed since it was built') %}
-        {% elif state.other_vars %}
-            {% do causes.append(node.name ~ ' was built with another value of ' ~ state.other_vars | join(' and ')) %}
-        {% elif state.get('built_in') and node.config.materialized != 'view'
-            and (changes | max or 0) > state.built_in %}
-            {% for id, above in tieout._ancestors(node).items()
-                if (lineage.get(id, {}).get('changed_in') or 0) > state.built_in %}
-                {% do causes.append(above.name ~ ' has changed since ' ~ node.name ~ ' was built') %}
-            {% endfor %}
-        {% endif %}
+{# A check's records from that run on, the oldest first. #}
+{% macro _records_since(name, run_number) %}
+    {% set records = [] %}
+    {% for batch, verdict, findings, warnings in run_query('select batch, verdict, findings, warnings from '
+        ~ tieout._readable_history('tieout_runs') ~ ' where name = ' ~ tieout._literal(name)
+        ~ ' and run_number >= ' ~ run_number ~ ' order by run_number').rows %}
+        {% do records.append({'batch': batch, 'verdict': verdict, 'findings': fromjson(findings or '[]'),
+            'warnings': fromjson(warnings or '[]')}) %}
     {% endfor %}
-    {{ return(causes if causes | length <= 6 else causes[:5] + ['and ' ~ (causes | length - 5) ~ ' more']) }}
-{% endmacro %}
-
-
-{# The names for which both have a hash of one part, and not the same. #}
-{% macro _differing(code, logged, ignored=[]) %}
-    {% set names = [] %}
-    {% for name, parts in code.items() if name in logged %}
-        {% do names.append(name) if parts.items() | selectattr(0, 'in', logged[name]) | rejectattr(0, 'in', ignored)
-            | reject('in', logged[name].items()) | list %}
-    {% endfor %}
-    {{ return(names) }}
+    {{ return(records) }}
 {% endmacro %}

@@ -73,7 +73,7 @@
 {% endmacro %}
 
 
-{# The query of the test conservation, with no thought of the history. #}
-{% macro _command_conservation(summary, outputs) %}
-    {{ return(tieout._conservation(summary, outputs)) }}
+{# The query of one of the generic tests, with no thought of the history. #}
+{% macro _command_test(name, tested, arguments) %}
+    {{ return(tieout['_' ~ name](tested, **arguments)) }}
 {% endmacro %}

@@ -1,5 +1,6 @@
 """`tieout diff --all-tables` and `tieout new --all-tables`."""
 
+import gzip
 import sqlite3
 from contextlib import closing
 from importlib import import_module
@@ -235,8 +236,12 @@ def test_the_same_as_a_project(tieout, tables, folders, write, tmp_path):
     flags = ["--key", "orders.id", "--ignore", "loaded"]
     assert tieout("new", "move", *folders, "--all-tables", *flags).status == 0
     files = sorted(path.name for path in (tmp_path / "models/move").iterdir())
-    assert [name for name in files if not name.endswith("__compared.sql")] == ["sources.yml", "tests.yml"]
-    assert len(files) == 7
+    assert [name for name in files if not name.endswith("__compared.sql")] == [
+        "move__tables.sql",
+        "sources.yml",
+        "tests.yml",
+    ]
+    assert len(files) == 8
     run_dbt(tmp_path, "build")
     logged = {check["name"]: check for check in tieout("report", "--json", "--html", "r.html").parsed["checks"]}
     assert logged.pop("move_extra")["verdict"] == "broke"
@@ -259,3 +264,87 @@ def test_key_columns_that_no_table_has_together_are_an_error(tieout, write):
         write(f"{folder}/a.csv", "one,v\nx,y\n")
         write(f"{folder}/b.csv", "two,v\nx,y\n")
     tieout("diff", "old", "new", "--all-tables", "--key", "one", "--key", "two").fails_with("'one'", "together with")
+
+
+def test_no_two_tables_become_one(tables, write, database):
+    for side, amount in (("old", 1), ("new", 2)):
+        write(f"{side}/o.csv.gz", gzip.compress(f"id,amount\n1,{amount}\n".encode()))
+        write(f"{side}/o.jsonl.gz", gzip.compress(b'{"id": 1}\n'))
+        write(f"{side}/o.csv.gz.jsonl", '{"id": 1}\n')
+        write(f"{side}/o/part.csv", "id\n1\n")
+    assert statuses(tables("old", "new", status=1)) == {
+        "o.csv.gz": "differs",
+        **dict.fromkeys(["o", "o.jsonl.gz", "o.csv.gz.jsonl"], "agrees"),
+    }
+    assert list(tables("old", "new", "--include", "o", "--exclude", "o.csv.gz", status=0)) == ["o", "o.jsonl.gz"]
+
+    def shop(name, amount):
+        made = f"create table sales.orders as select {amount} as n", 'create table "sales.orders" as select 0 as n'
+        return database(name, "create schema sales", *made)
+
+    found = tables(shop("a.duckdb", 1), shop("b.duckdb", 2), status=1)
+    assert statuses(found) == {"sales.orders": "differs", '"sales.orders"': "agrees"}
+
+
+@pytest.mark.parametrize("name", ["pay.dat", "orders.csv.part", "_pay.dat", "scans/march.pdf"])
+def test_a_file_that_is_not_read_is_a_finding_until_it_is_read_or_excluded(tieout, tables, write, tmp_path, name):
+    for side in ("old", "new"):
+        write(f"{side}/orders.csv", "id\n1\n")
+        write(f"{side}/{name}", f"id\n{side}\n")
+        for harmless in ("_SUCCESS", "orders.csv.sha256", ".DS_Store", "empty/_SUCCESS"):
+            write(f"{side}/{harmless}", "" if harmless.endswith("SUCCESS") else "x")
+    table = name.split("/")[0]
+    assert statuses(tables("old", "new", "--html", "r.html", status=2)) == {table: "broke", "orders": "agrees"}
+    assert table in (tmp_path / "r.html").read_text()
+    for form in ([], ["--markdown"]):
+        assert "--exclude" in tieout("diff", "old", "new", "--all-tables", *form).out
+    assert statuses(tables("old", "new", "--exclude", table, status=0)) == {"orders": "agrees"}
+    assert "differs" in statuses(tables("old", "new", "--format", "csv", status=1)).values()
+
+
+@pytest.mark.slow
+def test_a_project_finds_columns_and_tables_as_they_come_and_go(tieout, database, tmp_path):
+    project = Project(tmp_path)
+    project.save()
+    names = ("calm", "gains", "gains_alike", "gains_alone", "loses", "both_lose", "tmp_1")
+    made = [f"create table {name} as select 1 as id, 'x' as fax, 2.5 as total" for name in names]
+    sides = [database(name, *made) for name in ("old.db", "new.db")]
+    flags = ["--all-tables", "--key", "id", "--exclude", "tmp_*", "--tolerance", "total=0.1", "--sensitive", "fax"]
+    assert tieout("new", "move", *sides, *flags).status == 0
+
+    def night():
+        process, results = run_dbt(tmp_path, "build")
+        checks = {check["name"][5:]: check for check in tieout("report", "--json", "--html", "r.html").parsed["checks"]}
+        passed = {name.split("_move_")[1] for name, result in results.items() if result["status"] == "pass"}
+        assert {name.removesuffix("_").removesuffix("__compared") for name in passed} == {
+            name for name, check in checks.items() if check["verdict"] == "balanced"
+        }, process.stdout
+        return checks
+
+    assert {check["verdict"] for check in night().values()} == {"balanced"}
+    for side in sides:
+        database(side, f"alter table gains add note default '{side}'", "alter table gains_alike add _row default 1")
+        database(side, "alter table both_lose drop fax", "alter table both_lose drop total", "create table tmp_2 (id)")
+    database("new.db", "alter table gains_alone add note", "alter table loses drop total", "create table extra (id)")
+    checks = night()
+    assert {name: [each["code"] for each in check["findings"]] for name, check in checks.items()} == {
+        **{"calm": [], "gains_alike": [], "both_lose": [], "gains": ["rows"]},
+        **{"gains_alone": ["columns"], "loses": ["columns"], "_tables": ["unlisted"]},
+    }
+    assert (checks["loses"]["verdict"], checks["loses"]["schema"]["left_only"]) == ("differed", ["total"])
+    assert "no model compares extra on the right" in tieout("report").out
+
+    database("old.db", "create table extra (id)")
+    assert tieout("new", "more", *sides, "--all-tables", "--include", "extra").status == 0
+    run_dbt(tmp_path, "build", "--select", "move__tables")
+    assert tieout("report", "move__tables").status == 0
+
+
+@pytest.mark.slow
+def test_one_reconciliation_finds_a_new_column_too(tieout, write, tmp_path):
+    Project(tmp_path).save()
+    assert tieout("new", "pay", write("a.csv", "id\n1\n"), write("b.csv", "id\n1\n"), "--key", "id").status == 0
+    write("a.csv", "id,Net Amount\n1,5\n")
+    write("b.csv", "id,Net Amount\n1,6\n")
+    assert run_dbt(tmp_path, "build")[1]["pay__no_differences"]["status"] == "fail"
+    assert tieout("explain", "pay", "1", "--json").json["differences"][0]["field"] == "Net Amount"

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from servers import PASSWORD
 from support.engines import ENGINES_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import Project, call, outcomes, ref, table
 
@@ -184,3 +185,53 @@ def test_conservation_counts_the_detail(tmp_path):
         ("conservation", "2", "3")
     ]
     assert project.sql("select verdict, standing from tieout_runs") == [("broke", None)]
+
+
+def restricted(project):
+    """Two models that share a parent in a schema of their own, and a third in the target's."""
+    project.model("raw", table(ORDERS, LEFT[:3]))
+    for name, schema in (("pay", "'secret'"), ("old_pay", "'secret'"), ("open_pay", "none")):
+        project.model(
+            name, f"{{{{ config(materialized='table', schema={schema}) }}}} select * from {{{{ ref('raw') }}}}"
+        )
+    project.tests("pay", alike=against("old_pay", key="id"), mixed=against("open_pay", key="id"))
+    project.properties["models"].append({"name": "raw", "columns": [{"name": "id", "data_tests": ["not_null"]}]})
+
+
+def statuses(results):
+    return {name: result["status"] for name, result in results.items() if result["unique_id"].startswith("test.")}
+
+
+@pytest.mark.slow
+def test_where_it_keeps_its_rows_and_when_it_may_not(tieout, tmp_path):
+    project = Project(tmp_path)
+    restricted(project)
+    passing = {"alike": "pass", "mixed": "pass", "not_null_raw_id": "pass"}
+    assert statuses(project.dbt("build", "--empty")) == passing
+    assert project.sql("from tieout_runs") == []
+
+    project.sql("create table tieout_alike__compared as select 'left by an earlier release' as secret")
+    assert statuses(project.dbt("build")) == passing
+    assert project.sql("select table_schema, table_name from information_schema.tables where table_name ~ '.*ed'") in (
+        kept := [("main_secret", "tieout_alike__compared"), ("main_dbt_test__audit", "tieout_mixed__compared")],
+        kept[::-1],
+    )
+    checks = tieout("report", "--json", "--html", "report.html").json["checks"]
+    assert [(check["verdict"], check["warnings"]) for check in checks] == [("balanced", [])] * 2
+
+    project.profile["outputs"]["duckdb"]["config_options"]["access_mode"] = "read_only"
+    assert statuses(project.dbt("test")) == passing | {"alike": "error", "mixed": "error"}
+    assert "this role may not write" in project.process.stdout and "ERROR=2 " in project.process.stdout
+
+
+@pytest.mark.servers
+def test_a_role_that_only_reads_fails_no_other_test(postgres, tmp_path):
+    project = on_engine(tmp_path, "postgres", postgres.port, schema="roles")
+    restricted(project)
+    project.settings["on-run-start"] = [
+        "{{ \"create role reader login password '%s' in role pg_read_all_data\" % var('word') if var('word', '') }}"
+    ]
+    assert set(statuses(project.dbt("build", "--vars", json.dumps({"word": PASSWORD}))).values()) == {"pass"}
+    project.env["PGUSER"] = "reader"
+    assert statuses(project.dbt("test")) == {"alike": "error", "mixed": "error", "not_null_raw_id": "pass"}
+    assert "this role may not write" in project.process.stdout and "ERROR=2 " in project.process.stdout

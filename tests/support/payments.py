@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import os
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -33,11 +34,17 @@ class Payments(Project):
         self._saved = None
 
     def save(self):
-        """Only what has changed, since a report looks again at a project that was touched."""
+        """Only what has changed, as dbt parses a touched file again."""
         state = repr([self.settings, self.profile, self.properties])
         if state != self._saved:
             super().save()
         self._saved = state
+
+    def rewrite(self, name, text):
+        """With its old time."""
+        before = (self.folder / name).stat()
+        self.write(name, text)
+        os.utime(self.folder / name, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def export(self, name, side, files=1):
         for number in range(files):

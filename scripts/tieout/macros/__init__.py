@@ -142,8 +142,8 @@ class Macros:
     def stakes(self, compared: Node) -> Data:
         return self._data("_command_stakes", compared)
 
-    def conservation(self, summary: object, outputs: Sequence[object]) -> str:
-        return self._text("_command_conservation", summary, outputs)
+    def test(self, name: str, tested: object, arguments: Data) -> str:
+        return self._text("_command_test", name, tested, arguments)
 
     def question(self, check: Node) -> Data:
         return self._data("_command_question", check)

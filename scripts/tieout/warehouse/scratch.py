@@ -86,10 +86,14 @@ class Scratch(DuckWarehouse):
         )
         self.rows(f"set memory_limit = '{min(max(size, threads * _BYTES_A_THREAD), limit)}B'")
 
+    def test(self, test: str, summary: Relation, **arguments: Any) -> list[tuple[Any, ...]]:
+        """The rows that make a generic test fail."""
+        parents = _relations_in([summary, *arguments.values()])
+        self._model.update(self._node(test, "test", parents), name="", attached_node=f"model.{summary.identifier}")
+        return self.rows(self.macros.test(test, summary, arguments))
+
     def check_conserved(self, summary: Relation, outputs: list[Relation]) -> None:
-        test = self._node("conservation", "test", [summary, *outputs])
-        self._model.update(test, name="", attached_node=f"model.{summary.identifier}")
-        if unbalanced := self.rows(self.macros.conservation(summary, outputs)):
+        if unbalanced := self.test("conservation", summary, outputs=outputs):
             raise TieoutError(
                 f"the results do not add up, so they are withheld: {unbalanced}. "
                 "If no file was changing, please report this."

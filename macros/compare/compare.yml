@@ -57,3 +57,20 @@ macros:
       - name: window
         type: optional[dict[str, any]]
         description: Checks only the keys whose `column` is in the last so many `days`.
+
+  - name: all_tables
+    description: >
+      Lists the tables of two databases or folders. A table that no comparison in the project reads is a finding.
+    arguments:
+      - name: left
+        type: dict[str, any]
+        description: A source's options with no table, such as `path` or `url_env`, and optionally a `schema`.
+      - name: right
+        type: dict[str, any]
+        description: The other side.
+      - name: include
+        type: any
+        description: Patterns of the only tables that count.
+      - name: exclude
+        type: any
+        description: Patterns of tables left out on purpose.

@@ -15,6 +15,9 @@ macros:
       - name: drop
         type: optional[dict[str, str]]
         description: Named SQL conditions. A row that meets one is marked `dropped`, with the name as its reason.
+      - name: all_columns
+        type: optional[bool]
+        description: Also reads the columns that are not listed, and leaves out listed ones that the source has lost.
 
   - name: rollup
     description: >

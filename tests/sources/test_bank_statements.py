@@ -126,3 +126,14 @@ def test_mt940_references_and_coded_information(entries, read):
     assert figures(read("mt940", content)) == (len(LINES), {"EUR": f"{len(LINES)}.00"}, "passed")
     select = "reference, processor_reference, counterparty, extra_details"
     assert entries("mt940", {"0": content}, select, columns={"extra_details": {}}) == list(LINES.values())
+
+
+@pytest.mark.parametrize("end", ["/", ",/", ",,, /", ",", "/,,,"])
+def test_commas_at_the_end_of_a_bai2_line(read, end):
+    content = (
+        f"01,BANK,ACME,260303,0700,1,,,2{end}\n02,ACME,BANK,1,260302,,USD,2{end}\n03,111,USD,010,10000,,{end}\n"
+        f"88,040,9000,,{end}\n88,015,12500,,{end}\n16,142,2500,,R1,{end}\n"
+        f"49,34000,5{end}\n98,34000,1,7{end}\n99,34000,1,9{end}\n"
+    )
+    assert figures(read("bai2", content)) == (1, {"USD": "25.00"}, "passed")
+    assert read("bai2", content.replace("10000", "10001").replace("9000", "8999")).json["control"] == "failed"

@@ -142,8 +142,68 @@ def test_paypals_words():
         "memo": "Void of Authorization|Order|Shopping Cart Item|Invoice Sent",
         "other": "General Account Correction",
     }
-    for kind, names in kinds.items():
+    translated = {
+        "reserve": "Rückbuchung allgemeiner Einbehaltung|Freigegebene Zahlung"
+        "|Suspension de compte pour autorisation en cours|Annulation de suspension de compte standard",
+        "fee": "Rückbuchungsgebühr|Frais de rétrofacturation",
+        "chargeback": "Rückbuchung|Rétrofacturation|Annulation de paiement",
+        "refund": "Rückzahlung|Remboursement de paiement",
+        "conversion": "Allgemeine Währungsumrechnung|Conversion de devise standard",
+        "payout": "Rückbuchung von ACH-Abbuchung|Rückbuchung von ACH-Gutschrift|Allgemeine Gutschrift auf Kreditkarte"
+        "|Überweisung als Zahlungsquelle|Zahlung per PayPal-Käuferkredit|Virement standard"
+        "|Approvisionnement de paiement par Crédit des acheteurs PayPal",
+        "memo": "Anforderung gesendet|Autorisation standard",
+        "sale": "Handyzahlung|Paiement préapprouvé d'un utilisateur de facture de paiement|Paiement d'abonnement",
+    }
+    for kind, names in (*kinds.items(), *translated.items()):
         assert {paypal_events.kind("", name) for name in names.split("|")} == {kind}
+
+
+@pytest.mark.parametrize("lacking", [(), ("Impact sur le solde",), ("Solde",), ("Solde", "Impact sur le solde")])
+def test_a_french_download(entries, lacking):
+    text = (
+        "Date,Heure,Type,État,Devise,Avant commission,Commission,Net,Numéro de facture,Solde,Impact sur le solde\n"
+        '13/03/2026,09:00,Paiement express,Terminé,EUR,"1 200,00","-3,00","1 197,00",O-1,"1 197,00",Crédit\n'
+        '13/03/2026,10:00,Paiement express,Refusé,EUR,"5,00","0,00","5,00",O-2,"1 197,00",Mémo\n'
+        '13/03/2026,11:00,Paiement express,En attente,EUR,"6,00","0,00","6,00",O-3,"1 197,00",Mémo\n'
+        '14/03/2026,09:00,Virement standard,En attente,EUR,"-97,00","0,00","-97,00",,"1 100,00",Débit\n'
+    )
+    assert texts(entries("paypal", {"a.csv": without(text, *lacking)}, AMOUNTS)) == [
+        *("sale O-1 EUR 1200.0 3.0", "not_booked", "not_booked", "payout EUR -97.0 0.0")
+    ]
+
+
+def test_a_status_that_is_not_known_needs_the_balance(entries):
+    text = "Date,Time,Type,Status,Currency,Amount,Balance\n" + "".join(
+        f"2026-03-13,{time},Website Payment,{status},USD,5,{balance}\n"
+        for time, status, balance in (("10:00", "Completed", 5), ("11:00", "Odd", 5), ("12:00", "Odd", 10))
+    )
+    assert entries("paypal", {"a.csv": text}, "_reason") == [(None,), ("not_booked",), (None,)]
+    assert entries("paypal", {"a.csv": without(text, "Balance")}, "_reason")[1:] == [("unknown_status",)] * 2
+
+
+def detail_report(*rows):
+    """A row is its id, its event code, its side, its cents and its status."""
+    header = (
+        "CH,Transaction ID,Invoice ID,PayPal Reference ID,PayPal Reference ID Type,Transaction Event Code,"
+        "Transaction Initiation Date,Transaction Completion Date,Transaction Debit or Credit,Gross Transaction Amount,"
+        "Gross Transaction Currency,Fee Debit or Credit,Fee Amount,Fee Currency,Transactional Status\n"
+    )
+    body = "".join("SB,{},,,,{},2026/03/13 09:00:00 -0700,,{},{},USD,,,,{}\n".format(*row.split()) for row in rows)
+    footers = "".join(f"{name},{len(rows)}\n" for name in ("SF", "SC", "RF", "RC", "FF"))
+    return "".join(STL.splitlines(True)[:3]) + header + body + footers
+
+
+def test_the_detail_report_lists_what_moved_no_money(entries, read):
+    rows = ["A T0006 CR 10000 S", "B T0006 CR 5000 D", "C T0006 CR 2000 P", "D T0006 CR 700 V", "E T1107 DR 700 S"]
+    report = detail_report(*rows, "F T1300 CR 900 S", "G T0400 DR 100 P", "H T1107 DR 300 D", "G T0400 DR 100 S")
+    result = read("paypal", report)
+    assert (figures(result), result.json["payouts"]) == ((3, {"USD": "100.00"}, "passed"), {"USD": "-1.00"})
+    assert result.json["dropped"] == {"not_booked": 4, "repeated": 1}
+    later_file = "FH,02\n" + "".join(report.splitlines(True)[4:])
+    assert read("paypal", later_file).json["totals"] == {"USD": "100.00"}
+    files = {"0": detail_report("C T0006 CR 2000 P"), "1": detail_report("C T0006 CR 2000 S", "I T0006 CR 1 Q")}
+    assert entries("paypal", files, "_reason") == [("not_booked",), (None,), ("unknown_status",)]
 
 
 def test_the_settlement_report(entries, read, write, tmp_path):
@@ -209,6 +269,22 @@ def test_shopify(entries, scratch):
     assert payouts(scratch)[1:] == [("99", "2026-03-20", "USD", 19)]
 
 
+def test_only_what_a_shopify_customer_paid_has_the_orders_number(entries):
+    kinds = {
+        "sale #1": "charge shop_cash_credit shop_cash_credit_reversal",
+        "refund #1": "refund shop_cash_refund_debit refund_failure",
+        "chargeback #1": "dispute_reversal seller_protection_credit",
+        "fee": "tax_adjustment_debit marketplace_sales_tax import_tax_refund customs_duty chargeback_fee referral_fee "
+        "shop_cash_campaign_billing_debit shipping_other_carrier_charge_adjustment",
+        "reserve": "chargeback_hold risk_withdrawal",
+        "debit": "lending_capital_refund shopify_collective_debit",
+        "other": "adjustment",
+    }
+    expected = {name: kind for kind, names in kinds.items() for name in names.split()}
+    text = "Transaction Date,Type,Order,Net,Currency\n" + "".join(f"2026-03-13,{name},#1,-1,USD\n" for name in expected)
+    assert dict(entries("shopify", {"a.csv": text}, "record_type, concat_ws(' ', kind, reference)")) == expected
+
+
 def test_an_older_shopify_export_names_no_payout_or_currency(entries, scratch):
     files = {"a.csv": without(SHOPIFY, "Payout ID", "Currency")}
     assert set(entries("shopify", files, "currency")) == {("XXX",)}
@@ -236,6 +312,28 @@ def test_squares_currency_and_a_total_row(read):
 
 def test_a_currency_must_be_a_code(entries):
     assert entries("shopify", {"a.csv": SHOPIFY.replace("EUR,USD", "EUR,$", 1)}, "_reason")[0] == ("no_currency",)
+
+
+@pytest.mark.slow
+def test_a_cost_that_names_an_order_does_not_break_its_match(tieout, write, tmp_path):
+    project = Project(tmp_path)
+    project.save()
+    write("ledger.csv", "Id,Date,Reference,Amount,Currency\nL1,2026-03-13,O-1,60,USD\n")
+    reports = {
+        "shopify": (
+            "Transaction Date,Type,Order,Net,Currency",
+            *("charge", "shop_cash_credit", "tax_adjustment_debit"),
+        ),
+        "paypal": ("Date,Type,Invoice Number,Net,Currency", "Website Payment", "Mobile Payment", "Partner Fee"),
+    }
+    for name, (header, *types) in reports.items():
+        rows = (f"2026-03-13,{type_},O-1,{net},USD" for type_, net in zip(types, (50, 10, -4), strict=True))
+        write(f"{name}.csv", "\n".join((header, *rows)))
+        flags = ("--match", "--right-format", name, "--as-of", "2026-03-31")
+        assert tieout("new", name, "ledger.csv", f"{name}.csv", *flags).status == 0
+    process, _ = run_dbt(tmp_path, "build", "--select", *(f"+{name}__matches" for name in reports))
+    for name in reports:
+        assert project.sql(f"select rule from {name}__matches") == [("split capture",)] * 3, process.stdout[-3000:]
 
 
 @pytest.mark.slow

@@ -82,6 +82,26 @@ def test_a_summarys_total_is_its_control(read):
     assert read("stripe", SUMMARY + "charge,eur,1,9,1,8\ntotal,usd,10,470,15,455\n").json["control"] == "none"
 
 
+def test_adyens_payments_to_others_its_corrections_and_a_payout_that_came_back(read, entries, scratch):
+    rows = [
+        "P2,W-1,2026-05-05,PaidOut,M2,EUR,10.00,,1,EUR,10.20,,.20",
+        "P2,W-1,2026-05-06,PaidOutReversed,M2,EUR,,10.00,1,EUR,,10.00,",
+        ",,2026-05-06,ManualCorrected,By support,,,,,EUR,1.00,,",
+        ",,2026-05-06,ManualCorrected,By support,,,,,EUR,,3.00,",
+        ",,2026-05-06,BankInstructionReturned,TX7XT batch 7,,,,,EUR,,42.10,",
+        ",,2026-05-07,MerchantPayout,TX8XT batch 8,,,,,EUR,43.90,,",
+    ]
+    content = ADYEN + BATCHES[7] + "".join(f"{row},8\n" for row in rows)
+    result = read("adyen", content)
+    assert (figures(result), result.err) == ((6, {"EUR": "43.90"}, "passed"), "")
+    assert entries("adyen", {"0": content}, "kind, reference, gross::double", "batch = '8'") == [
+        *(("debit", "W-1", -10), ("debit", "W-1", 10), ("debit", None, -1), ("credit", None, 3)),
+        *(("payout", "TX7XT", 42.1), ("payout", "TX8XT", -43.9)),
+    ]
+    batches = scratch.build("batches", "payouts", scratch.relation(scratch.nodes["model.entries"]))
+    assert scratch.rows(f"select amount::double from {batches} order by booked_on") == [(42.1,), (-42.1,), (43.9,)]
+
+
 def test_money_paid_in_to_adyen_is_cash(read, entries, scratch):
     payin = ",,2026-05-02 03:00:00,MerchantPayin,Top-up,,,,,EUR,,20.00,,8\n"
     content = ADYEN + "P1,A-1,2026-05-01 09:00:00,Refunded,R1,EUR,40.00,,1,EUR,40.00,,,8\n" + payin * 2

@@ -13,9 +13,11 @@ from tieout.scaffold.files import Code, model
 
 PROCESSORS = ("stripe", "adyen", "paypal", "shopify", "square")
 _RECEIPT = "regexp_matches(lower({}), 'cash.?receipt|payout|transfer|deposit')"
+_OF_THE_ORDER = "kind not in ('fee', 'reserve')"
 _SALES_RULES = [
     {"name": "by reference", "on": ["reference"], "pick": "oldest"},
-    {"name": "split capture", "on": ["reference"], "group": "right"},
+    # A fee or a hold may name its order too.
+    {"name": "split capture", "on": ["reference"], "group": "right", "where": {"right": _OF_THE_ORDER}},
     {"name": "rounding", "on": ["reference"], "tolerance": 0.05},
 ]
 # Square's export has its own ids, and none of the order.

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from tieout.sources.landed.manifest import Manifest, Statement
 from tieout.sources.readers import Job
-from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError, exponents, money
+from tieout.sources.readers.settlement.book import BY_SIGN, ZERO, Book, Entry, UnreadableError, exponents, money
 from tieout.sources.readers.settlement.report import CURE, Layout, Report, Row, opened
 from tieout.sources.readers.settlement.spellings import is_iso
 
@@ -45,15 +45,22 @@ _LAYOUT = Layout(
     serials=["batch", "psp", "modification"],
 )
 _TYPES = {
-    "sale": "Settled SettledExternally SettledExternallyWithInfo SettledInstallment SettledReversed CaptureFailed",
+    "sale": (
+        "Settled SettledBulk SettledExternally SettledExternallyWithInfo SettledInstallment SettledReversed "
+        "CaptureFailed"
+    ),
     "refund": (
-        "Refunded RefundedExternally RefundedExternallyWithInfo RefundedInstallment RefundedReversed RefundFailed"
+        "Refunded RefundedBulk RefundedExternally RefundedExternallyWithInfo RefundedInstallment RefundedReversed "
+        "RefundFailed RefundNotCleared"
     ),
     "chargeback": "Chargeback ChargebackExternally ChargebackExternallyWithInfo ChargebackReversed SecondChargeback",
-    "fee": "Fee InvoiceDeduction MiscCosts PaymentCost",
+    "fee": "Fee InvoiceDeduction MiscCosts PaymentCost SettleCost AuthorisationSchemeFee",
     "reserve": "ReserveAdjustment DepositCorrection",
-    "payout": "MerchantPayout MerchantPayin MerchantPayinReversed",
+    "payout": "MerchantPayout MerchantPayin MerchantPayinReversed BankInstructionReturned MatchedStatement",
     "transfer": "BalanceTransfer",
+    # These pay a third party, and so never reach the merchant's bank.
+    "debit": "PaidOut PaidOutReversed",
+    BY_SIGN: "ManualCorrected InternalCompanyPayout",
 }
 _KINDS = {name.lower(): kind for kind, names in _TYPES.items() for name in names.split()}
 
@@ -138,6 +145,8 @@ def _entry(report: Report, row: Row, dates: _Dates) -> Entry:
         named = re.match(r"(\S+)\s+batch\b", modification, re.IGNORECASE)
         entry.reference, entry.description = named[1] if named else modification or row["reference"], modification
         entry.entry_id = entry.reference and f"{entry.reference} {entry.currency}"
+        if entry.entry_id and _type(row) == "bankinstructionreturned":
+            entry.entry_id += " returned"
     elif entry.kind in ("fee", "reserve", "transfer") or " " in modification:
         # Here Adyen writes a description where the reference would be.
         entry.description = modification

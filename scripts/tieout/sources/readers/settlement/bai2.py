@@ -25,6 +25,7 @@ from tieout.sources.readers.settlement.book import Entry, UnreadableError, expon
 _CODE = re.compile(r"\s*(01|02|03|16|49|88|98|99),(.*)")
 # Some banks put several records on a line. Text may hold slashes too, so what follows must look like a record.
 _NEXT = re.compile(r"(?<=/)\s*(?=16,\d{3},|(?:49|98|99),[-+]?\d+,\d|0[23],[^,]*,\w*,\d*,)|(?<=/)\s+(?=88,)")
+_END = re.compile(r"/[ ,]*$")
 _LEVELS = {"01": "file", "02": "group", "03": "account"}
 _TRAILERS = {"99": "file", "98": "group", "49": "account"}
 # By the as-of-date modifier: two interim reports, the final one of the same day, and that of the day after.
@@ -53,10 +54,7 @@ class _Fields:
     """A record's fields, taken in order. Those that a record leaves off at its end are empty."""
 
     def __init__(self, record: _Record) -> None:
-        self._parts = [part.rstrip().removesuffix("/") for part in reversed(record.parts)]
-
-    def __bool__(self) -> bool:
-        return bool(self._parts)
+        self._parts = [_END.sub("", part.rstrip()) for part in reversed(record.parts)]
 
     def take(self) -> str:
         if not self._parts:
@@ -65,6 +63,12 @@ class _Fields:
         if comma:
             self._parts.append(rest)
         return value.strip()
+
+    def has_group(self) -> bool:
+        """Passes over commas that end a line, which would otherwise shift the fields of the next."""
+        while self._parts and not self._parts[-1].strip(" ,"):
+            self._parts.pop()
+        return bool(self._parts)
 
     def amount(self) -> int | None:
         text = self.take()
@@ -163,7 +167,7 @@ class _Reader:
         page.edition = Edition(
             edition, [page.account, self._currency, self._day], _RANKS.get(self._modifier), self._sent, self._action
         )
-        while fields:
+        while fields.has_group():
             code, amount = fields.take(), fields.amount()
             balance = Balance(self._count(amount), self._day)
             fields.take()

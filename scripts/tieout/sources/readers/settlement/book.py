@@ -17,6 +17,8 @@ from tieout.sources.landed.sink import Sink
 from tieout.sources.readers import Job
 
 ZERO = Decimal(0)
+BY_SIGN = "credit or debit"
+"""Stands for the kind of a row that is one of those, by its net."""
 _MOST_WARNINGS = 5
 
 
@@ -121,6 +123,8 @@ class Book:
         """`sighting` tells the macros of the intraday report or the download that shows the row."""
         entry.entry_id = entry.entry_id or identity[:16]
         entry.reported_on = entry.reported_on or entry.booked_on
+        if entry.kind == BY_SIGN:
+            entry.kind = "debit" if (entry.net or ZERO) < 0 else "credit"
         if entry.kind == "other" and not fault:
             self._unknown[entry.record_type or "(none)"] += 1
         cells = [money(cell) if type(cell) is Decimal else cell or None for cell in _cells_of(entry)]

@@ -1,6 +1,8 @@
 """A report that names each row's payout, and has neither a row for the payout nor a control of its own."""
 
+import functools
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
@@ -17,10 +19,16 @@ Described = Callable[[Report, Row], tuple[Entry, Sequence[str | None]]]
 """A row's entry without its amounts, and what the row shares with its repeats in other exports."""
 
 
+@functools.lru_cache(maxsize=1024)
+def unaccented(text: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+
+
 def kind_of(record_type: str, kinds: Mapping[str, str]) -> str:
     """The first of the `kinds` whose pattern is among the type's words."""
-    words = " ".join(re.split(r"[\W_]+", record_type.lower()))
-    return next((kind for kind, pattern in kinds.items() if re.search(rf"\b(?:{pattern})\b", words)), "other")
+    words = " ".join(re.split(r"[\W_]+", unaccented(record_type.lower())))
+    fitting = (kind for kind, pattern in kinds.items() if re.search(rf"\b(?:{unaccented(pattern)})\b", words))
+    return next(fitting, "other")
 
 
 def land(job: Job, report: Report, described: Described, fee_sign: int = 1) -> Manifest:

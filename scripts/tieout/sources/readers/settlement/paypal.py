@@ -1,4 +1,4 @@
-"""PayPal's activity download or its settlement report, which is told by its first rows."""
+"""PayPal's activity download, or its settlement or detail report, which are told by their first rows."""
 
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job

@@ -7,38 +7,37 @@ from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import paypal_events, spellings
 from tieout.sources.readers.settlement.book import Book, Entry, UnreadableError
+from tieout.sources.readers.settlement.itemized import unaccented
 from tieout.sources.readers.settlement.paypal_balance import Move, follow
 from tieout.sources.readers.settlement.report import Layout, Report, Row, opened
 
 _LAYOUT = Layout(
     {
         "date": ["Date", "Datum"],
-        "time": ["Time", "Uhrzeit"],
-        "name": ["Name"],
+        "time": ["Time", "Uhrzeit", "Heure"],
+        "name": ["Name", "Nom"],
         "type": ["Type", "Typ", "Description", "Beschreibung"],
         "code": ["Transaction Event Code", "Transaktionsereigniscode"],
-        "status": ["Status"],
-        "currency": ["Currency", "Währung"],
-        "gross": ["Gross", "Brutto", "Amount", "Betrag"],
-        "fee": ["Fee", "Fees", "Gebühr", "Entgelt"],
+        "status": ["Status", "État", "Etat", "Statut"],
+        "currency": ["Currency", "Währung", "Devise"],
+        "gross": ["Gross", "Brutto", "Amount", "Betrag", "Brut", "Avant commission", "Montant"],
+        "fee": ["Fee", "Fees", "Gebühr", "Entgelt", "Frais", "Commission"],
         "net": ["Net", "Netto", "Total"],
-        "balance": ["Balance", "Guthaben"],
-        "impact": ["Balance Impact", "Auswirkung auf Guthaben"],
-        "id": ["Transaction ID", "Transaktionscode"],
-        "invoice": ["Invoice Number", "Invoice ID", "Rechnungsnummer"],
-        "custom": ["Custom Number"],
+        "balance": ["Balance", "Guthaben", "Solde"],
+        "impact": ["Balance Impact", "Auswirkung auf Guthaben", "Impact sur le solde"],
+        "id": ["Transaction ID", "Transaktionscode", "Numéro de transaction", "N° de transaction"],
+        "invoice": ["Invoice Number", "Invoice ID", "Rechnungsnummer", "Numéro de facture", "N° de facture"],
+        "custom": ["Custom Number", "Zollnummer", "Numéro de client"],
         "bank": ["Bank Reference ID", "Bankreferenz"],
-        "subject": ["Subject", "Betreff"],
-        "item": ["Item Title", "Artikelbezeichnung"],
-        "note": ["Note", "Hinweis"],
+        "subject": ["Subject", "Betreff", "Objet"],
+        "item": ["Item Title", "Artikelbezeichnung", "Titre de l'objet"],
+        "note": ["Note", "Hinweis", "Remarque"],
     },
     required=[["date"], ["type", "code"], ["currency"], ["net", "gross"]],
     amounts=["gross", "fee", "net", "balance"],
     dates=["date"],
     ids=["id", "invoice", "custom", "bank"],
 )
-_PENDING = ("pending", "processing", "unclaimed", "uncleared", "ausstehend")
-_FAILED = ("denied", "failed", "canceled", "cancelled", "expired", "voided", "unpaid", "abgelehnt", "storniert")
 
 
 def read(job: Job) -> Manifest:
@@ -51,6 +50,8 @@ def read(job: Job) -> Manifest:
                 try:
                     if not fault and (complaint := report.settle(row, entry, fee_sign=-1)):
                         book.warn(f"row {number}: {complaint}")
+                    if not (fault or row["impact"] or row["balance"]):
+                        paypal_events.check_status(entry, row["status"])
                 except UnreadableError as error:
                     fault = error.args
                 # A line that is out of shape may only seem to be a memo.
@@ -81,18 +82,14 @@ def _entry(report: Report, row: Row) -> Entry:
 
 
 def _is_booked(row: Row, entry: Entry) -> bool:
-    """By its words alone. Money leaves the balance while a withdrawal, a hold or a refund is still pending."""
+    """By its words alone."""
     if row["impact"]:
-        return row["impact"].lower() != "memo"
-    if entry.kind == paypal_events.MEMO:
-        return False
-    status = row["status"].lower()
-    is_incoming = entry.kind != "payout" and (entry.net or 0) > 0
-    return entry.kind == "reserve" or not (status in _FAILED or (status in _PENDING and is_incoming))
+        return unaccented(row["impact"].lower()) != "memo"
+    return paypal_events.is_booked(entry, row["status"])
 
 
 def _check_balances(report: Report, book: Book) -> dict[int, bool]:
-    """Returns, of the pending and failed rows that the balance tells of, whether each is booked."""
+    """Returns, of the rows that are not plainly done and that the balance tells of, whether each is booked."""
     moves: defaultdict[str, list[Move]] = defaultdict(list)
     fields = ("date", "time", "type", "code", "status", "impact", "currency", "gross", "fee", "net", "balance")
     for number, fault, row, _ in report.rows(*fields) if "balance" in report.headers else ():
@@ -106,7 +103,7 @@ def _check_balances(report: Report, book: Book) -> dict[int, bool]:
             with suppress(UnreadableError):
                 balance = report.amount(row, "balance", entry.currency)
             when = (report.day(row["date"]), spellings.clock(row["time"]))
-            is_doubtful = row["status"].lower() in (*_PENDING, *_FAILED)
+            is_doubtful = paypal_events.status(row["status"]) != "done"
             moves[str(entry.currency)].append(Move(when, number, entry.net, balance, is_booked, is_doubtful))
     verdicts: dict[int, bool] = {}
     for currency, its_moves in moves.items():

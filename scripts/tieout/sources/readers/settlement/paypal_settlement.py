@@ -1,4 +1,7 @@
-"""PayPal's settlement report (STL). Each row starts with its type: headers, the body (SB), then footers."""
+"""PayPal's settlement report (STL), and its detail report (TRR), which also lists what moved no money.
+
+Each row starts with its type: headers, the body (SB), then footers.
+"""
 
 import itertools
 import re
@@ -41,8 +44,10 @@ _HEADERS = {
 }
 _TITLES = [names[0] for names in _HEADERS.values()]
 """In the report's own order, for a later file of a split report, which has no CH row."""
+_STATUS = "Transactional Status"
+_DETAIL_TITLES = [*_TITLES[: _TITLES.index("Custom Field")], _STATUS]
 _LAYOUT = Layout(
-    _HEADERS,
+    {**_HEADERS, "status": [_STATUS, "Transaction Status"]},
     required=[["code"], ["completed", "begun"], ["side"], ["gross"], ["currency"], ["fee_side"], ["fee"]],
     amounts=[],
     dates=["begun", "completed"],
@@ -97,7 +102,10 @@ def _titles(path: Path, manifest: Manifest) -> list[str] | None:
     head = [_texts(cells) for cells in itertools.islice(staged_rows(path, manifest), limits.ROWS_BEFORE_HEADER)]
     if not any(row[:1] in (["RH"], ["FH"], ["SH"]) for row in head):
         return None
-    return next((row for row in head if row[:1] == ["CH"]), _TITLES)
+    last = len(_DETAIL_TITLES) - 1
+    cells = {"".join(row[last : last + 1]) for row in head if row[:1] == ["SB"]}
+    is_detail = cells and all(len(cell) == 1 and paypal_events.status(cell) != "other" for cell in cells)
+    return next((row for row in head if row[:1] == ["CH"]), _DETAIL_TITLES if is_detail else _TITLES)
 
 
 def _land(job: Job, report: Report, titles: list[str]) -> Manifest:
@@ -122,14 +130,16 @@ def _land(job: Job, report: Report, titles: list[str]) -> Manifest:
                     if not fault:
                         gross, fee = _amounts(row, places[str(entry.currency)])
                         entry.settle(gross + fee, -fee)
+                        paypal_events.check_status(entry, row["status"])
                 except UnreadableError as error:
                     fault = error.args
                 if row_type == "SB":
                     footers.add(str(entry.currency), gross, fee)
-                is_booked = entry.kind != paypal_events.MEMO
+                is_booked = paypal_events.is_booked(entry, row["status"])
                 paypal_events.finish(entry, row["bank"])
                 names = [row["id"]] if row["id"] else [row[name] for name in ("completed", "code", "invoice")]
-                identity = book.identify(*names, entry.currency, entry.net)
+                # A transaction that comes again with another status is the same one.
+                identity = book.identify(*names, entry.currency, entry.net, edition=row["status"] or None)
                 book.add(number, entry, identity, cells[own], fault, is_booked=is_booked)
     footers.finish()
     report.manifest.lines = {**report.manifest.lines, "header": lines["header"], "title": lines["title"]}

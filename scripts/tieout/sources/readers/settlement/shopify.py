@@ -3,7 +3,7 @@
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import itemized, spellings
-from tieout.sources.readers.settlement.book import Entry
+from tieout.sources.readers.settlement.book import BY_SIGN, Entry
 from tieout.sources.readers.settlement.report import Layout, Report, Row, opened
 
 _LAYOUT = Layout(
@@ -30,13 +30,16 @@ _LAYOUT = Layout(
     serials=["payout"],
 )
 _KINDS = {
-    "fee": "fees?|billing|shipping label",
-    "reserve": "reserved?|hold",
-    "chargeback": "chargeback|dispute",
-    "refund": "refund",
-    "payout": "^payout",
-    "sale": "charge|^shop cash credit$",
+    "fee": "fees?|billing|campaigns?|shipping|tax(?:es)?|vat|dut(?:y|ies)",
+    "reserve": "reserved?|hold|risk",
+    "chargeback": "chargeback|dispute|seller protection",
+    "refund": "^(?!lending|transfer).*refund",
+    "payout": "^payout|^transfer(?! refund)",
+    "sale": "charge|^shop cash credit",
+    BY_SIGN: "credit|debit|lending|advance|transfer",
 }
+_OF_THE_ORDER = ("sale", "refund", "chargeback")
+"""Other rows, such as a tax or a campaign's cost, name an order too, but are no part of what its customer paid."""
 
 
 def read(job: Job) -> Manifest:
@@ -48,11 +51,12 @@ def _described(report: Report, row: Row) -> tuple[Entry, list[str | None]]:
     # Until a payout is made, its date is only a forecast.
     is_paid = row["status"].lower() not in (("pending",) if row["payout"] else ("pending", "scheduled"))
     paid_out_on = report.day(row["paid_out"]) if is_paid else ""
+    kind = itemized.kind_of(row["type"], _KINDS)
     entry = Entry(
         batch=row["payout"] or paid_out_on if is_paid else None,
         record_type=row["type"],
-        kind=itemized.kind_of(row["type"], _KINDS),
-        reference=row["order"],
+        kind=kind,
+        reference=row["order"] if kind in _OF_THE_ORDER else None,
         processor_reference=row["checkout"],
         booked_on=report.day(row["created"]),
         value_on=report.day(row["available"]),

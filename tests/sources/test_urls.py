@@ -16,6 +16,9 @@ import pytest
 import servers
 from support.project import Project, call, outcomes
 from support.relay import Relay
+from tieout.sources.landed.options import Options
+from tieout.sources.landed.store import Store
+from tieout.sources.landing.lander import Lander
 from tieout.sources.places import remote
 
 pytestmark = pytest.mark.servers
@@ -159,6 +162,27 @@ def test_a_transfer_that_is_cut_is_an_error(tieout, place, monkeypatch):
     tieout("read", f"{place.url}/a.csv").fails_with("a.csv", "transfer was cut")
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.zip"])
+def test_a_file_that_is_replaced_with_the_same_size_and_time_is_read_again(home, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(remote, "_TICK_SECONDS", 0)
+
+    def landed(rows):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.writestr(zipfile.ZipInfo("a.csv"), rows)
+        home.put({name: rows if name == "a.csv" else packed.getvalue(), "a.ctl": f"sum={rows[-5:]}"})
+        for path in home.folder.iterdir():
+            os.utime(path, (10**9, 10**9))
+        options = {"path": f"{home.url}/{name}", "control_file": "a.ctl", "control": "sum={total:amount}"}
+        (part,) = Lander(Store(tmp_path / "landed"), tmp_path).land(Options.parse(options)).parts
+        assert part.sha256 == hashlib.sha256(rows.encode()).hexdigest()
+        return part.controls[0].stated, part.landed.parquet.stat().st_ino
+
+    first = landed(ROWS)
+    assert landed(ROWS.replace("7.25", "9.99"))[0] == "9.99"
+    assert landed(ROWS) == first
+
+
 def test_a_file_that_is_growing_is_an_error(tieout, home):
     home.put({"a.csv": ROWS})
     done = threading.Event()
@@ -260,7 +284,7 @@ def test_a_nightly_build_from_s3_against_sftp(tmp_path, bucket, home):
 
     assert night("2026-03-02") == ({"matched": 30001}, [True, True])
     assert night("2026-03-01") == ({"matched": 30000}, [True, True])
-    assert night("2026-03-01") == ({"matched": 30000}, [False, False])
+    assert night("2026-03-01") == ({"matched": 30000}, [False, True])
     home.put({"bank_20260301.csv": changed})
     assert night("2026-03-01") == ({"matched": 29999, "left_only": 1}, [False, True])
     assert project.sql("select _file from pay__left_only") == [(f"{bucket.url}/day=2026-03-01/part-0.csv",)]

@@ -35,7 +35,8 @@ class Archive(_Inside):
         self.file, self.copies = file, copies
         if file.archive:
             raise TieoutError("it is a zip file inside another. Unpack the outer one.")
-        members = copies.store.recall(digest(file.version, "members"), self._members)
+        self.seal = file.seal()
+        members = copies.store.recall(digest(self.seal, "members"), self._members)
         for stored, size in members:
             # Windows PowerShell writes backslashes.
             *folders, name = [part for part in stored.replace("\\", "/").split("/") if part not in ("", ".", "..")] or [
@@ -52,6 +53,8 @@ class Archive(_Inside):
     def _members(self) -> list[tuple[str, int]]:
         with _explained(), zipfile.ZipFile(self.file.path()) as packed:
             members = [member for member in packed.infolist() if not member.filename.endswith(("/", "\\"))]
+        if self.file.has_changed():
+            raise TieoutError(CHANGED)
         limits.check_archive(len(members), self.file.size, sum(member.file_size for member in members))
         return [(member.filename, member.file_size) for member in members]
 
@@ -71,6 +74,7 @@ class _Member(CopiedFile):
         self.name, self.folder, self.size, self.archive = folder.name + name, folder, size, archive.file
         self.version, self.origin = digest(archive.file.version, stored), (archive.file.origin, stored)
         self.copies, self._unpack, self._stored = archive.copies, archive.unpack, stored
+        self.promised = digest(archive.seal, stored)
         self.written_at = archive.file.written_at
 
     def copy_to(self, target: BinaryIO) -> None:

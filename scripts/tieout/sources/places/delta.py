@@ -19,8 +19,8 @@ class DeltaTable(File):
         self.name, self.folder, self._copies = folder.name.rstrip("/") or ".", folder, copies
         below = {file.name.removeprefix(folder.name): file for file in files}
         self._log = {name: file for name, file in below.items() if name.startswith(f"{LOG}/")}
-        log_version = digest(sorted(file.version for file in self._log.values()), wanted)
-        self.number, live = copies.store.recall(log_version, lambda: delta.snapshot(self._laid_out(self._log), wanted))
+        log_seal = digest(sorted((name, file.seal()) for name, file in self._log.items()), wanted)
+        self.number, live = copies.store.recall(log_seal, lambda: delta.snapshot(self._laid_out(self._log), wanted))
         if missing := [name for name in live if name not in below]:
             raise TieoutError(
                 f"version {self.number} needs {missing[0]}, which is not in the table's folder. "

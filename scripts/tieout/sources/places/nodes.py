@@ -5,13 +5,15 @@ import re
 import threading
 import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from tieout.base.errors import TieoutError
 from tieout.sources.landed.store import Store, digest, sha256_of
+
+_Answer = TypeVar("_Answer")
 
 CHANGED = "it changed while it was read. Build again once the export is complete."
 
@@ -37,7 +39,7 @@ class File(ABC):
     name: str
     folder: Folder
     version: str
-    """Another one whenever its bytes may be."""
+    """Shows a change within one command. It may rest on a time, and so vouches for nothing in the next."""
     origin: Hashable
     """The same however its name is spelt."""
     size: int
@@ -60,6 +62,10 @@ class File(ABC):
     @abstractmethod
     def has_changed(self) -> bool:
         """Since it was found."""
+
+    def seal(self) -> str:
+        """The same in another command only if its bytes are."""
+        return self.sha256()
 
     def text(self, encoding: str) -> str:
         return self.path().read_text(encoding=encoding, errors="replace")
@@ -124,6 +130,8 @@ class CopiedFile(File):
     """One that must be fetched or unpacked to be read. That is put off while the store knows the answer."""
 
     copies: Copies
+    promised: str | None
+    """Its seal, if that is known without its bytes."""
 
     @abstractmethod
     def copy_to(self, target: BinaryIO) -> None: ...
@@ -142,7 +150,8 @@ class CopiedFile(File):
                         "still being uploaded. Build again once it is complete."
                     )
                 copies.hashes[self.version], copies.paths[self.version] = sha256_of(path), path
-                copies.store.note(self.version, copies.hashes[self.version])
+                if self.promised:
+                    copies.store.note(self.promised, copies.hashes[self.version])
         return copies.paths[self.version]
 
     def sha256(self) -> str:
@@ -150,10 +159,16 @@ class CopiedFile(File):
             self.path()
             return self.copies.hashes[self.version]
 
-        return self.copies.hashes.get(self.version) or self.copies.store.recall(self.version, of_copy)
+        return self.copies.hashes.get(self.version) or self._recall(self.promised, of_copy)
+
+    def seal(self) -> str:
+        return self.promised or self.sha256()
 
     def has_changed(self) -> bool:
         return False
 
     def text(self, encoding: str) -> str:
-        return self.copies.store.recall(digest(self.version, encoding), partial(super().text, encoding))
+        return self._recall(self.promised and digest(self.promised, encoding), partial(super().text, encoding))
+
+    def _recall(self, key: str | None, work_out: Callable[[], _Answer]) -> _Answer:
+        return self.copies.store.recall(key, work_out) if key else work_out()

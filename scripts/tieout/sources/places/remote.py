@@ -24,7 +24,14 @@ _QUIET_SECONDS = 5
 """A file that was written more lately may be the start of an upload."""
 _TICK_SECONDS = 1.1
 """SFTP gives times in whole seconds, so only after this long must a write show in the time."""
-_REFUSALS = ("PermissionError", "PermissionDenied", "SFTPPermissionDenied", "Credentials", "Authentication")
+_REFUSALS = (
+    "PermissionError",
+    "PermissionDenied",
+    "SFTPPermissionDenied",
+    "Credentials",
+    "Authentication",
+    "RefreshError",
+)
 
 
 class Host:
@@ -80,12 +87,19 @@ class Host:
             return str(error)
         if isinstance(error, ImportError):
             return f"this kind of URL needs a package. Install tieout[{self._service.extra}]."
-        if any(word in kind for word in _REFUSALS):
+        if _is_refusal(error):
             credentials = self._service.credentials.format(self._prefix or self._service.prefix)
             return f"the login or the access was refused. Check {credentials}, and that they may list and read this."
         if isinstance(error, FileNotFoundError) or kind == "FileExpired":
             return "it was removed or replaced while it was read. Build again once the export is complete."
         return f"the server did not answer, or the transfer was cut ({kind}). Check the address, and try again."
+
+
+def _is_refusal(error: Exception) -> bool:
+    """Azure's SDK and gcsfs have one kind of error for most of HTTP's statuses. For a 403, gcsfs has only a word."""
+    status = getattr(error, "status_code", None) or getattr(error, "code", None)
+    is_forbidden = isinstance(error, OSError) and str(error).startswith("Forbidden")
+    return status in (401, 403) or is_forbidden or any(word in type(error).__name__ for word in _REFUSALS)
 
 
 class RemoteFolder(Folder):
@@ -132,6 +146,8 @@ class RemoteFile(CopiedFile):
         self._path, self._host, self._stamp = path, host, _stamp(info)
         self.origin = (host.place, posixpath.normpath(path))
         self.version = digest(self.origin, self._stamp)
+        # Anyone may give a new file the old one's time, so without an ETag it is fetched and hashed in every command.
+        self.promised = self.version if _etag(info) else None
         # An object with an ETag appears whole. Any other file may be growing.
         age = time.time() - info["mtime"].timestamp() if info.get("mtime") else 0
         wait = 0 if _etag(info) else min(max(_QUIET_SECONDS - age, _TICK_SECONDS), _QUIET_SECONDS)

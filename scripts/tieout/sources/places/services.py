@@ -1,5 +1,6 @@
 """How fsspec is to reach each kind of URL, with what the environment holds. No message repeats a value from there."""
 
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +8,9 @@ from typing import Any, NamedTuple
 from urllib.parse import SplitResult
 
 from tieout.base.errors import TieoutError
+
+# gcsfs would print a traceback, with the server's own words, before each error that is explained here.
+logging.getLogger("gcsfs").addHandler(logging.NullHandler())
 
 
 class Service(NamedTuple):
@@ -34,9 +38,7 @@ def _filesystem(protocol: str, **options: Any) -> Any:
 
 def _s3(_: SplitResult, prefix: str | None) -> Any:
     names = {"key": "ACCESS_KEY_ID", "secret": "SECRET_ACCESS_KEY", "token": "SESSION_TOKEN"}
-    # s3fs tries each request five times itself.
-    once = {"retries": {"total_max_attempts": 1}}
-    return _filesystem("s3", config_kwargs=once, **_variables(prefix, **names, endpoint_url="ENDPOINT_URL"))
+    return _filesystem("s3", **_variables(prefix, **names, endpoint_url="ENDPOINT_URL"))
 
 
 def _gcs(_: SplitResult, prefix: str | None) -> Any:

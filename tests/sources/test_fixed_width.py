@@ -84,7 +84,7 @@ def test_a_file_reads_the_same_however_it_was_saved(save, monkeypatch, chunk):
     for case, (content, options) in SAVED.items():
         path = save(content)
         assert read_rows(path, **{"widths": WIDTHS, **options}) == (NAMES, ROWS), case
-        assert landed(path, **options).warnings == [], case
+        assert landed(path, **options).warnings == landed(path, **options).unread == [], case
 
 
 def test_widths_choose_the_format_unless_the_name_rules_text_out(save, tieout, tmp_path):
@@ -101,7 +101,7 @@ def test_every_line_is_accounted_for(save):
     assert lines == {"title": 4, "header": 2, "blank": 1, "record": 4, "rejected": 0, "trailer": 1}
 
 
-def test_a_cut_line_is_rejected_or_warned_of_wherever_it_is_cut(save):
+def test_a_cut_line_is_rejected_or_named_wherever_it_is_cut(save):
     for trim in (str, str.rstrip):
         for length in range(1, len(LINES[3])):
             path = save(text(HEADER, *map(trim, LINES[:3])) + LINES[3][:length])
@@ -110,7 +110,8 @@ def test_a_cut_line_is_rejected_or_warned_of_wherever_it_is_cut(save):
             if trim is str or 4 < length < 14 or 15 < length < 23:
                 assert rows[3] == "too_few_cells", length
             else:
-                assert rows[3] == "too_few_cells" or "row 5 is shorter" in landed(path).warnings[0], length
+                assert rows[3] == "too_few_cells" or "row 5 is shorter" in landed(path).unread[0], length
+            assert landed(path, short_rows="pad").unread == []
 
 
 @pytest.mark.parametrize(

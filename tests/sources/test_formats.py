@@ -70,9 +70,25 @@ def test_a_sheet_is_named_where_two_would_do(tieout, matched, workbook):
     assert matched(path, "--right-sheet", "april") == 2
 
 
-def test_a_sheet_that_is_not_read_is_named(tieout, write, workbook):
+def test_a_sheet_that_is_not_read_is_named(tieout, workbook):
     path = workbook(One=[HEADER, *ROWS], Two=[["9", 5]])
-    assert "not read: Two" in tieout("diff", write("a.csv", CSV), path, "--key", "id").err
+    assert "not read: Two" in tieout("read", path, "--type", "id=text").out
+
+
+def test_strict_open_xml(tmp_path, workbook):
+    note = 'xmlns="http://purl.oclc.org/ooxml/spreadsheetml/main"'
+    moments = {
+        "2026-03-04": "2026-03-04",
+        "2026-03-04T13:45:29.99999999999999700": "2026-03-04 13:45:30",
+        "08:29:59.9999999999996": "08:30:00",
+        "PT30H0M4.99999999S": "30:00:05",
+    }
+    path = tmp_path / workbook(Data=[["at", "note"], *([n, note] for n in range(4))])
+    edit_sheet(path, rb't="n"><v>(\d)', lambda cell: b't="d"><v>' + list(moments)[int(cell[1])].encode())
+    for member in ("xl/worksheets/sheet1.xml", "xl/workbook.xml", "xl/styles.xml", "xl/_rels/workbook.xml.rels"):
+        usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+        edit_sheet(path, usual, rb"purl.oclc.org/ooxml/\1", member)
+    assert read_rows(path, ["at"]) == (["at", "note"], [[moment, note] for moment in moments.values()])
 
 
 def test_line_ends_and_durations_in_cells(matched, workbook):

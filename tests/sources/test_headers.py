@@ -134,7 +134,7 @@ def test_a_record_above_the_header_stops_the_reader(tmp_path, write, text):
 def test_titles_are_passed_over_and_one_as_wide_as_a_record_is_named(tieout, write, titles, is_doubtful):
     path = write("a.csv", f"{titles}day,name,note,amount\n2026-03-01,Bo,x,2.50\n")
     result = tieout("read", path, "--type", "amount=text", "--json")
-    assert (result.json["records"], "row 1 has the cells of a record" in result.err) == (1, is_doubtful)
+    assert (result.json["records"], "row 1 has the cells" in str(result.json["unread"])) == (1, is_doubtful)
 
 
 def test_names_that_are_repeated_or_missing():

@@ -33,6 +33,20 @@ def test_every_form_gives_the_same_row(entries):
     ]
 
 
+def test_the_cash_of_an_investment_account(entries, read):
+    cash = f"<INVBANKTRAN>{transaction(5, '-40.00', 'A1')}<SUBACCTFUND>CASH</INVBANKTRAN>"
+    trade = "<INCOME><INVTRAN><FITID>T1<MEMO>Dividend</INVTRAN><TOTAL>3<CURRENCY><CURSYM>EUR</CURRENCY></INCOME>"
+    account = (
+        "<OFX><INVSTMTRS><CURDEF>USD<INVACCTFROM><BROKERID>example.com<ACCTID>7</INVACCTFROM>"
+        "<INVTRANLIST><DTSTART>20260501<DTEND>20260531{}</INVTRANLIST><INVPOSLIST></INVPOSLIST></INVSTMTRS></OFX>"
+    )
+    for lines, figure in (("", (0, {})), (cash, (1, {"USD": "-40.00"}))):
+        result = read("ofx", account.format(lines))
+        assert (figures(result), result.json["unread"]) == ((*figure, "none"), [])
+    files = {"0": account.format(trade + cash.replace("</STMTTRN>", "") + trade)}
+    assert entries("ofx", files, "account, currency, net, description") == [("7", "USD", -40, "Bakery")]
+
+
 def corrects(fitid, action):
     return f"<CORRECTFITID>{fitid}<CORRECTACTION>{action}"
 
@@ -97,7 +111,7 @@ def test_a_cut_file_fails(tmp_path, content):
     ("content", "words"),
     [
         (PLAIN.replace("0<SEVERITY>INFO", "15500<SEVERITY>ERROR<MESSAGE>Wrong PIN"), "error 15500 Wrong PIN"),
-        (PLAIN.replace("STMTRS", "INVSTMTRS"), "no bank or credit-card statement"),
+        (PLAIN.replace("STMTRS", "LOANSTMTRS"), "no bank or credit-card statement"),
         (PLAIN.replace("<STMTTRN>", ""), "an amount is in no STMTTRN"),
         (f"<OFX>{transaction(4, 1, 'A')}</OFX>", "in no STMTRS"),
         ("<html>Please log in</html>", "no OFX file"),

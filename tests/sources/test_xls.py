@@ -79,8 +79,8 @@ def test_a_sheet_is_chosen_by_its_name_or_its_columns(tmp_path):
 
 def test_a_sheet_that_fills_the_last_row_may_have_lost_others(tmp_path):
     save_xls(tmp_path / "a.xls", {"Data": [["id"], [1], *[[]] * (2**16 - 3), [2]]})
-    (warning,) = Lander(Store(tmp_path / "landed"), tmp_path).land(Options.parse({"path": "a.xls"})).warnings
-    assert "row 65,536" in warning
+    (sentence,) = Lander(Store(tmp_path / "landed"), tmp_path).land(Options.parse({"path": "a.xls"})).unread
+    assert "row 65,536" in sentence
 
 
 def test_a_cut_file_is_refused(tmp_path):

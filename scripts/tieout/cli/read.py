@@ -104,6 +104,7 @@ def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -
         "totals": totals,
         "control": "none" if not controls else "passed" if all(control["holds"] for control in controls) else "failed",
         "controls": controls,
+        "unread": side.export.unread,
         "lines": lines,
         "columns": [
             {"name": options["from"], "type": "text"} | {key: options[key] for key in options if key != "from"}
@@ -159,6 +160,8 @@ def _show_checks(reading: dict[str, Any]) -> None:
     for row in reading["first_rejected"]:
         place = f"{row['file']}, row {row['row']}: " if row["file"] else ""
         show(f"rejected: {place}{shortened(row['detail'], 200)}")
+    for sentence in reading["unread"]:
+        show(f"unread: {sentence}")
     for control in reading["controls"]:
         verdict = "passed" if control["holds"] else "FAILED"
         show(

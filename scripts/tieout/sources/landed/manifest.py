@@ -89,6 +89,11 @@ class Manifest:
     unused: list[Column] = field(default_factory=list)
     """Columns with neither a name nor a value, which are there only for whoever asks for them."""
     warnings: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """What the file holds and the reader passed over. Each names its place and an option that settles it, and no
+    value, as it goes in the audit log."""
+    may_be_cut: str | None = None
+    """Why rows may be missing from its end. It counts as unread unless a control shows the file to be whole."""
 
     @property
     def names(self) -> list[str]:

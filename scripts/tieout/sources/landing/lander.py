@@ -26,6 +26,13 @@ def format_of(file: File, options: Options) -> str:
     return "delta" if isinstance(file, DeltaTable) else readers.format_of(Path(file.base_name), options)
 
 
+def _unread_in(part: Part, options: Options) -> list[str]:
+    manifest = part.landed.manifest
+    # A hash shows only that the file is as it was sent, which may be after the cut.
+    is_whole = options.trailer or any("SHA-256" not in control.figure for control in part.controls)
+    return [*manifest.unread, *([manifest.may_be_cut] if manifest.may_be_cut and not is_whole else [])]
+
+
 class Lander:
     """Lands exports for one dbt command, in which a file is hashed once and a table read once."""
 
@@ -41,9 +48,10 @@ class Lander:
         if databases.reads(options):
             return Export([self.land_table(options)])
         parts: dict[tuple[Any, ...], Part] = {}
-        warnings, unread = [], []
+        found = self.finder.found(options)
+        warnings, unread = [], list(found.unread)
         versions: dict[str, tuple[str, str]] = {}
-        for file in self.finder.files(options):
+        for file in found.files:
             name, partition = file.name, partition_of(file.name, str(options.path))
             with blamed(name):
                 part = self._land_file(file, options, partition, wanted, hints)
@@ -56,11 +64,7 @@ class Lander:
                 warnings.append(
                     f"{name}: column '{column}' is not written as its folder's name has it. The file's values are read."
                 )
-            if sheets := part.landed.manifest.shape.get("unread_sheets"):
-                unread.append(
-                    f"{name}: these sheets are not read: {', '.join(sheets)}. "
-                    "Name the one to read with sheet (--sheet)."
-                )
+            unread += [f"{name}: {sentence}" for sentence in _unread_in(part, options)]
             if first is part and (settlement := part.landed.manifest.settlement):
                 warnings += [f"{name}: {warning}" for warning in settlement.warnings]
                 for batch, content in settlement.versions.items():

@@ -5,6 +5,7 @@ import os
 import re
 import threading
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from tieout.base.errors import TieoutError
@@ -22,17 +23,26 @@ def is_url(path: str) -> bool:
     return "://" in path
 
 
+class Found(NamedTuple):
+    files: list[File]
+    unread: list[str]
+    """What the path takes in too and may hold rows, each with its cure."""
+
+
 class Finder:
     """For one command, which sees a URL as it was at its first look."""
 
     def __init__(self, store: Store, project: Path) -> None:
         self._project, self._copies = project, Copies(store)
         self._hosts: dict[tuple[str, str, str | None], Host] = {}
-        self._fetched: dict[Options, list[File] | str] = {}
+        self._fetched: dict[Options, Found | str] = {}
         self._locks: dict[Options, threading.Lock] = {}
 
     def files(self, options: Options) -> list[File]:
-        """Those at a URL are hashed by now, and were all there before and after that."""
+        return self.found(options).files
+
+    def found(self, options: Options) -> Found:
+        """Files at a URL are hashed by now, and were all there before and after that."""
         if not is_url(str(options.path)):
             return self.listed(options)
         with self._locks.setdefault(options, threading.Lock()):
@@ -45,16 +55,19 @@ class Finder:
             raise TieoutError(found)
         return found
 
-    def listed(self, options: Options) -> list[File]:
+    def listed(self, options: Options) -> Found:
         """As they are now. Nothing is fetched, unless it says what the files are."""
-        pattern, nodes = str(options.path), self.nodes(options)
+        unread: list[str] = []
+        pattern, nodes = str(options.path), self._nodes(options, unread)
         # Beside files, the folders that a glob matches are no part of the export.
         is_plain = pattern.endswith("**") or any(isinstance(node, File) and not is_archive(node.name) for node in nodes)
         tables = [node for node in nodes if isinstance(node, File) or not is_plain]
+        if is_plain and not pattern.endswith("**"):
+            unread += walk.beside_files([node for node in nodes if isinstance(node, Folder)])
         files: list[File] = []
         for node in tables:
             if folder := walk.as_folder(node, self._copies):
-                files += walk.table_in(folder, options, self._copies)
+                files += walk.table_in(folder, options, self._copies, unread)
             elif isinstance(node, File):
                 files.append(node)
         if not files:
@@ -63,9 +76,9 @@ class Finder:
             is_whole = is_url(pattern) or os.path.isabs(os.path.expanduser(pattern))
             start = "" if is_whole else f", which starts from {self._project.resolve()}"
             raise TieoutError(f"{pattern}: {problem}. Check the path{start}.")
-        return sorted(files, key=lambda file: file.name)
+        return Found(sorted(files, key=lambda file: file.name), sorted(set(unread)))
 
-    def nodes(self, options: Options) -> list[Node]:
+    def _nodes(self, options: Options, unread: list[str]) -> list[Node]:
         """The files and folders that the path itself names."""
         pattern = str(options.path)
         if is_url(pattern):
@@ -80,36 +93,36 @@ class Finder:
         plain = (
             ("[" in pattern or "?" in pattern)
             and "*" not in pattern
-            and walk.match(root, [*map(glob.escape, parts)], self._copies)
+            and walk.match(root, [*map(glob.escape, parts)], self._copies, unread)
         )
-        return plain or walk.match(root, parts, self._copies)
+        return plain or walk.match(root, parts, self._copies, unread)
 
     def folder(self, options: Options) -> Folder | None:
         """The one folder or zip file that the path names."""
-        nodes = self.nodes(options)
+        nodes = self._nodes(options, [])
         return walk.as_folder(nodes[0], self._copies) if len(nodes) == 1 else None
 
     def sha256(self, path: Path) -> str:
         return LocalFile(str(path), path, LocalFolder("", path.parent, self._copies), self._copies).sha256()
 
-    def _fetch(self, options: Options) -> list[File]:
+    def _fetch(self, options: Options) -> Found:
         host, inside = self._host(options)
         with walk.blamed(str(options.path)):
             uploads = host.uploads(inside.rstrip("/"))
         for key in uploads:
             raise walk.unfinished(host.root().name + key)
         copied = len(self._copies.paths)
-        files = self.listed(options)
+        files, unread = self.listed(options)
         walk.together(_hash, [each for file in files for each in _pieces(file)])
         # A Delta table's log says what is whole, and it may go on while one version is read.
         if len(self._copies.paths) > copied and not isinstance(files[0], DeltaTable):
-            then, now = ({(file.name, file.version) for file in each} for each in (files, self.listed(options)))
+            then, now = ({(file.name, file.version) for file in each} for each in (files, self.listed(options).files))
             for name, _ in sorted(then ^ now):
                 raise TieoutError(
                     f"{name} came, went or changed while the export was read, so that is still being uploaded. "
                     "Build again once it is complete."
                 )
-        return files
+        return Found(files, unread)
 
     def _host(self, options: Options) -> tuple[Host, str]:
         # A question mark is a wildcard here, and no query.

@@ -23,7 +23,10 @@ _REQUESTS_AT_ONCE = 8
 _DEEPEST = 64
 # Spark's rule, which keeps a partition such as _day=1; Excel's lock file; and what file managers leave.
 _NO_DATA = re.compile(r"(?is)\..*|_[^=]*|~\$.*|.*_\$folder\$|thumbs\.db|desktop\.ini|.*\.(crc|md5|sha1|sha256|sha512)")
+# Of those, what may as well be a file of data or a folder of them.
+_HIDDEN = re.compile(r"(?is)(?!\._|__macosx$|.*_\$folder\$$)[._].*")
 _UNFINISHED = re.compile(r"(?is)(.+)\.(?:filepart|part|partial|crdownload|tmp|_copying_)")
+_OR_GLOB = "or name the files to read with a glob that leaves it out"
 _OTHER_TABLES = {".hoodie": "Hudi", "_spark_metadata": "Spark streaming"}
 
 
@@ -55,8 +58,11 @@ def is_data(name: str) -> bool:
     return not _NO_DATA.fullmatch(name)
 
 
-def match(root: Folder, parts: Sequence[str], copies: Copies) -> list[Node]:
-    """As Python's glob, but a part that ends in .zip enters it, and a folder that cannot be listed is an error."""
+def match(root: Folder, parts: Sequence[str], copies: Copies, unread: list[str]) -> list[Node]:
+    """As Python's glob, but a part that ends in .zip enters it, and a folder that cannot be listed is an error.
+
+    `unread` gains what should match and cannot be read.
+    """
     nodes: Sequence[Node | None] = [root]
     for position, part in enumerate(parts, 1):
         may_enter = position > 1 and is_archive(parts[position - 2])
@@ -65,8 +71,10 @@ def match(root: Folder, parts: Sequence[str], copies: Copies) -> list[Node]:
         if part == "**":
             nodes = [*folders, *descendants(folders, lambda name: not name.startswith("."))]
             nodes = [node for node in nodes if isinstance(node, Folder) or position == len(parts)]
+            for folder in (node for node in nodes if isinstance(node, Folder) and position == len(parts)):
+                _matching(folder, "*", unread)
         elif glob.has_magic(part):
-            nodes = [node for folder in _listed(folders) for node in _matching(folder, part)]
+            nodes = [node for folder in _listed(folders) for node in _matching(folder, part, unread)]
         else:
             nodes = together(partial(_step, part, position == len(parts)), folders)
     return list({node.name: node for node in nodes if node}.values())
@@ -77,13 +85,18 @@ def _step(name: str, is_last: bool, folder: Folder) -> Node | None:
         return folder.child(name) if is_last else folder.toward(name)
 
 
-def _matching(folder: Folder, pattern: str) -> list[Node]:
+def _matching(folder: Folder, pattern: str, unread: list[str]) -> list[Node]:
     children = folder.children()
     hidden = ("~$",) if pattern.startswith(".") else ("~$", ".")
     names = [name for name in children if not name.startswith(hidden)]
-    for name in () if isinstance(folder, LocalFolder) else names:
+    for name in names:
         if (found := _UNFINISHED.fullmatch(name)) and fnmatch.fnmatch(found[1], pattern):
-            raise unfinished(folder.name + name)
+            if not isinstance(folder, LocalFolder):
+                raise unfinished(folder.name + name)
+            unread.append(f"{folder.name}{name}: by its name it is not finished. Wait for it, remove it, {_OR_GLOB}.")
+    for name in fnmatch.filter(folder.unreachable, pattern):
+        if not name.startswith(hidden):
+            unread.append(f"{folder.name}{name}: it is a link to nothing, or no plain file. Mend it, {_OR_GLOB}.")
     return [children[name] for name in fnmatch.filter(names, pattern)]
 
 
@@ -113,7 +126,35 @@ def descendants(folders: Sequence[Folder], takes: Callable[[str], bool]) -> list
     raise TieoutError(f"{folders[0].name} is over {_DEEPEST} folders deep. Remove the link that leads round in a ring.")
 
 
-def table_in(folder: Folder, options: Options, copies: Copies) -> list[File]:
+def beside_files(folders: Sequence[Folder]) -> list[str]:
+    """What to say of the folders that a glob matches beside files."""
+    return [
+        f"{folder.name}: this folder is not read, as the glob matches files too. "
+        f"To read it, add ** to the glob; {_OR_GLOB}."
+        for folder in folders
+        if is_data(PurePosixPath(folder.name).name) and any(_files_below([folder]))
+    ]
+
+
+def _files_below(nodes: Sequence[Node]) -> list[File]:
+    below = descendants([node for node in nodes if isinstance(node, Folder)], is_data)
+    return [node for node in (*nodes, *below) if isinstance(node, File) and node.size]
+
+
+def _suffix(file: File) -> str:
+    return PurePosixPath(file.name.lower().removesuffix(".gz")).suffix
+
+
+def _hidden(folders: Iterable[Folder]) -> list[File]:
+    """Those that are passed over for the first letter of their name, or of their folder's."""
+    named = ((name, node) for folder in folders for name, node in folder.children().items() if not is_data(name))
+    # Tools keep their own copies in folders such as .git and .snapshot.
+    return _files_below(
+        [node for name, node in named if _HIDDEN.fullmatch(name) and (isinstance(node, File) or name[0] == "_")]
+    )
+
+
+def table_in(folder: Folder, options: Options, copies: Copies, unread: list[str]) -> list[File]:
     """Every file below it that holds data. None is passed over for a name that is merely unknown."""
     if LOG in _listed([folder])[0].children():
         below = [
@@ -130,18 +171,24 @@ def table_in(folder: Folder, options: Options, copies: Copies) -> list[File]:
             raise unfinished(node.name)
         else:
             inner = as_folder(node, copies)
-            files += table_in(inner, options, copies) if inner else [node]
+            files += table_in(inner, options, copies, unread) if inner else [node]
     files = without_side_files(files, [node for node in nodes if isinstance(node, File)], options)
     # Spark leaves an empty part for a task that had no rows. Without its mark, such a file may be a failed export.
     if "_SUCCESS" in folder.children():
         files = [file for file in files if file.size] or files
-    kinds = {PurePosixPath(file.name.lower().removesuffix(".gz")).suffix: file for file in files}
+    kinds = {_suffix(file): file for file in files}
     if len(kinds) > 1 and not options.format:
         (suffix, one), (_, other), *_ = sorted(kinds.items())
         raise TieoutError(
             f"{folder.name} holds files of several kinds, such as {one.base_name} and {other.base_name}. "
             f"Name those to read, as in '{folder.name}**/*{suffix}', or set format (--format) to read them all."
         )
+    hidden = _hidden(node for node in (folder, *nodes) if isinstance(node, Folder))
+    unread += [
+        f"{file.name}: it is passed over for the '_' or '.' that starts a name. Rename that, {_OR_GLOB}."
+        for file in without_side_files(hidden, files, options)
+        if _suffix(file) and _suffix(file) in kinds
+    ]
     return files
 
 

@@ -79,7 +79,7 @@ class Fit:
             self._unended_row = 0 if is_ended else number
         return None
 
-    def warnings(self) -> list[str]:
+    def unread(self) -> list[str]:
         """Where blanks are trimmed, nothing in a line shows that it is whole."""
         number = self._short_row if self._short_count == 1 else self._unended_row
         return [

@@ -19,6 +19,7 @@ class Heading:
     def __init__(self, job: Job, fields: Fields, lines: Sequence[str]) -> None:
         self._fields, self._lines = fields, lines
         self.warnings: list[str] = []
+        self.unread: list[str] = []
         self._kinds: dict[str, str] = {}
         self._titles: set[str] = set()
         self.header_row = NO_HEADER
@@ -58,9 +59,9 @@ class Heading:
             # A title is one cell, wherever the widths cut it. What could be a record keeps its cells, to be refused.
             elif not records.could_include(rows[above]) or (is_set_off and self._is_words(line)):
                 rows[above] = [line]
-        self.warnings += check_found(rows, index, expected, may_be_short=False)
+        self.unread += check_found(rows, index, expected, may_be_short=False)
         if index and not is_named and not self._dashes_under(index) and all(self.rows[index - 1] or [""]):
-            self.warnings.append(
+            (self.warnings if self._is_prose(self._lines[index - 1]) else self.unread).append(
                 f"row {index} is passed over as a title, above the header on row {index + 1}. "
                 "If that is right, set header_row (--header-row)."
             )

@@ -44,7 +44,8 @@ def read(job: Job) -> Manifest:
         with grid.sink:
             last = _add_lines(grid, heading, fit, itertools.chain(head, lines), len(options.trailer))
     manifest = grid.manifest()
-    manifest.warnings += heading.warnings + fit.warnings()
+    manifest.warnings += heading.warnings
+    manifest.unread += heading.unread + fit.unread()
     if last:
         manifest.lines["trailer"], manifest.shape["last_row"] = len(last), last[-1][0]
         manifest.trailer = [

@@ -49,10 +49,10 @@ class Grid:
         self._is_sheet = sheet_width is not None
         self._may_be_short = self._is_sheet or job.options.short_rows == "pad"
         self._trailer_rows = len(job.options.trailer)
-        self._warnings: list[str] = []
+        self._unread: list[str] = []
         self.header_row = NO_HEADER if job.options.header_row == NO_HEADER else header_index(job, sample) + 1
         if job.options.header_row is None:
-            self._warnings = check_found(sample, self.header_row - 1, job.expected, may_be_short=self._may_be_short)
+            self._unread = check_found(sample, self.header_row - 1, job.expected, may_be_short=self._may_be_short)
         lengths = [len(row) for row in sample[self.header_row :] if extent(row)]
         if len(sample) < sample_size(job):
             del lengths[max(len(lengths) - self._trailer_rows, 0) :]
@@ -126,7 +126,7 @@ class Grid:
             {"header_row": self.header_row or None, **shape},
             trailer,
             unused=[columns[position] for position in sorted(self._unused)],
-            warnings=self._warnings,
+            unread=self._unread,
         )
 
     def _miscount(self, cells: Sequence[Any]) -> Fault | None:

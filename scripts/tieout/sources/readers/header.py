@@ -42,7 +42,7 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int:
 def check_found(rows: Sequence[Row], index: int, expected: Sequence[str], *, may_be_short: bool) -> list[str]:
     """A header and the rows above it are never compared, so this stops where one could be a record.
 
-    Returns warnings.
+    Returns what is passed over though it is more than a title.
     """
     header = rows[index][: extent(rows[index])]
     is_named = hits(header, set(map(squeeze, expected))) > 0
@@ -64,7 +64,10 @@ def check_found(rows: Sequence[Row], index: int, expected: Sequence[str], *, may
                 f"row {above + 1} could be data, above a header on row {index + 1}. "
                 "Set header_row (--header-row) to the header's row, or to none if there is no header."
             )
-        if has_room and filled(row) * 2 > filled(header) and extent(row) <= len(header):
+        # A title, or a label and its value.
+        is_title = _is_labelled(row) or (filled(row) < 3 and not records.could_include(row))
+        has_cells = has_room and filled(row) * 2 > filled(header) and extent(row) <= len(header)
+        if (has_cells and not is_title) or _starts_table(rows[above:index]):
             doubtful.append(above + 1)
     if not is_named and records.include_header():
         raise UnclearHeaderError(
@@ -76,6 +79,18 @@ def check_found(rows: Sequence[Row], index: int, expected: Sequence[str], *, may
         "If that is right, set header_row (--header-row)."
         for number in doubtful[:1]
     ]
+
+
+def _starts_table(rows: Sequence[Row]) -> bool:
+    """Three rows of one width, which is more than that of a label and its value."""
+    extents = set(map(extent, rows[:3]))
+    return (
+        len(rows) > 2 and len(extents) == 1 and min(map(filled, rows[:3])) > 2 and not any(map(_is_labelled, rows[:3]))
+    )
+
+
+def _is_labelled(row: Row) -> bool:
+    return next(filter(None, map(str.strip, row)), "").endswith(":")
 
 
 def _usual_extent(rows: Sequence[Row]) -> int:

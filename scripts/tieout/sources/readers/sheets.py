@@ -13,6 +13,9 @@ from tieout.sources.readers.header import extent, hits
 
 
 class Sheets(Protocol):
+    last_row: int
+    """The last that the format can hold."""
+
     @property
     def sheets(self) -> Collection[str]: ...
 
@@ -22,11 +25,21 @@ class Sheets(Protocol):
 def read_sheet(job: Job, workbook: Sheets) -> Manifest:
     name, unread = _choose_sheet(job, workbook)
     sample = _sample(job, workbook, name)
-    grid, width = _land(job, workbook, name, sample, max(map(extent, sample), default=0))
+    grid, width, last = _land(job, workbook, name, sample, max(map(extent, sample), default=0))
     # A column with no header may have its first value far down.
     if width > grid.width and not job.options.columns:
-        grid, _ = _land(job, workbook, name, sample, width)
-    return grid.manifest(sheet=name, unread_sheets=unread)
+        grid, *_ = _land(job, workbook, name, sample, width)
+    manifest = grid.manifest(sheet=name, unread_sheets=unread)
+    if unread:
+        manifest.unread.append(
+            f"these sheets are not read: {', '.join(unread)}. Name the one to read with sheet (--sheet)."
+        )
+    if last == workbook.last_row:
+        manifest.may_be_cut = (
+            f"its sheet ends on row {last:,}, the last that the format holds, so later rows may be missing. "
+            "Export it as CSV, or state its number of rows in a control_file (--control-file)."
+        )
+    return manifest
 
 
 def _sample(job: Job, workbook: Sheets, sheet: str) -> list[list[str]]:
@@ -51,15 +64,24 @@ def _choose_sheet(job: Job, workbook: Sheets) -> tuple[str, list[str]]:
     best = [name for name in names if merits[name] == max(merits.values())]
     if len(best) > 1 and merits[best[0]][1]:
         raise TieoutError(f"its data could be on any of the sheets {', '.join(best)}. Set sheet (--sheet).")
-    return best[0], [name for name in names if name != best[0] and merits[name][1]]
+    return best[0], [name for name in names if name != best[0] and _holds_anything(workbook, name)]
 
 
-def _land(job: Job, workbook: Sheets, sheet: str, sample: list[list[str]], width: int) -> tuple[Grid, int]:
-    """Also returns the width that the rows turned out to have."""
-    grid = Grid(job, sample, sheet_width=width)
+def _holds_anything(workbook: Sheets, sheet: str) -> bool:
+    return any(map(_is_used, workbook.rows(sheet, needs_results=False)))
+
+
+def _is_used(row: list[Any]) -> bool:
+    return any(text_of(cell).strip() for cell in row)
+
+
+def _land(job: Job, workbook: Sheets, sheet: str, sample: list[list[str]], width: int) -> tuple[Grid, int, int]:
+    """Also returns the width that the rows turned out to have, and the last that holds anything."""
+    grid, last = Grid(job, sample, sheet_width=width), 0
     with grid.sink:
         for number, row in enumerate(workbook.rows(sheet), 1):
             grid.add(number, row)
+            last = number if _is_used(row) else last
             if len(row) > width:
                 width = max(width, extent([text_of(cell) for cell in row]))
-    return grid, width
+    return grid, width, last

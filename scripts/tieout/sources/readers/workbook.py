@@ -2,21 +2,21 @@
 
 import datetime
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_timedelta_format
 from openpyxl.utils import get_column_letter
-from openpyxl.utils.datetime import from_excel
-from openpyxl.worksheet._reader import CELL_TAG, FORMULA_TAG, ROW_TAG, WorkSheetParser
-from openpyxl.xml.constants import ARC_STYLE, STYLES_TYPE
+from openpyxl.utils.datetime import from_excel, from_ISO8601
+from openpyxl.worksheet._reader import CELL_TAG, FORMULA_TAG, ROW_TAG, VALUE_TAG, WorkSheetParser
+from openpyxl.xml.constants import ARC_STYLE, REL_NS, SHEET_MAIN_NS, STYLES_TYPE
 from openpyxl.xml.functions import fromstring, iterparse
 
 from tieout.base.errors import TieoutError
 
-_LAST_ROW = 2**20
 # ECMA-376, 18.8.30: these depend on the language, East Asian from 27 and Thai from 71, and are not written in the file.
 NUMBER_FORMATS = {
     **BUILTIN_FORMATS,
@@ -25,11 +25,48 @@ NUMBER_FORMATS = {
     79: "[h]:mm:ss",
 }
 _NO_CODE = re.compile(r'"[^"]*"|[\\_*].|\[(?!(?:h+|m+|s+)\])[^\]]*\]|general|standard|(?<=s)[.,]0+|(?<=s\])[.,]0+')
+_STRICT = {
+    b"http://purl.oclc.org/ooxml/spreadsheetml/main": SHEET_MAIN_NS.encode(),
+    b"http://purl.oclc.org/ooxml/officeDocument/relationships": REL_NS.encode(),
+}
+_HEAD_BYTES = 2**16
+
+
+class _Part:
+    """Strict Open XML has the same tags in other namespaces, which openpyxl does not know. A part's start has them."""
+
+    def __init__(self, source: IO[bytes]) -> None:
+        self._source, self._is_start = source, True
+
+    def __enter__(self) -> "_Part":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._source.close()
+
+    def read(self, size: int = -1) -> bytes:
+        if not self._is_start:
+            return self._source.read(size)
+        self._is_start = False
+        head = self._source.read(size if size < 0 else max(size, _HEAD_BYTES))
+        return re.sub(rb"<[^<>]*?xmlns[^<>]*>", _transitional, head)
+
+
+def _transitional(tag: re.Match[bytes]) -> bytes:
+    return re.sub(rb"http://[\w./]+", lambda name: _STRICT.get(name[0], name[0]), tag[0])
+
+
+class _Archive(zipfile.ZipFile):
+    def open(self, *arguments: Any, **options: Any) -> Any:
+        return _Part(super().open(*arguments, **options))
 
 
 class Workbook:
+    last_row = 2**20
+
     def __init__(self, file: BinaryIO) -> None:
         self._reader = reader = ExcelReader(file, read_only=True, keep_links=False)
+        reader.archive = _Archive(file)
         reader.read_manifest()
         reader.read_strings()
         reader.read_workbook()
@@ -50,7 +87,7 @@ class Workbook:
                     element.makeelement(ROW_TAG, {name: element.get(name) for name in "r" if element.get(name)})
                 )
                 number = parser.row_counter
-                if not last < number <= max(_LAST_ROW, last + 1):
+                if not last < number <= max(self.last_row, last + 1):
                     raise TieoutError(
                         f"its row {number} comes after row {last}. Open the workbook in a spreadsheet and save it."
                     )
@@ -69,6 +106,8 @@ class Workbook:
                             "Open the workbook in a spreadsheet and save it."
                         )
                     if cell["value"] is not None:
+                        if tag.get("t") == "d":
+                            cell["value"] = _moment(tag.findtext(VALUE_TAG))
                         row += [None] * (cell["column"] - len(row))
                         row[cell["column"] - 1] = self._value(cell["value"], self._kinds.get(cell["style_id"] or 0))
                 element.clear()
@@ -94,6 +133,18 @@ class Workbook:
             # XML cannot hold control characters, so Excel writes a carriage return as _x000D_.
             return re.sub("_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
         return value_of(value, kind, self._reader.wb.epoch)
+
+
+def _moment(text: str) -> Any:
+    """A time in ISO's form, to the nearest millisecond as a serial number is. openpyxl would cut 29.99999 short."""
+    fraction = re.search(r"\.\d+", text)
+    if not fraction:
+        return from_ISO8601(text)
+    whole = from_ISO8601(text.replace(fraction[0], ""))
+    rest = datetime.timedelta(milliseconds=round(float(fraction[0]) * 1000))
+    if isinstance(whole, datetime.time):
+        return (datetime.datetime.combine(datetime.date.min, whole) + rest).time()
+    return whole + rest
 
 
 def value_of(value: Any, kind: str | None, epoch: datetime.datetime) -> Any:

@@ -43,7 +43,6 @@ _DAMAGE = (
     TypeError,
     ValueError,
 )
-_LAST_ROW = 2**16
 
 
 def read(job: Job) -> Manifest:
@@ -60,14 +59,7 @@ def read(job: Job) -> Manifest:
             on_demand=True,
             ragged_rows=True,
         ) as book:
-            manifest = read_sheet(job, _Workbook(book))
-            sheet = book.sheet_by_name(manifest.shape["sheet"])
-            if sheet.nrows == _LAST_ROW and any(sheet.row_values(_LAST_ROW - 1)):
-                manifest.warnings.append(
-                    f"its sheet ends on row {_LAST_ROW:,}, the last that xls can hold, so later rows may be missing. "
-                    "Export it as xlsx or CSV."
-                )
-            return manifest
+            return read_sheet(job, _Workbook(book))
     except _DAMAGE as error:
         if "encrypted" in str(error):
             raise TieoutError("it is encrypted. Open it in a spreadsheet and save it with no password.") from None
@@ -101,6 +93,8 @@ def _check_file(job: Job) -> None:
 class _Workbook:
     def __init__(self, book: Any) -> None:
         self._book = book
+        # Before Excel 97, a sheet had a quarter of the rows.
+        self.last_row = 2**16 if book.biff_version >= 80 else 2**14
         self._epoch = MAC_EPOCH if book.datemode else WINDOWS_EPOCH
         formats = NUMBER_FORMATS | {own.format_key: own.format_str for own in book.format_list}
         self._kinds = dict(enumerate(kind_of(formats.get(style.format_key, "")) for style in book.xf_list))

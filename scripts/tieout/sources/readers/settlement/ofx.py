@@ -1,4 +1,4 @@
-"""OFX and QFX: bank and credit-card statements, in version 1 (SGML) or 2 (XML).
+"""OFX and QFX: bank and credit-card statements and the cash of investment accounts, in version 1 (SGML) or 2 (XML).
 
 No library suits: ofxtools is under the GPL, and ofxparse moves days to UTC and accepts a file that is cut short.
 """
@@ -28,9 +28,12 @@ _MARKUP = re.compile(
 # SGML leaves a bare ampersand in names such as B&NOTT, which html.unescape alone would take for an entity.
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _CHARSET = re.compile(r"(?:CHARSET\s*:\s*|encoding\s*=\s*[\"'])(?!NONE)([\w-]+)", re.IGNORECASE)
-_STATEMENTS = ("STMTRS", "CCSTMTRS")
+_STATEMENTS = ("STMTRS", "CCSTMTRS", "INVSTMTRS")
 _TRANSACTIONS = ("STMTTRN", "STMTTRNP")
-_UNREAD = {"INVSTMTRS": "an investment account", "LOANSTMTRS": "a loan"}
+_LOAN = "LOANSTMTRS"
+_TRADE = "INVTRAN"
+"""Every transaction in a security has one."""
+_LISTS = ("BANKTRANLIST", "BANKTRANLISTP", "INVTRANLIST", "INVBANKTRAN", _TRADE)
 # These hold names that mean something else outside them.
 _GROUPS = ("LEDGERBAL", "AVAILBAL", "BANKACCTTO", "CCACCTTO", "CURRENCY", "ORIGCURRENCY")
 _OTHERS = {
@@ -52,6 +55,8 @@ class _Aggregate:
     row: int
     values: dict[str, str] = field(default_factory=dict)
     members: list["_Aggregate"] = field(default_factory=list)
+    lists: list[str] = field(default_factory=list)
+    """Those of _LISTS that open in a statement."""
     is_doubled: bool = False
     """It has two amounts, so the tags between two transactions are lost."""
 
@@ -66,18 +71,35 @@ class _Aggregate:
 
 
 def read(job: Job) -> Manifest:
+    if job.options.records and job.options.records.upper() != "STMTTRN":
+        raise TieoutError(f"records is '{job.options.records}'. In OFX it can only be STMTTRN.")
     book = Book(job, list(_OTHERS))
-    is_found = False
+    is_found, unread = False, []
     with book.sink:
         for statement in _statements(_text(job), book):
-            is_found = True
-            _add(book, statement)
-    if not is_found:
+            if what := _passed_over(statement):
+                unread.append(
+                    f"line {statement.row}: {what} not read. "
+                    "To take only the cash transactions, set records (--records) to STMTTRN."
+                )
+            if statement.name != _LOAN and (statement.members or not what):
+                is_found = True
+                _add(book, statement)
+    if not is_found and not (unread and job.options.records):
         raise TieoutError(
-            "it has no bank or credit-card statement (STMTRS or CCSTMTRS), and only those are read. "
+            "it has no bank or credit-card statement, nor an investment account's cash, and only those are read. "
             "It may be cut short: download the account's transactions again."
         )
-    return book.manifest()
+    return book.manifest(unread=[] if job.options.records else unread)
+
+
+def _passed_over(statement: _Aggregate) -> str | None:
+    if statement.name == _LOAN:
+        return "the statement of a loan is"
+    if trades := statement.lists.count(_TRADE):
+        return f"the transactions in securities of an investment account, {trades:,} in all, are"
+    has_list = statement.members or statement.lists
+    return "the holdings of an investment account are" if statement.name == "INVSTMTRS" and not has_list else None
 
 
 def _text(job: Job) -> str:
@@ -124,22 +146,21 @@ def _statements(text: str, book: Book) -> Iterator[_Aggregate]:
     group, is_open, status = "", False, None
     for row, tag, value in _tags(text):
         name = tag.removeprefix("/")
-        if name in ("OFX", *_STATEMENTS, *_UNREAD):
-            if statement.name in _STATEMENTS:
+        if name in ("OFX", *_STATEMENTS, _LOAN):
+            if statement is not outside:
                 yield statement
             if (statement is not outside and tag != f"/{statement.name}") or (tag == "OFX" and is_open):
                 book.control("opening tag", f"the end of what is open on line {row}", "a closing tag", f"<{tag}>")
-            statement = current = _Aggregate(tag, row) if tag in (*_STATEMENTS, *_UNREAD) else outside
+            statement = current = _Aggregate(tag, row) if tag in (*_STATEMENTS, _LOAN) else outside
             group, is_open = "", tag != "/OFX"
-            if tag in _UNREAD:
-                book.warn(f"line {row}: the statement of {_UNREAD[tag]} is not read.")
         elif tag in _TRANSACTIONS:
             if statement is outside:
                 raise TieoutError(f"line {row}: a transaction is in no STMTRS or CCSTMTRS. Download the file again.")
             current, group = _Aggregate(tag, row), ""
             statement.members.append(current)
-        elif name in (*_TRANSACTIONS, "BANKTRANLIST", "BANKTRANLISTP"):
+        elif name in (*_TRANSACTIONS, *_LISTS):
             current, group = statement, ""
+            statement.lists += [tag] * (tag in _LISTS)
         elif name in _GROUPS:
             group = f"{tag}/" if tag == name and not value else ""
         elif name == "STATUS":
@@ -148,7 +169,7 @@ def _statements(text: str, book: Book) -> Iterator[_Aggregate]:
                 raise TieoutError(f"line {status.row}: the bank answered with error {answer}. Download it again.")
             status = _Aggregate(tag, row) if tag == name else None
         elif tag == name and value:
-            if tag == "TRNAMT" and current is statement and statement.name not in _UNREAD:
+            if tag == "TRNAMT" and current is statement and statement.name != _LOAN:
                 raise TieoutError(f"line {row}: an amount is in no STMTTRN. Download the file again.")
             current.is_doubled |= tag == "TRNAMT" and tag in current.values
             # A group that is empty, or never closed, must not take the amount.
@@ -157,7 +178,7 @@ def _statements(text: str, book: Book) -> Iterator[_Aggregate]:
             statement.values["DTSERVER"] = outside.values.get("DTSERVER", "")
         elif tag == "OFX":
             outside.values.clear()
-    if statement.name in _STATEMENTS:
+    if statement is not outside:
         yield statement
     if is_open:
         book.control("opening tag", "the end of the file", "</OFX>", "none")
@@ -204,7 +225,7 @@ def _add(book: Book, statement: _Aggregate) -> None:
     starts, ends = statement.day("DTSTART"), statement.day("DTEND")
     batch = f"{starts} to {ends}" if starts and ends else statement.day("LEDGERBAL/DTASOF")
     # One number may serve a member's checking and savings accounts.
-    account = fingerprint(statement.get("BANKID"), number, account_type)
+    account = fingerprint(statement.get("BANKID", "BROKERID"), number, account_type)
     sent = f"{statement.get('DTSERVER'):.14} {statement.get('DTEND') or '':.14}"
     marks = {mark for each in statement.members for mark in spellings.marks_in(each.get("TRNAMT") or "")}
     copies: Counter[str] = Counter()

@@ -130,7 +130,8 @@ class Report:
         for warning in self._warnings.values():
             book.warn(warning)
         lines = self.manifest.lines | {"trailer": self.manifest.lines.get("trailer", 0) + totals}
-        return book.manifest(lines, shape=self.manifest.shape, trailer=self.manifest.trailer)
+        kept = {name: getattr(self.manifest, name) for name in ("shape", "trailer", "unread", "may_be_cut")}
+        return book.manifest(lines, **kept)
 
     def _restore_ids(self, number: int, row: Row) -> None:
         """A spreadsheet takes ids for numbers. Where it shortens them, different ones become one, and would match."""

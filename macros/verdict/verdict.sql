@@ -28,11 +28,11 @@
 {% endmacro %}
 
 
-{# A result with these further findings, and its verdict. With neither a finding nor a row it has proved nothing, unless
-   the user has said that it `may_be_empty`. #}
+{# A result with these further findings, and its verdict. A discrepancy is a finding whatever the kind has handed over,
+   and with no row a check has proved nothing, unless the user has said that it `may_be_empty`. #}
 {% macro _judged(result, more=[]) %}
     {% set findings = result.get('findings', []) + more %}
-    {% set findings = findings
+    {% set findings = findings or tieout._finding('rows', result.get('discrepancies'))
         or tieout._finding('no_rows', not (result.get('rows_checked') or result.get('may_be_empty'))) %}
     {% set graded = [] %}
     {% for verdict, codes in tieout._finding_codes().items() %}

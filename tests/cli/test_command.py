@@ -275,7 +275,7 @@ def test_init_and_new_make_a_project_that_builds(tieout, write, monkeypatch, tmp
     tieout(*arguments, "--tolerance", "zip=1").fails_with("fields.Zip.tolerance")
     assert tieout(*arguments).status == 0
     tieout(*arguments).fails_with("exists already")
-    assert [line.strip() for line in Path("sales/sales__b.sql").read_text().splitlines()[3:-2]] == [
+    assert [line.strip() for line in Path("sales/sales__b.sql").read_text().splitlines()[3:-3]] == [
         "'Ref': {'from': 'ref'},",
         "'Zip': {'from': 'zip'},",
         """"It's {{ x }}": {'from': "it's {{ x }}", 'type': 'decimal(18,2)', 'decimal_mark': ','},""",

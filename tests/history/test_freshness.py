@@ -67,7 +67,9 @@ def add_checks(project):
 
     again = project.source("twice_again", {"path": "./twice/a/../a/0.csv"})
     project.add("twice", None, call("normalize", again, columns=COLUMNS))
-    project.add("twice_table", *["select id, amount from {{ ref('calm__a') }}"] * 2)
+    project.add("twice_table", *[call("normalize", "source('same', 'old')", columns=COLUMNS)] * 2)
+    project.properties["sources"].append({"name": "same", "schema": "main", "tables": [{"name": "old"}]})
+    project.add("refactored", *["select id, amount from {{ ref('calm__a') }}"] * 2)
     for name, sql in {
         "grouped": "select id, sum(amount) as amount from {} group by id",
         "passed_on": "select * from {}",
@@ -171,7 +173,7 @@ def test_a_whole_build_mends_everything(story):
     verdicts = {name: check["verdict"] for name, check in story["mended"].report.items()}
     assert {name for name, verdict in verdicts.items() if verdict == "balanced"} == {
         *("calm", "calm_table", "reread", "options", "remapped", "shrunk", "twice", "twice_table"),
-        *("repointed", "varied", "seeded"),
+        *("repointed", "varied", "seeded", "refactored"),
     }
     assert "stale" not in verdicts.values()
     assert all(is_current for _, is_current in story["mended"].status.values())
@@ -180,7 +182,7 @@ def test_a_whole_build_mends_everything(story):
 def test_both_sides_from_one_place_is_a_warning(story):
     warnings = {name: check["warnings"] for name, check in story["whole"].report.items() if check["warnings"]}
     assert warnings.pop("twice") == ["both sides read twice/a/0.csv"]
-    assert warnings.pop("twice_table") == ["both sides read tieout.main.calm__a"]
+    assert warnings.pop("twice_table") == ["both sides read tieout.main.old"]
     assert list(warnings) == ["grouped", "regrouped"]
 
 

@@ -102,6 +102,8 @@ def test_an_acceptance_lapses_when_it_expires_or_the_values_change(nights):
 
 def test_a_migration_window_records_and_confirms_nothing(nights):
     windows = [("2026-03-02", "2026-03-03", "re-index", None), ("2026-01-01", "2026-12-31", "not this one", "y")]
+    nights.scratch.model("y", {"kind": "breaks"})
+    nights.scratch.nodes["model.y"]["depends_on"]["nodes"].append("source.m")
     nights.options["x__breaks"] = {
         "migrations": nights.seed("m", "starts date, ends date, reason text, reconciliation text", windows)
     }

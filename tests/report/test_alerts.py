@@ -77,7 +77,7 @@ def project(tmp_path_factory):
 @pytest.fixture
 def report(project, tieout, hook):
     def run(*arguments):
-        place = ["--project-dir", project.folder, "--vars", "{run: 3}"]
+        place = ["--project-dir", project.folder]
         outcome = tieout("report", *arguments, "--notify-env", "HOOK", *place)
         assert TOKEN not in outcome.out + outcome.err
         return outcome

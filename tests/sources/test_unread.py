@@ -113,6 +113,12 @@ def test_a_processors_report_tells_of_its_other_sheets(land, tmp_path):
     assert land("a.xlsx", format="adyen", sheet="Batch").unread == []
 
 
+def test_a_cover_sheet_holds_no_records(land, tmp_path):
+    save(tmp_path / "a.xlsx", Cover=[["Export of March"], ["Confidential"]], Data=[["id", "amount"], [1, 2]])
+    export = land("a.xlsx", wanted=["id"])
+    assert (export.unread, len(export.warnings)) == ([], 1)
+
+
 def test_a_full_sheet_needs_a_count(land, write, tmp_path, monkeypatch):
     monkeypatch.setattr(Workbook, "last_row", 3)
     save(tmp_path / "a.xlsx", Data=[["id"], [1], [2]])

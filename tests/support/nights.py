@@ -26,6 +26,7 @@ class Nights:
         context.update(
             log=lambda text, info: self.said.append(text) or "", env_var=lambda _, default: default, dbt_version="1"
         )
+        scratch.packages["user"] = {"is_root": True, "vars": {}, "macros": {}}
         self.macros._write = scratch.rows
         self.inputs = [scratch.source("a"), scratch.source("b")]
 
@@ -69,7 +70,7 @@ class Nights:
     def _log(self):
         nodes = self.scratch.nodes
         for node in nodes.values():
-            node["checksum"] = {"checksum": ""}
+            node.update(checksum={"checksum": ""}, raw_code="", package_name="user")
         self.macros.context["selected_resources"] = list(nodes)
         self.macros["_start_run"]()
         ran = [SimpleNamespace(node=SimpleNamespace(unique_id=id, compiled_code=""), status="success") for id in nodes]

@@ -26,7 +26,7 @@ SOURCE_FLAGS = {
     "short_rows": ("HOW", "'pad' takes missing cells at a row's end as empty (default: reject)"),
     "widths": ("N,N,...", "read fixed-width text, whose columns have these widths, as in 10,8,12"),
     "sheet": ("NAME", "the sheet of a workbook"),
-    "records": ("PATH", "the dotted path to the array in a JSON object"),
+    "records": ("PATH", "the dotted path to the array in a JSON object; in OFX, STMTTRN for cash alone"),
     "delta_version": ("N", "the Delta table's version (default: the latest)"),
     "trailer": ("TEMPLATE", "the last row, as in 'TOTAL,{rows},{total:amount}'; repeat for more rows"),
     "control_file": ("NAME", "a side file with control figures, as in '{file}.sha256'"),

@@ -31,7 +31,7 @@ SUITS = {
     "widths": Suits("fixed-width text", ("fixed_width",)),
     "encoding": Suits("text files", (*_LINES.readers, "xls", "json_records", *_STATEMENTS)),
     "sheet": _WORKBOOK,
-    "records": Suits("a JSON file", ("json_records",)),
+    "records": Suits("a JSON or OFX file", ("json_records", "settlement.ofx")),
 }
 """The flags that some sources would ignore."""
 

@@ -46,5 +46,5 @@ def _contents(options: Options, finder: Finder, project: Path) -> set[tuple[str 
     with suppress(TieoutError):
         if databases.reads(options):
             return {(options.url_env or place(str(options.path)), options.table, options.query)}
-        return {(place(file.name),) for file in finder.listed(options)}
+        return {(place(file.name),) for file in finder.listed(options).files}
     return set()

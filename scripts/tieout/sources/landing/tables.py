@@ -91,7 +91,7 @@ def _exports_in(folder: Folder, options: Options) -> Iterator[Listed]:
             # Several known formats are several tables. Anything else is for the folder's reader to read or refuse.
             if len(kinds) > 1 and not kinds & {"", ".zip"}:
                 for each in sorted(kinds):
-                    yield Listed(name, f"{name}/*{each}", {"path": f"{glob.escape(whole['path'])}/**/[!._]*{each}"})
+                    yield Listed(name, f"{name}/*{each}", {"path": f"{glob.escape(whole['path'])}/**/*{each}"})
             elif any(kinds) or (parts and options.format):
                 yield Listed(name, name, whole)
             elif any(map(_may_hold_data, walk.descendants([node], lambda name: not name.startswith(".")))):

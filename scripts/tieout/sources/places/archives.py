@@ -75,7 +75,6 @@ class _Member(CopiedFile):
         self.version, self.origin = digest(archive.file.version, stored), (archive.file.origin, stored)
         self.copies, self._unpack, self._stored = archive.copies, archive.unpack, stored
         self.promised = digest(archive.seal, stored)
-        self.written_at = archive.file.written_at
 
     def copy_to(self, target: BinaryIO) -> None:
         self._unpack(self._stored, target)

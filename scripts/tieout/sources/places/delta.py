@@ -34,7 +34,6 @@ class DeltaTable(File):
         self._defining = self.data | ({commit: below[commit]} if commit in below else self._log)
         self.version = digest(self.number, sorted(file.version for file in self._defining.values()))
         self.origin = (self.number, *(file.origin for _, file in sorted(self._defining.items())))
-        self.written_at = max(file.written_at for file in self._defining.values())
         self.size = sum(file.size for file in self.data.values())
 
     def path(self) -> Path:

@@ -43,8 +43,6 @@ class File(ABC):
     origin: Hashable
     """The same however its name is spelt."""
     size: int
-    written_at: float = 0
-    """By this machine's clock, and so unknown for a URL."""
     archive: "File | None" = None
     """The zip file that holds it."""
 
@@ -91,7 +89,6 @@ class LocalFile(File):
         self.name, self.folder, self._path, self._hashes = name, folder, path, copies.hashes
         status = path.stat()
         self.version, self.origin, self.size = _version(path, status), (status.st_dev, status.st_ino), status.st_size
-        self.written_at = status.st_ctime
 
     def path(self) -> Path:
         return self._path

@@ -9,7 +9,7 @@ from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.names import Names, squeeze
 from tieout.sources.readers import Job
 from tieout.sources.readers.grid import Grid, sample_size, text_of
-from tieout.sources.readers.header import extent, hits
+from tieout.sources.readers.header import extent, filled, hits
 
 
 class Sheets(Protocol):
@@ -23,16 +23,18 @@ class Sheets(Protocol):
 
 
 def read_sheet(job: Job, workbook: Sheets) -> Manifest:
-    name, unread = _choose_sheet(job, workbook)
+    name, others = _choose_sheet(job, workbook)
     sample = _sample(job, workbook, name)
     grid, width, last = _land(job, workbook, name, sample, max(map(extent, sample), default=0))
     # A column with no header may have its first value far down.
     if width > grid.width and not job.options.columns:
         grid, *_ = _land(job, workbook, name, sample, width)
-    manifest = grid.manifest(sheet=name, unread_sheets=unread)
-    if unread:
-        manifest.unread.append(
-            f"these sheets are not read: {', '.join(unread)}. Name the one to read with sheet (--sheet)."
+    manifest = grid.manifest(sheet=name, unread_sheets=others)
+    if others:
+        # Beside a table of several columns, lone lines of text are titles, as they would be above its header.
+        has_records = grid.width == 1 or any(_holds_records(workbook, other) for other in others)
+        (manifest.unread if has_records else manifest.warnings).append(
+            f"these sheets are not read: {', '.join(others)}. Name the one to read with sheet (--sheet)."
         )
     if last == workbook.last_row:
         manifest.may_be_cut = (
@@ -69,6 +71,10 @@ def _choose_sheet(job: Job, workbook: Sheets) -> tuple[str, list[str]]:
 
 def _holds_anything(workbook: Sheets, sheet: str) -> bool:
     return any(map(_is_used, workbook.rows(sheet, needs_results=False)))
+
+
+def _holds_records(workbook: Sheets, sheet: str) -> bool:
+    return any(filled(list(map(text_of, row))) > 1 for row in workbook.rows(sheet, needs_results=False))
 
 
 def _is_used(row: list[Any]) -> bool:

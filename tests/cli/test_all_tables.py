@@ -237,7 +237,7 @@ def test_the_same_as_a_project(tieout, tables, folders, write, tmp_path):
     assert tieout("new", "move", *folders, "--all-tables", *flags).status == 0
     files = sorted(path.name for path in (tmp_path / "models/move").iterdir())
     assert [name for name in files if not name.endswith("__compared.sql")] == [
-        "move__tables.sql",
+        "move_all_tables.sql",
         "sources.yml",
         "tests.yml",
     ]
@@ -329,15 +329,15 @@ def test_a_project_finds_columns_and_tables_as_they_come_and_go(tieout, database
     checks = night()
     assert {name: [each["code"] for each in check["findings"]] for name, check in checks.items()} == {
         **{"calm": [], "gains_alike": [], "both_lose": [], "gains": ["rows"]},
-        **{"gains_alone": ["columns"], "loses": ["columns"], "_tables": ["unlisted"]},
+        **{"gains_alone": ["columns"], "loses": ["columns"], "all_tables": ["unlisted"]},
     }
     assert (checks["loses"]["verdict"], checks["loses"]["schema"]["left_only"]) == ("differed", ["total"])
     assert "no model compares extra on the right" in tieout("report").out
 
     database("old.db", "create table extra (id)")
     assert tieout("new", "more", *sides, "--all-tables", "--include", "extra").status == 0
-    run_dbt(tmp_path, "build", "--select", "move__tables")
-    assert tieout("report", "move__tables").status == 0
+    run_dbt(tmp_path, "build", "--select", "move_all_tables")
+    assert tieout("report", "move_all_tables").status == 0
 
 
 @pytest.mark.slow

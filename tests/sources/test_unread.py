@@ -115,7 +115,7 @@ def test_a_processors_report_tells_of_its_other_sheets(land, tmp_path):
 
 def test_a_cover_sheet_holds_no_records(land, tmp_path):
     save(tmp_path / "a.xlsx", Cover=[["Export of March"], ["Confidential"]], Data=[["id", "amount"], [1, 2]])
-    export = land("a.xlsx", wanted=["id"])
+    export = land("a.xlsx", "id")
     assert (export.unread, len(export.warnings)) == ([], 1)
 
 

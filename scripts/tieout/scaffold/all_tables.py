@@ -69,7 +69,7 @@ def write_tables(project: Path, name: str, asked: Comparison, choice: Choice) ->
     if files:
         places = [jinja(placed(wholes[side], Path(), project)) for side in SIDES]
         patterns = {"include": list(choice.include), "exclude": list(choice.exclude)}
-        files[f"{name}__tables.sql"] = model("all_tables", places, patterns)
+        files[f"{name}_all_tables.sql"] = model("all_tables", places, patterns)
         tests = [Line(name=file.removesuffix(".sql"), data_tests=["tieout.agrees"]) for file in files]
         files["sources.yml"] = as_yaml(
             {"sources": [{"name": f"{name}_{side}", "tables": sources[side]} for side in SIDES]}

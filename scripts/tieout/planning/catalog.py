@@ -39,6 +39,7 @@ class TablePair:
     prepare: Callable[[Scratch], None] = lambda scratch: None
     """Lands what the usual readers cannot, or says why the pair cannot be compared."""
     notes: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
     settled: int = 0
     """Pairs that their own engine found the same, and that were not landed."""
 

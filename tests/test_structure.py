@@ -16,7 +16,7 @@ LAYERS = [
     ["warehouse"],
     ["history", "loading", "planning"],
     ["repair", "report", "scaffold"],
-    ["close", "watch"],
+    ["changes", "close", "watch"],
     ["cli", "plugin"],
     ["__main__"],
 ]

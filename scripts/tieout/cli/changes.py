@@ -5,9 +5,9 @@ from pathlib import Path
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress, show, value
+from tieout.changes.branch import Branch
 from tieout.cli.all_tables import as_json, show_tables
 from tieout.cli.project import project_of
-from tieout.planning.branch import Branch
 from tieout.planning.options import Comparison, Reading
 from tieout.planning.scope import Scope
 from tieout.report import many

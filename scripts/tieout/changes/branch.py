@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from tieout.base.errors import TieoutError
+from tieout.changes import elsewhere
+from tieout.changes.production import Place, Production
 from tieout.macros import Node
-from tieout.planning import elsewhere
 from tieout.planning.catalog import TablePair
 from tieout.planning.options import SIDES, Reading
-from tieout.planning.production import Place, Production
 from tieout.planning.scope import Scope
 from tieout.sources.landed.options import Options
 from tieout.warehouse.project import Project

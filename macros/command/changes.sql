@@ -41,3 +41,22 @@ from (
 ) as judged
 where not stays
 {% endmacro %}
+
+
+{# A query for the number of distinct rows that a relation and a query do not have equally often, by the texts of these
+   quoted columns. Any engine takes it, so a project needs no package to run it. #}
+{% macro _command_unlike(relation, query, columns, text_type) %}
+select count(*)
+from (
+    select 1 as unlike
+    from (
+        {%- for side, rows in ((1, relation), (-1, '(' ~ query ~ '\n)')) %}
+        {{ 'union all ' if loop.last }}select {{ side }} as side
+            {%- for column in columns %}, cast({{ column }} as {{ text_type }}) as cell_{{ loop.index }}{% endfor %}
+        from {{ rows }} as own
+        {%- endfor %}
+    ) as both_sides
+    {% if columns %}group by {{ tieout._numbered_names('cell_', columns) | join(', ') }}{% endif %}
+    having sum(side) <> 0
+) as unlike_rows
+{% endmacro %}

@@ -181,3 +181,37 @@ def test_changes(tieout, postgres, tmp_path, monkeypatch):
         "renamed": ({"left_only": 1}, {"right_only": 1}, {}),
         "kinds": ({"matched": 1000}, {"matched": 1000}, {}),
     }
+    project.model("kinds", "select cast(amount as numeric(9,2)) as amount from {{ ref('payments') }}")
+    project.dbt("test")
+    tables = tieout("changes", "--state", "state", "--ignore", "at", "--json").parsed["tables"]
+    assert {name: each["status"] for name, each in tables.items()} == {
+        "payments": "differs",
+        "renamed": "differs",
+        "kinds": "broke",
+    }
+
+
+def test_changes_tells_a_type_and_writes_nothing(tieout, postgres, tmp_path, monkeypatch):
+    import psycopg2
+
+    project = on_engine(tmp_path, "postgres", postgres.port, schema="typed")
+    project.profile["outputs"]["prod"] = project.profile["outputs"]["postgres"] | {"schema": "typed_production"}
+    project.settings["on-run-start"] = "create sequence if not exists public.compilations"
+    count = "{% if execute %}{% do run_query(\"select nextval('public.compilations')\") %}{% endif %}"
+    project.model("counting", f"{count} select 1 as id")
+    project.write("seeds/rates.csv", "id,rate,since\n1,1.50,2026-01-01\n")
+    for type_, target in (("integer", "prod"), ("bigint", "postgres")):
+        project.model("sums", f"select cast(id as {type_}) as id from {{{{ ref('rates') }}}}")
+        project.dbt("build", "--target", target)
+        if target == "prod":
+            shutil.copytree(tmp_path / "target", tmp_path / "state")
+    shutil.rmtree(tmp_path / "target")
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
+    tables = tieout("changes", "--state", "state", "--json").json["tables"]
+    assert {name: (each["status"], each["notes"][0].lower()) for name, each in tables.items()} == {
+        "sums": ("agrees", "column id was integer and is bigint")
+    }
+    with psycopg2.connect(postgres.url()) as connection, connection.cursor() as cursor:
+        cursor.execute("select last_value from public.compilations")
+        assert cursor.fetchall() == [(2,)]

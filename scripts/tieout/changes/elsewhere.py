@@ -26,7 +26,10 @@ _ROWS_AT_ONCE = 50_000
 _MOST_DIGITS = 38
 
 
-def land(warehouse: Warehouse, scope: Scope, nodes: Sequence[Node], pair: TablePair, scratch: Scratch) -> None:
+def land(
+    warehouse: Warehouse, scope: Scope, nodes: Sequence[Node], pair: TablePair, scratch: Scratch
+) -> list[dict[str, str]]:
+    """Returns the types of each side's columns."""
     sides = {side: warehouse.macros.texts(warehouse.relation(node)) for side, node in zip(SIDES, nodes, strict=True)}
     for side in sides.values():
         if not side["types"]:
@@ -55,6 +58,7 @@ def land(warehouse: Warehouse, scope: Scope, nodes: Sequence[Node], pair: TableP
     if len(settled) > 1:
         raise TieoutError("a relation changed while it was read. Try again when its build is done.")
     (pair.settled,) = settled
+    return [{name: type_["name"] for name, type_ in side["types"].items()} for side in sides.values()]
 
 
 def _keep(connection: duckdb.DuckDBPyConnection, columns: list[str], rows: Any) -> None:

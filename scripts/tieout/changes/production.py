@@ -1,5 +1,6 @@
 """Finds the file that holds a production relation, and reads a model's rows as its own target would."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,9 +10,10 @@ import duckdb
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import literal, quoted
+from tieout.changes.manifest import Manifest
 from tieout.macros import Node
 from tieout.sources.databases import duckdb_file
-from tieout.sources.landed.manifest import Manifest
+from tieout.sources.landed import manifest as landed
 from tieout.warehouse.configuration import Configuration, configuration_of
 from tieout.warehouse.project import Project
 
@@ -32,16 +34,23 @@ class Place:
             raise TieoutError(f"the database {path or node['database']} does not exist. Build it, or fetch it, first.")
         return path
 
-    def land(self, node: Node, target: Path) -> Manifest:
+    def land(self, node: Node, types: dict[str, str], target: Path) -> landed.Manifest:
+        """Fills in the `types` of its columns."""
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
             for name, path in self.files.items():
                 connection.execute(f"attach {literal(path)} as {quoted(name)} (read_only, type duckdb)")
             connection.execute(f"use {quoted(node['database'])}")
             connection.execute("set file_search_path = ?", [str(self.folder)])
             try:
+                types.update(row[:2] for row in connection.execute(f"describe {node['relation_name']}").fetchall())
                 return duckdb_file.land(connection, node["relation_name"], target)
             except duckdb.CatalogException as error:
                 raise TieoutError(f"{str(error).splitlines()[0]} Build it first.") from None
+            except (duckdb.Error, OSError) as error:
+                # Its words may quote a value.
+                raise TieoutError(
+                    f"reading {node['relation_name']} fails with {type(error).__name__}. Select from it to see why."
+                ) from None
 
 
 class Production:
@@ -49,6 +58,28 @@ class Production:
 
     def __init__(self, project: Project, state: Path | None, against: Project | None) -> None:
         self._project, self._state, self._against = project, state, against
+
+    def manifest(self) -> Manifest:
+        """With no --state, that of today's code on production's target."""
+        if self._against and not self._state:
+            return Manifest(content=self._against.parse(json.dumps(self._project.variables, default=str))[0])
+        try:
+            return Manifest(self._state)
+        except (OSError, ValueError, KeyError, TypeError):
+            raise TieoutError(
+                f"{self._state} holds no manifest.json of dbt's. Copy it there from the target folder of production's "
+                "build."
+            ) from None
+
+    def targets(self) -> list[dict[str, str]]:
+        """dbt's `target` as production may have had it, which no manifest says. This one's is first."""
+        own = self._project.configuration
+        known = {each.target: each for each in (own, *self._other_targets)}
+        return [
+            {"name": name, "target_name": name}
+            | ({"schema": each.schema, "database": each.database} if (each := known.get(name)) else {})
+            for name in dict.fromkeys([own.target, *own.targets, "prod", "default"])
+        ]
 
     def place_of(self, node: Node) -> Place:
         if self._against:

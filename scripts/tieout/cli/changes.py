@@ -9,9 +9,8 @@ from tieout.changes.branch import Branch
 from tieout.cli.all_tables import as_json, show_tables
 from tieout.cli.project import project_of
 from tieout.planning.options import Comparison, Reading
-from tieout.planning.scope import Scope
 from tieout.report import many
-from tieout.report.comment import as_comment, first_changed
+from tieout.report.comment import as_comment, first_changed, has_changed, not_compared, rows_changed
 from tieout.report.many import Compared, Wanted
 from tieout.warehouse.project import Project
 from tieout.warehouse.scratch import Scratch
@@ -24,19 +23,21 @@ def run(arguments: Namespace) -> int:
         raise TieoutError("say where production is: its manifest with --state DIR, or its target with --against.")
     project = project_of(arguments)
     against = arguments.against and Project(project.folder, arguments.profiles_dir, arguments.against, arguments.vars)
-    with progress("Finding the modified models"):
-        state = Path(arguments.state).resolve() if arguments.state else None
-        branch = Branch(project, state, against, arguments.select or ())
     flags = {name: getattr(arguments, name) for name in ("key", "ignore", "sensitive", "tolerance")}
     asked = Comparison(Reading(""), Reading(""), shared_columns=True, is_one_of_many=True, **flags)
-    # The flags serve every pull request, and most change only some of the models that they name.
-    scope = Scope(asked, branch.names)
+    with progress("Finding the modified models"):
+        state = Path(arguments.state).resolve() if arguments.state else None
+        branch = Branch(project, state, against, arguments.select or (), asked)
     wanted = Wanted(arguments.html, counts_only=not arguments.values, examples=arguments.values, labels=_LABELS)
-    with Scratch(project.folder) as scratch, branch.pairs(scope) as pairs:
-        tables = many.compare_tables(scratch, pairs, scope, wanted)
-        origins = branch.origins([table.name for table in tables if table.status in ("differs", "right_only")])
+    with Scratch(project.folder) as scratch, branch.pairs() as pairs:
+        tables = many.compare_tables(scratch, pairs, branch.scope, wanted)
+        for at, table in enumerate(tables):
+            if table.found.get("agrees") and (pair := branch.doubted(table.name)):
+                (tables[at],) = many.compare_tables(scratch, [pair], branch.scope, wanted)
+        origins = branch.origins([table.name for table in tables if has_changed(table)])
         for table in tables:
             table.found["first_in"] = origins.get(table.name, [])
+            table.found["rows_changed"], table.found["not_compared"] = rows_changed(table), not_compared(table)
             if first := table.found["first_in"]:
                 table.check.about["First changed in"] = ", ".join(first)
         if arguments.json:
@@ -58,6 +59,8 @@ def _show(tables: list[Compared]) -> None:
     if first := first_changed(tables):
         show(f"The change first appears in {', '.join(first)}.")
     for table in tables:
+        for column in not_compared(table):
+            show(f"{table.name}.{column}: its values are not compared, so rows may have changed.")
         for cause in (cause for cause in table.causes if "example" in cause):
             key, left, right = cause["example"].values()
             show(f"{table.name}.{cause['field']} at {', '.join(map(value, key))}: {value(left)} -> {value(right)}")

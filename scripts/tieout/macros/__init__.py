@@ -62,6 +62,9 @@ class Macros:
     def unsettled(self, sides: Data, shared: dict[str, str], keys: Sequence[Sequence[str]]) -> str:
         return self._text("_command_unsettled", sides, shared, keys)
 
+    def unlike(self, relation: str, query: str, columns: Sequence[str], text_type: str) -> str:
+        return self._text("_command_unlike", relation, query, columns, text_type)
+
     def reconciling(self, matched: Node) -> Data:
         return self._data("_command_reconciling", matched)
 

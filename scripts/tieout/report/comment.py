@@ -7,7 +7,11 @@ from tieout.planning.options import SIDES
 from tieout.report.many import Compared
 from tieout.report.text import inert
 
-_WORDS = {"differs": "changed", "right_only": "new", "left_only": "removed", "broke": "not checked"}
+_NOT_CHECKED = ("broke", "unchecked")
+_WORDS = {"differs": "changed", "right_only": "new", "left_only": "removed"} | dict.fromkeys(
+    _NOT_CHECKED, "not checked"
+)
+_NOT_COMPARED = "not compared"
 _SET_ASIDE = ("duplicate_key", "held", "null_key", "rejected")
 _MOST_CAUSES = 10
 _MOST_CHARACTERS = 55_000
@@ -20,9 +24,15 @@ def as_comment(tables: Sequence[Compared]) -> str:
     if not tables:
         return "## tieout: no model is modified"
     found = [table for table in tables if table.status != "agrees"]
-    broken = sum(table.status == "broke" for table in tables)
-    title = f"the data of {len(found) - broken:,} of {counted(len(tables), 'model')} changes"
-    lines = [f"## tieout: {title}" + f", and {broken:,} could not be checked" * bool(broken), ""]
+    broken = sum(table.status in _NOT_CHECKED for table in tables)
+    changed, models = (
+        sum(table.status == "left_only" or has_changed(table) for table in tables),
+        counted(len(tables), "model"),
+    )
+    title = f"the data of {changed:,} of {models} changes" + f", and {broken:,} could not be checked" * bool(broken)
+    if broken and not changed:
+        title = f"{broken:,} of {models} could not be checked"
+    lines = [f"## tieout: {title}", ""]
     if first := first_changed(tables):
         lines += [f"The change first appears in {_names(first)}.", ""]
     if found:
@@ -44,9 +54,28 @@ def as_comment(tables: Sequence[Compared]) -> str:
     return "\n".join(lines)
 
 
+def has_changed(table: Compared) -> bool:
+    """Whether it is new or was seen to differ, also if something beside it was not checked."""
+    if table.status != "unchecked":
+        return table.status in ("differs", "right_only")
+    outcomes = {outcome for side in SIDES for outcome in table.found.get(side, ())}
+    return bool(outcomes - {"matched"}) or any(table.found.get("schema", {}).values())
+
+
+def not_compared(table: Compared) -> list[str]:
+    """The columns whose types kept their values from being compared."""
+    return list(table.found.get("schema", {}).get("types", ()))
+
+
+def rows_changed(table: Compared) -> int | str:
+    """Never a zero for values that were not looked at."""
+    count = table.count("left", "different")
+    return count if count or ("left" in table.found and not not_compared(table)) else _NOT_COMPARED
+
+
 def first_changed(tables: Sequence[Compared]) -> list[str]:
     """The models at which a change to production's data starts."""
-    origins = {name for table in tables if table.status == "differs" for name in table.found["first_in"]}
+    origins = {name for table in tables if table.status != "right_only" for name in table.found["first_in"]}
     return [table.name for table in tables if table.name in origins]
 
 
@@ -56,18 +85,21 @@ def _names(names: Sequence[str]) -> str:
 
 
 def _cells(table: Compared) -> list[str]:
-    counts = [table.count("right", "right_only"), table.count("left", "left_only"), table.count("left", "different")]
-    shown = [f"{count:,}" if table.status == "differs" else "" for count in counts]
+    shown = [""] * 3
+    if "left" in table.found:
+        changed = rows_changed(table)
+        shown = [f"{table.count(side, f'{side}_only'):,}" for side in ("right", "left")]
+        shown.append(changed if isinstance(changed, str) else "at least " * bool(not_compared(table)) + f"{changed:,}")
     return [inert(table.name), _WORDS[table.status], *shown, "<br>".join(map(inert, _what_changed(table)))]
 
 
 def _what_changed(table: Compared) -> list[str]:
-    if table.status != "differs":
+    if "left" not in table.found:
         return [" ".join(table.found.get("error", "").split())]
     schema, lines = table.found["schema"], []
     lines += [f"column {name} added" for name in schema.get("right_only", ())]
     lines += [f"column {name} removed" for name in schema.get("left_only", ())]
-    lines += [f"column {name} was {old} and is {new}" for name, (old, new) in schema.get("types", {}).items()]
+    lines += [f"{name}: {_NOT_COMPARED}" for name in not_compared(table)]
     for cause in table.causes[:_MOST_CAUSES]:
         lines.append(f"{cause['field']}: {counted(cause['rows'], 'row')} ({cause['pattern']})")
         if example := cause.get("example"):
@@ -79,6 +111,6 @@ def _what_changed(table: Compared) -> list[str]:
             lines.append(f"{counted(count, 'row')} set aside as {outcome}")
     if not table.key and (table.count("left", "left_only") or table.count("right", "right_only")):
         lines.append("It has no key, so a changed row counts as removed and added.")
-    if (origins := table.found["first_in"]) != [table.name]:
+    if (origins := table.found["first_in"]) not in ([], [table.name]):
         lines.append(f"below {', '.join(origins)}")
     return lines + table.limits

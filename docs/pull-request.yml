@@ -34,33 +34,61 @@ jobs:
         with:
           python-version: "3.12"
 
+      # The base and the branch each get their own requirements.txt. It must bring dbt-duckdb, and the branch's tieout.
       - name: Install
-        run: pip install -r requirements.txt && dbt deps # which must bring dbt-duckdb and tieout
-
-      # If you can fetch production's warehouse and manifest.json, do that here instead.
-      - name: Build the base
         run: |
           git checkout --quiet HEAD^1
-          dbt build --target base --exclude-resource-type test --target-path "$RUNNER_TEMP/state"
+          python -m venv "$RUNNER_TEMP/base"
+          "$RUNNER_TEMP/base/bin/pip" install -r requirements.txt
           git checkout --quiet -
+          pip install -r requirements.txt
 
+      # If you can fetch production's warehouse and target folder, do that here instead.
+      - name: Build the base
+        run: |
+          PATH="$RUNNER_TEMP/base/bin:$PATH"
+          git checkout --quiet HEAD^1
+          dbt deps
+          dbt build --target base --exclude-resource-type test --target-path "$RUNNER_TEMP/state"
+          git clean -dffxq dbt_packages package-lock.yml
+          git checkout --quiet --force -
+
+      # All of it, since dbt's state:modified does not see a changed var.
       - name: Build the branch
-        run: dbt build --target ci --exclude-resource-type test --select state:modified+ --defer --state "$RUNNER_TEMP/state"
+        run: |
+          dbt deps
+          dbt build --target ci --exclude-resource-type test --full-refresh
 
       # Status 1 says that data changes, which is for the reviewer to judge. Status 2 fails the job.
       - name: Compare
         run: |
-          status=0
-          tieout changes --target ci --state "$RUNNER_TEMP/state" --markdown > "$RUNNER_TEMP/comment.md" || status=$?
+          compare() {
+            status=0
+            tieout changes --target ci --state "$RUNNER_TEMP/state" --markdown > "$RUNNER_TEMP/comment.md" || status=$?
+          }
+          compare
+          if grep -q "incremental run is not checked" "$RUNNER_TEMP/comment.md"; then
+            dbt build --target ci --exclude-resource-type test
+            compare
+          fi
           cat "$RUNNER_TEMP/comment.md" >> "$GITHUB_STEP_SUMMARY"
           ((status < 2))
 
       # A fork's pull request may not comment. It has the job's summary.
+      # All workflows comment as one user, so a marker tells this one's comment from theirs.
       - name: Comment
         if: ${{ !cancelled() && !github.event.pull_request.head.repo.fork }}
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
         run: |
+          marker="<!-- tieout changes -->"
           [[ -s $RUNNER_TEMP/comment.md ]] || echo "## tieout: nothing was checked. See the job's log." > "$RUNNER_TEMP/comment.md"
-          gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/comment.md" --edit-last --create-if-none
+          { echo "$marker"; cat "$RUNNER_TEMP/comment.md"; } > "$RUNNER_TEMP/body.md"
+          own=".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$marker\"))) | .id"
+          id=$(gh api "repos/{owner}/{repo}/issues/$NUMBER/comments" --paginate --jq "$own" | tail -n 1)
+          if [[ $id ]]; then
+            gh api "repos/{owner}/{repo}/issues/comments/$id" --method PATCH --field "body=@$RUNNER_TEMP/body.md" --silent
+          else
+            gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/body.md"
+          fi

@@ -1,5 +1,6 @@
 """`tieout changes`, on a small shop with staging models and marts."""
 
+import json
 import os
 import re
 import shutil
@@ -99,7 +100,7 @@ def check_what_cannot_be_trusted(tieout, project):
         assert outcome.status == 2
         return {name: table["error"] for name, table in outcome.parsed["tables"].items() if "error" in table}
 
-    assert "edited since the last build" in errors()["customers"]
+    assert "stg_payments does not hold what today's code gives" in errors()["customers"]
     project.dbt("build", "--select", "stg_payments")
     assert set(errors()) == {"orders", "customers"}
 
@@ -127,25 +128,77 @@ def test_a_deferred_build(tieout, tmp_path):
     assert found["pay__field_diffs"]["right"] == {"right_only": 2}
 
 
-def test_the_workflow_comments(tmp_path):
-    project = shop(tmp_path / "repository", "one file")
-    project.profile["outputs"]["base"] = project.profile["outputs"].pop("prod")
-    project.save()
-    env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "RUNNER_TEMP": str(tmp_path), "NUMBER": "7"}
-    env["GITHUB_STEP_SUMMARY"] = str(tmp_path / "summary")
+# Notes each call, and answers one for the comments as gh does.
+GH = """gh() {
+  if [[ $3 == --paginate && $4 == --jq ]]; then jq -r "$5" "$RUNNER_TEMP/comments.json"; return; fi
+  echo "${@:1:4}"; cat "$RUNNER_TEMP/body.md"
+}"""
+MARKER = "<!-- tieout changes -->"
 
-    def shell(script):
-        command = ["bash", "-eo", "pipefail", "-c", f'gh() {{ echo "$3"; cat "$5"; }}\n{script}']
-        process = subprocess.run(command, cwd=project.folder, env=env, capture_output=True, text=True)
+
+class Workflow:
+    def __init__(self, folder):
+        self.folder, self.project = folder, shop(folder / "repository", "one file")
+        self.project.profile["outputs"]["base"] = self.project.profile["outputs"].pop("prod")
+        self.project.write(".gitignore", "dbt_packages\n")
+        shutil.rmtree(self.project.folder / "dbt_packages")
+        steps = yaml.safe_load((ROOT / "docs/pull-request.yml").read_text())["jobs"]["changes"]["steps"]
+        self.steps = {step["name"]: step["run"] for step in steps if "run" in step}
+        self.shell("git init")
+
+    def shell(self, script):
+        env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "RUNNER_TEMP": str(self.folder), "NUMBER": "7"}
+        env["GITHUB_STEP_SUMMARY"] = str(self.folder / "summary")
+        command = ["bash", "-eo", "pipefail", "-c", f"{GH}\n{script}"]
+        process = subprocess.run(command, cwd=self.project.folder, env=os.environ | env, capture_output=True, text=True)
         assert process.returncode == 0, process.stdout[-2000:] + process.stderr
         return process.stdout
 
-    commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -m step"
-    shell(f"git init && {commit}")
-    branch(project)
-    shell(f"{commit} && git checkout --detach")
-    steps = yaml.safe_load((ROOT / "docs/pull-request.yml").read_text())["jobs"]["changes"]["steps"]
-    *_, posted = [shell(step["run"]) for step in steps if step.get("name", "Install") != "Install"]
-    assert posted == "7\n" + (tmp_path / "summary").read_text()
+    def commit(self):
+        self.project.save()
+        self.shell("git add -A && git -c user.name=a -c user.email=a@example.com commit -m a && git checkout --detach")
+
+    def summary(self):
+        for name in ("Build the base", "Build the branch", "Compare"):
+            self.shell(self.steps[name])
+        return (self.folder / "summary").read_text()
+
+    def comment(self, *earlier):
+        comments = [{"id": at, "user": {"login": user}, "body": body} for at, (user, body) in enumerate(earlier, 1)]
+        (self.folder / "comments.json").write_text(json.dumps(comments))
+        return self.shell(self.steps["Comment"])
+
+
+def test_the_workflow_comments(tmp_path):
+    workflow = Workflow(tmp_path)
+    workflow.commit()
+    branch(workflow.project)
+    workflow.commit()
     (shown,) = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs/changes.md").read_text(), re.DOTALL)
-    assert posted == f"7\n{shown}"
+    assert workflow.summary() == shown
+    others = [("github-actions[bot]", "Coverage: 90%"), ("ann", f"{MARKER} as it said")]
+    assert workflow.comment(*others) == f"pr comment 7 --body-file\n{MARKER}\n{shown}"
+    edited = workflow.comment(("github-actions[bot]", f"{MARKER}\nolder"), *others)
+    assert edited == f"api repos/{{owner}}/{{repo}}/issues/comments/1 --method PATCH\n{MARKER}\n{shown}"
+
+
+def test_the_workflow_gives_each_side_its_own_packages_and_tries_an_incremental_run(tmp_path):
+    workflow = Workflow(tmp_path)
+    project = workflow.project
+    project.model("fees", "select {{ rates.fee() }} as fee")
+    for version in (1, 2):
+        project.write(f"vendor/{version}/dbt_project.yml", "name: rates")
+        project.write(f"vendor/{version}/macros/fee.sql", f"{{% macro fee() %}}{version}{{% endmacro %}}")
+        project.write("packages.yml", f"packages: [local: vendor/{version}]")
+        project.write("requirements.txt", f"rates=={version}\n")
+        later = f"{{% if is_incremental() %}} where id > {version} {{% endif %}}"
+        project.model("log", f"{{{{ config(materialized='incremental') }}}} from (select 1 as id) {later}")
+        workflow.commit()
+    pip = tmp_path / "base/bin/pip"
+    pip.parent.mkdir(parents=True)
+    pip.write_text('#!/bin/sh\necho base "$(cat "$3")"')
+    pip.chmod(0o755)
+    stubs = 'python() { :; }; pip() { echo branch "$(cat "$3")"; }\n'
+    assert workflow.shell(stubs + workflow.steps["Install"]) == "base rates==1\nbranch rates==2\n"
+    summary = workflow.summary()
+    assert "| fees | changed | 1 | 1 | 0 |" in summary and "The same as in production: **log**." in summary

@@ -131,11 +131,14 @@ def test_a_manifest_with_no_compiled_sql(tieout, tmp_path, monkeypatch):
         assert shop.changes(state="parsed") == {"reader": "broke"}
     (tmp_path / "parsed/partial_parse.msgpack").unlink()
     assert shop.changes(state="parsed") == {"reader": "broke"}
-    assert "var('rate')" in shop.tables["reader"]["error"]
-    shop.build("--select", "reader")
+    assert "env_var('SHOP_RATE')" in shop.tables["reader"]["error"]
+    shop.build(*shop.tables["reader"]["error"].split("`")[1].split()[2:])
     assert shop.changes(state="parsed") == {"reader": "agrees"}
     shop.settings["on-run-start"] = "select 1"
     assert shop.changes() == dict.fromkeys(("numbers", "reader", "plain"), "broke")
+    shop.settings["on-run-end"] = "update {{ target.schema }}.missing set n = 2"
+    shop.dbt("build")
+    assert set(shop.changes().values()) == {"broke"}
 
 
 def test_a_table_from_other_code(tieout, tmp_path):
@@ -185,7 +188,7 @@ def test_ordinary_flows_get_an_answer(tieout, tmp_path):
         "promised": "select cast(id as decimal(9,2)) as id from {{ ref('parent') }}",
         "granted": "{{ config(materialized='table', post_hook='select 1') }} select id from {{ ref('parent') }}",
         "writer": "{% if execute %}{% do run_query('create or replace table mark as select now()') %}{% endif %}"
-        "select 1 as id",
+        "select id from {{ ref('parent') }}",
     }
     shop = Shop(tieout, tmp_path, models)
     shop.properties["models"].append(
@@ -194,10 +197,11 @@ def test_ordinary_flows_get_an_answer(tieout, tmp_path):
     shop.settings["seeds"] = {"+event_time": "day"}
     shop.release()
     shop.edit("models/parent.sql", "id, n", "id, n + 0 as n")
-    ignored, same = ("--ignore", "at,since"), dict.fromkeys(models.keys() - {"writer"}, "agrees")
+    ignored, same = ("--ignore", "at,since"), dict.fromkeys(models, "agrees")
     deferred = ("--select", "state:modified+", "--defer", "--state", "state")
     shop.build(*deferred)
     assert shop.changes() == same | {"stamped": "differs"}
+    shop.model("writer", "select id from {{ ref('parent') }}")
     shop.dbt("test")
     assert shop.changes(*ignored) == same and shop.outcome.status == 0
     for partly in (["--empty"], ["--sample", "{start: '2026-01-02', end: '2026-01-03'}"]):

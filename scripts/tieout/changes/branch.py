@@ -1,6 +1,7 @@
 """The models that a branch may have changed, each paired with its relation in production."""
 
 import graphlib
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -49,6 +50,7 @@ class Branch:
         self._unchecked: dict[str, str | None] = {}
         self._doubts: dict[str, str | None] = {}
         flags = ["--state", str(state)] if state else []
+        shown_state = os.path.relpath(state) if state else None
         wanted = (["state:modified"] if state else ["fqn:*"], select)
         with ExitStack() as stack:
             today = Today(project, stack, [["--select", *each, *flags] for each in wanted if each])
@@ -61,9 +63,9 @@ class Branch:
             # The flags serve every pull request, and most change only some of the models that they name.
             self.scope = Scope(asked, list(map(name_of, (self._old | self._new).values())))
             self._check_apart()
-            self._examine(today, last, select, has_state=bool(state))
+            self._examine(today, last, select, shown_state)
 
-    def _examine(self, today: Today, last: LastBuild, select: Sequence[str], *, has_state: bool) -> None:
+    def _examine(self, today: Today, last: LastBuild, select: Sequence[str], state: str | None) -> None:
         now, then = self._now, self._then
         readable = {id_: then.nodes[id_] for id_ in now.nodes.keys() & then.nodes.keys() if self._can_read(id_)}
         absent = {
@@ -93,7 +95,8 @@ class Branch:
                 plain.macros,
                 last,
                 since_build=since_build,
-                since_production=edits if has_state else None,
+                since_production=edits if state else None,
+                state=state,
                 stand_ins={id_: node for id_, node in readable.items() if id_ not in modified},
                 left_out=self._left_out,
             )

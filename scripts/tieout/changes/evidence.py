@@ -6,6 +6,7 @@ may hold just the rows that today's query gives. Either rests on the proofs of t
 
 import json
 import re
+import shlex
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache
@@ -39,7 +40,8 @@ class LastBuild:
             if is_build and not (flags.get("empty") or flags.get("sample")) and _is_on_target(project, flags):
                 self.results = {result["unique_id"]: result for result in run["results"]}
                 manifest = Manifest(folder)
-                if manifest.metadata["invocation_id"] == run["metadata"]["invocation_id"]:
+                hooks = [each["status"] for id_, each in self.results.items() if id_.startswith("operation.")]
+                if manifest.metadata["invocation_id"] == run["metadata"]["invocation_id"] and "error" not in hooks:
                     self.manifest = manifest
 
     def statement(self, node: Node) -> str:
@@ -66,6 +68,7 @@ class Evidence:
         *,
         since_build: Edits | None,
         since_production: Edits | None,
+        state: str | None,
         stand_ins: Mapping[str, Node],
         left_out: Callable[[Node, list[str]], Collection[str | None]],
     ) -> None:
@@ -73,7 +76,7 @@ class Evidence:
         `left_out` gives those of a node's columns that the user does not want compared exactly."""
         self._today, self._now, self._macros, self._last = today, today.manifest, macros, last
         self._since_build, self._since_production = since_build, since_production
-        self._stand_ins, self._left_out = stand_ins, left_out
+        self._state, self._stand_ins, self._left_out = state, stand_ins, left_out
         self.lack, self._is_built = cache(self._lack), cache(self._was_built)
 
     def _lack(self, id_: str) -> str | None:
@@ -91,7 +94,7 @@ class Evidence:
         is_built = self._is_built(id_)
         if is_built and self._last.made_whole(node):
             return None
-        build = _command(node)
+        build = self._command(node)
         if kind_of(node) != "function" and not self._is_there(id_):
             return f"{name} is not built on this target. Run {build}."
         if kind_of(node) != "seed" and not has_query(node):
@@ -105,7 +108,11 @@ class Evidence:
         if is_held:
             return None
         stale = (self.lack(each) for each in deferred if self._is_there(each))
-        return next(filter(None, stale), None) or _unlike(node, is_held)
+        if is_held is None:
+            own = f"today's query for {name} does not run outside a build, if in one. Run {build}, then this."
+        else:
+            own = _unlike(node, build)
+        return next(filter(None, stale), own)
 
     def lack_for_a_pass(self, id_: str) -> str | None:
         """dbt's record will do for a difference. But another checkout may have replaced the table since."""
@@ -115,8 +122,7 @@ class Evidence:
         is_its_query = (kind_of(node) == "seed" or has_query(node)) and not is_reshaped
         if not (is_its_query and self._is_built(id_) and self._last.made_whole(node)):
             return None
-        is_held = self._holds(id_, is_run=True)
-        return None if is_held else _unlike(node, is_held)
+        return _unlike(node, self._command(node)) if self._holds(id_, is_run=True) is False else None
 
     def never_ran(self, id_: str) -> str | None:
         """A changed incremental branch, which a build of the whole table does not try."""
@@ -127,6 +133,10 @@ class Evidence:
             f"Its incremental run is not checked: {edit}, and dbt's last command never ran it on an existing table. "
             "Build once more, without --full-refresh."
         )
+
+    def _command(self, node: Node) -> str:
+        deferral = f" --defer --state {shlex.quote(self._state)}" if self._state and self._stand_ins else ""
+        return f"`dbt build --select {name_of(node)}+ --full-refresh{deferral}`"
 
     def _is_productions(self, id_: str) -> bool:
         """An unchanged node that the targets share. An unchanged function has no rows to go stale."""
@@ -207,14 +217,8 @@ def _all_of(node: Node) -> str:
     return f"select * from {node.get('relation_name')}"
 
 
-def _command(node: Node) -> str:
-    return f"`dbt build --select {name_of(node)}+{' --full-refresh' * (kind_of(node) in ('incremental', 'seed'))}`"
-
-
-def _unlike(node: Node, is_held: bool | None) -> str:
-    name, build = name_of(node), _command(node)
-    if is_held is None:
-        return f"today's query for {name} fails outside a build, or in one too. Run {build}, then this."
+def _unlike(node: Node, build: str) -> str:
+    name = name_of(node)
     if kind_of(node) == "snapshot":
         return (
             f"the snapshot {name} holds rows that today's code did not make. Drop it on this target, and run {build}."

@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
 from tieout.macros import Node
 from tieout.sources.landing.service import Service
@@ -90,6 +91,13 @@ class Scratch(DuckWarehouse):
         parents = _relations_in([summary, *arguments.values()])
         self._model.update(self._node(test, "test", parents), name="", attached_node=f"model.{summary.identifier}")
         return self.rows(self.macros.test(test, summary, arguments))
+
+    def check_conserved(self, summary: Relation, outputs: list[Relation]) -> None:
+        if unbalanced := self.test("conservation", summary, outputs=outputs):
+            raise TieoutError(
+                f"the results do not add up, so they are withheld: {unbalanced}. "
+                "If no file was changing, please report this."
+            )
 
     def _node(self, name: str, kind: str, parents: list[Relation]) -> Node:
         ids = [f"{parent_kind}.{parent.identifier}" for parent in parents for parent_kind in ("source", "model")]

@@ -7,7 +7,6 @@ import pytest
 
 from support import warm
 from support.project import Project, query_file
-from tieout.changes.branch import Branch
 
 pytestmark = pytest.mark.slow
 
@@ -287,7 +286,7 @@ def test_tables_that_keep_older_rows(tieout, tmp_path):
     assert shop.changes() == expected
 
 
-def test_an_incremental_branch_that_never_ran(tieout, tmp_path, monkeypatch):
+def test_an_incremental_branch_that_never_ran(tieout, tmp_path):
     query = f"select id, n from {ROWS}"
     models = {
         "in_text": incremental(query, "id > 2"),
@@ -307,18 +306,18 @@ def test_an_incremental_branch_that_never_ran(tieout, tmp_path, monkeypatch):
     shop.edit("models/in_config.sql", "unique_key='id'", "unique_key='n'")
     shop.edit("models/elsewhere.sql", "id, n", "id, n + 0 as n")
     shop.write("snapshots/history.sql", snapshot(query, ["n"]))
-    pairs, pair_of = {}, Branch._pair
-    monkeypatch.setattr(Branch, "_pair", lambda *given: pairs.setdefault(given[1], pair_of(*given)))
-
-    def never_ran():
-        pairs.clear()
-        assert "broke" not in shop.changes().values() and len(pairs) == 6
-        return {pair.name for pair in pairs.values() if pair.unchecked}
-
+    shop.edit("models/in_text.sql", "id, n", "id, n * 2 as n")
     shop.build()
-    assert never_ran() == {*models, "history"} - {"elsewhere"}
+    names = {*models, "history"}
+    stamps = ("--ignore", "dbt_scd_id,dbt_updated_at,dbt_valid_from")
+    assert shop.changes(*stamps) == dict.fromkeys(names, "unchecked") | {"elsewhere": "agrees", "in_text": "differs"}
+    assert shop.outcome.status == 2
+    comment = tieout("changes", "--state", "state", "--markdown", *stamps).out
+    assert "| in_text | changed | 0 | 0 | 2 |" in comment and "| in_macro | not checked | 0 | 0 | 0 |" in comment
+    assert "the data of 1 of 6 models changes, and 4 could not be checked" in comment
+    assert comment.count("incremental run is not checked") == 5
     shop.build()
-    assert never_ran() == set()
+    assert shop.changes(*stamps) == dict.fromkeys(names, "agrees") | {"in_text": "differs"}
 
 
 def test_values_that_cannot_be_compared_are_no_zero(tieout, tmp_path):

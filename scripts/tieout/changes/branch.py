@@ -124,7 +124,7 @@ class Branch:
     def doubted(self, name: str) -> TablePair | None:
         """What to take in place of a pair that agrees, if the evidence for it was enough only for a difference."""
         doubt = self._doubts.get(name)
-        return TablePair(name, {}, prepare=partial(_refuse, doubt)) if doubt else None
+        return TablePair(name, {}, unread=doubt) if doubt else None
 
     def origins(self, changed: Sequence[str]) -> dict[str, list[str]]:
         """For each of these models, those among them at or above it that have none of them above."""
@@ -173,7 +173,7 @@ class Branch:
         if missing := next((side for side in SIDES if not nodes[side]), None):
             return TablePair(name, {}, missing=missing)
         if lack := self._lacks.get(id_):
-            return TablePair(name, {}, prepare=partial(_refuse, lack))
+            return TablePair(name, {}, unread=lack)
         pair = TablePair(name, {}, self._keys[id_], may_be_empty=True)
         pair.unchecked += filter(None, [self._unchecked[id_]])
 
@@ -194,10 +194,6 @@ class Branch:
             scratch.service.lander.land_table(Options.parse({"path": path, **how}), partial(place.land, node, own))
             pair.readings[side] = Reading(path, side, {name: [value] for name, value in how.items()})
         return types
-
-
-def _refuse(why: str, scratch: Scratch) -> None:
-    raise TieoutError(why)
 
 
 def _tables(manifest: Manifest) -> dict[str, Node]:

@@ -75,7 +75,9 @@ class Manifest:
         try:
             content = (self._folder / "partial_parse.msgpack").read_bytes() if self._folder else b""
             parse = msgpack.unpackb(content, strict_map_key=False)
-            return {name: parse[name] for name in ("state_check", "env_vars")}
+            # A later parse may have written no manifest.
+            is_its = parse["metadata"]["generated_at"] <= self.metadata["generated_at"]
+            return {name: parse[name] for name in ("state_check", "env_vars") if is_its}
         except (OSError, ValueError, KeyError, TypeError):
             return {}
 

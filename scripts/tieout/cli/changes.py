@@ -10,7 +10,7 @@ from tieout.cli.all_tables import as_json, show_tables
 from tieout.cli.project import project_of
 from tieout.planning.options import Comparison, Reading
 from tieout.report import many
-from tieout.report.comment import as_comment, first_changed, has_changed, not_compared, rows_changed
+from tieout.report.comment import as_comment, first_changed, not_compared, rows_changed
 from tieout.report.many import Compared, Wanted
 from tieout.warehouse.project import Project
 from tieout.warehouse.scratch import Scratch
@@ -32,9 +32,9 @@ def run(arguments: Namespace) -> int:
     with Scratch(project.folder) as scratch, branch.pairs() as pairs:
         tables = many.compare_tables(scratch, pairs, branch.scope, wanted)
         for at, table in enumerate(tables):
-            if table.found.get("agrees") and (pair := branch.doubted(table.name)):
+            if table.status == "agrees" and (pair := branch.doubted(table.name)):
                 (tables[at],) = many.compare_tables(scratch, [pair], branch.scope, wanted)
-        origins = branch.origins([table.name for table in tables if has_changed(table)])
+        origins = branch.origins([table.name for table in tables if table.status in ("differs", "right_only")])
         for table in tables:
             table.found["first_in"] = origins.get(table.name, [])
             table.found["rows_changed"], table.found["not_compared"] = rows_changed(table), not_compared(table)

@@ -25,10 +25,7 @@ def as_comment(tables: Sequence[Compared]) -> str:
         return "## tieout: no model is modified"
     found = [table for table in tables if table.status != "agrees"]
     broken = sum(table.status in _NOT_CHECKED for table in tables)
-    changed, models = (
-        sum(table.status == "left_only" or has_changed(table) for table in tables),
-        counted(len(tables), "model"),
-    )
+    changed, models = len(found) - broken, counted(len(tables), "model")
     title = f"the data of {changed:,} of {models} changes" + f", and {broken:,} could not be checked" * bool(broken)
     if broken and not changed:
         title = f"{broken:,} of {models} could not be checked"
@@ -54,14 +51,6 @@ def as_comment(tables: Sequence[Compared]) -> str:
     return "\n".join(lines)
 
 
-def has_changed(table: Compared) -> bool:
-    """Whether it is new or was seen to differ, also if something beside it was not checked."""
-    if table.status != "unchecked":
-        return table.status in ("differs", "right_only")
-    outcomes = {outcome for side in SIDES for outcome in table.found.get(side, ())}
-    return bool(outcomes - {"matched"}) or any(table.found.get("schema", {}).values())
-
-
 def not_compared(table: Compared) -> list[str]:
     """The columns whose types kept their values from being compared."""
     return list(table.found.get("schema", {}).get("types", ()))
@@ -75,7 +64,7 @@ def rows_changed(table: Compared) -> int | str:
 
 def first_changed(tables: Sequence[Compared]) -> list[str]:
     """The models at which a change to production's data starts."""
-    origins = {name for table in tables if table.status != "right_only" for name in table.found["first_in"]}
+    origins = {name for table in tables if table.status == "differs" for name in table.found["first_in"]}
     return [table.name for table in tables if table.name in origins]
 
 
@@ -113,4 +102,4 @@ def _what_changed(table: Compared) -> list[str]:
         lines.append("It has no key, so a changed row counts as removed and added.")
     if (origins := table.found["first_in"]) not in ([], [table.name]):
         lines.append(f"below {', '.join(origins)}")
-    return lines + table.limits
+    return lines + table.check.messages + table.limits

@@ -8,9 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgpack
-
 from tieout.macros import Node
+from tieout.warehouse.parsed import parse_notes
 
 
 class Setting(NamedTuple):
@@ -72,14 +71,7 @@ class Manifest:
     @cached_property
     def _parse(self) -> dict[str, Any]:
         """manifest.json holds no vars, but the cache of the same parse has their hashes."""
-        try:
-            content = (self._folder / "partial_parse.msgpack").read_bytes() if self._folder else b""
-            parse = msgpack.unpackb(content, strict_map_key=False)
-            # A later parse may have written no manifest.
-            is_its = parse["metadata"]["generated_at"] <= self.metadata["generated_at"]
-            return {name: parse[name] for name in ("state_check", "env_vars") if is_its}
-        except (OSError, ValueError, KeyError, TypeError):
-            return {}
+        return parse_notes(self._folder, self.metadata) if self._folder else {}
 
 
 def kind_of(node: Node) -> str:

@@ -25,6 +25,7 @@ defaults:
   run:
     shell: bash
 
+# Variables that models read with env_var() go here, as the report holds them against the build's.
 env:
   WAREHOUSE: warehouse.duckdb # the path in profiles.yml
   DBT_SEND_ANONYMOUS_USAGE_STATS: "false"

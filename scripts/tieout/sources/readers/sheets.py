@@ -9,7 +9,8 @@ from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.names import Names, squeeze
 from tieout.sources.readers import Job
 from tieout.sources.readers.grid import Grid, sample_size, text_of
-from tieout.sources.readers.header import extent, filled, hits
+from tieout.sources.readers.header import extent, hits
+from tieout.sources.readers.shapes import filled
 
 
 class Sheets(Protocol):

@@ -149,9 +149,12 @@
             {% do tieout._fail(layout.files[0].name ~ ": no column '" ~ cell.column.name
                 ~ "', which the other files have. Export it again, or narrow the path.") %}
         {% endif %}
-        {{ return(tieout._cast('null', cell.column.type)) }}
+        {{ return(tieout._cast('null', 'text' if cell.is_class else cell.column.type)) }}
     {% endif %}
     {% set type = tieout._type(landed.type) %}
+    {% if cell.is_class %}
+        {{ return(tieout._cell_class(type, landed)) }}
+    {% endif %}
     {% set stored = tieout._identifier(landed.column) %}
     {% set value = stored if type == cell.column.type else tieout._as_text(stored, type) %}
     {# A cell that holds a real number has a point, whatever the mark in the text cells around it. #}

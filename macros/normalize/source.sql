@@ -25,6 +25,10 @@
         {% endif %}
         {% do column.update({'input': found.type}) %}
         {% do cells.append({'column': found, 'alias': '_raw__' ~ column.name, 'decimal_mark': column.decimal_mark}) %}
+        {% if column.strict and landing %}
+            {% do column.update({'class': tieout._step(column, 'class')}) %}
+            {% do cells.append({'column': found, 'alias': '_class__' ~ column.name, 'is_class': true}) %}
+        {% endif %}
     {% endfor %}
 
     {% do tieout._resolve_minor_units(columns, available) %}

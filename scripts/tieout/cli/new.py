@@ -92,5 +92,7 @@ def _all_tables(project: Path, arguments: Namespace) -> int:
 def _described(options: dict[str, Any] | None) -> str:
     if options is None:
         return "(missing)"
-    settled = [f"{name} {options[name]!r}" for name in ("decimal_mark", "format", "timezone") if name in options]
+    settled = [
+        f"{name} {options[name]!r}" for name in ("like", "decimal_mark", "format", "timezone") if name in options
+    ]
     return ", ".join([options.get("type", "text"), *settled])

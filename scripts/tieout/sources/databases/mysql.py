@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import numpy as np
 import pymysql
+from pymysql.connections import TEXT_TYPES
 from pymysql.constants import ER
 from pymysql.constants import FIELD_TYPE as TYPE
 
@@ -46,6 +47,7 @@ _EXACT = {
         "coalesce(timestamp'1970-01-01 00:00:00' + interval nullif(unix_timestamp({0}), 0) second, concat({0}))"
     ),
 }
+_BINARY = 63
 _TLS_OPTIONS = ("ssl_ca", "ssl_cert", "ssl_key", "ssl_verify_cert", "ssl_verify_identity")
 _URL_OPTIONS = ("unix_socket", *_TLS_OPTIONS, "time_zone", "charset")
 _SWITCHES = {**dict.fromkeys(["true", "1", "yes", "on"], True), **dict.fromkeys(["false", "0", "no", "off"], False)}
@@ -152,7 +154,9 @@ def _stream(cursor: Any, job: Job) -> Manifest:
 def land(cursor: Any, rows: str, target: Path, clauses: str = "") -> Manifest:
     """`rows` is a table or a subquery, and `clauses` what follows it."""
     cursor.execute(f"select * from {rows} limit 0")
-    names, types = [column[0] for column in cursor.description], [column[1] for column in cursor.description]
+    # Only its character set tells a BLOB from a TEXT, and `description` leaves that out.
+    fields = cursor._result.fields
+    names, types = [field.name for field in fields], [field.type_code for field in fields]
     cursor.fetchall()
     check_header(names, [])
     columns = [_EXACT.get(code, "{0}").format(backticked(name)) for name, code in zip(names, types, strict=True)]
@@ -160,7 +164,11 @@ def land(cursor: Any, rows: str, target: Path, clauses: str = "") -> Manifest:
     with Sink(target, names) as sink:
         for number, row in enumerate(cursor, 1):
             sink.add(number, [_text(value, code) for value, code in zip(row, types, strict=True)])
-    return Manifest(sink.columns([KINDS.get(code, "text") for code in types]), dict(sink.lines))
+    landed = sink.columns([KINDS.get(code, "text") for code in types])
+    for column, field in zip(landed, fields, strict=True):
+        is_binary = field.charsetnr == _BINARY and field.type_code in TEXT_TYPES and column.kind == "text"
+        column.is_binary = "true" if is_binary else None
+    return Manifest(landed, dict(sink.lines))
 
 
 def _text(value: str | bytes | None, code: int) -> str | None:

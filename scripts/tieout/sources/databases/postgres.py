@@ -149,4 +149,7 @@ def _land(cursor: Any, query: str, parameters: list[str] | None, types: dict[str
         for batch in cursor.fetch_record_batch():
             first = sink.lines["record"] + 1
             sink.add_columns(range(first, first + len(batch)), batch.columns)
-    return Manifest(sink.columns([KINDS.get(type_.name, "text") for type_ in types.values()]), dict(sink.lines))
+    columns = sink.columns([KINDS.get(type_.name, "text") for type_ in types.values()])
+    for column, type_ in zip(columns, types.values(), strict=True):
+        column.is_binary = "true" if type_.name == "bytea" else None
+    return Manifest(columns, dict(sink.lines))

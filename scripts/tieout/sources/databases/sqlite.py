@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,8 @@ def land(cursor: sqlite3.Cursor, target: Path) -> Manifest:
     with Sink(target, names, mixed=True) as sink:
         for number, row in enumerate(cursor, 1):
             sink.add(number, row)
-    return Manifest(sink.columns(), dict(sink.lines))
+    columns = [replace(column, is_binary=f"{column.is_number} is null") for column in sink.columns()]
+    return Manifest(columns, dict(sink.lines))
 
 
 def _strict(query: str) -> str:

@@ -23,6 +23,8 @@ class Column:
     """SQL that is true where a text cell was a real number in the source."""
     path: list[str] = field(default_factory=list)
     """For a field of a struct or map, the keys that lead to it from `stored`."""
+    is_binary: str | None = None
+    """SQL that is true where a text cell is the hexadecimal of bytes."""
 
 
 @dataclass

@@ -47,7 +47,7 @@ def typed(value: Any) -> Typed:
 
 
 class Sink:
-    """With `mixed`, cells may be Python values of any type, and each column notes which were numbers."""
+    """With `mixed`, cells may be Python values of any type, and each column notes which were numbers (NULL: bytes)."""
 
     def __init__(self, target: Path, names: Sequence[str], *, mixed: bool = False) -> None:
         self.lines: Counter[str] = Counter()
@@ -117,7 +117,7 @@ class Sink:
         for cell, kinds in zip(cells, self._kinds, strict=True):
             text, kind = (None, "") if cell is None else typed(cell)
             texts.append(text)
-            are_numbers.append(kind == "number")
+            are_numbers.append(None if type(cell) is bytes else kind == "number")
             if text:
                 kinds.add(kind)
         return [*texts, *are_numbers]

@@ -151,4 +151,5 @@ class Export:
                     fields[stored] = {"column": column.stored, "path": column.path}
                 type_ = "BLOB" if types[name] == "BLOB" else column.type
                 cells[name] = {"column": stored, "type": type_, "is_number": column.is_number}
+                cells[name] |= {"is_binary": column.is_binary} if column.is_binary else {}
         return {"cells": cells, "fields": fields}

@@ -10,7 +10,7 @@
 
 {# Whether two types have an exact common form. #}
 {% macro _command_types_meet(one, other) %}
-    {{ return(tieout._common_type(tieout._type(one), tieout._type(other)) is not none) }}
+    {{ return(tieout._meeting_type(tieout._type(one), tieout._type(other)) is not none) }}
 {% endmacro %}
 
 
@@ -45,7 +45,8 @@
 {# One column of an export. `rows` has each cell's `raw` and trimmed `text`, and whether it `is_number` in its file.
    Over those, `is_numeric` holds for a number by either decimal mark, and `shows` for text that only a `point` or only
    a `comma` would read, or a point at least (`either`). `is_bare` holds for digits with no doubtful mark.
-   `currencies` and `digits` are whole queries. #}
+   `currencies` and `digits` are whole queries. `written` has blank cells too, and the `class` of each; over those,
+   `is_misspelt` is `strict`'s condition for each family of types. #}
 {% macro _command_cells(landing, header, null_if, negative) %}
     {% set signed = tieout._signed_by_side('text', negative) if negative else 'text' %}
     {% set plain, digits = {}, {} %}
@@ -62,25 +63,36 @@
             comma ~ ' is not null and ' ~ point ~ ' is null'),
         'either': tieout._when(is_marked, point ~ ' is not null'),
     } %}
-    {% set rows -%}
-        (
-            select *, {{ tieout._trim('raw') }} as text from (
-                select '' as raw, false as is_number
+    {% set cells -%}
+            (
+                select null as raw, false as is_number, 'text' as class
                 {%- for layout in landing.layouts if header in layout.cells %}
                     {%- set cell = layout.cells[header] %}
                     {%- set type = tieout._type(cell.type) %}
                 union all
                 select
                     {{ tieout._as_text(tieout._identifier(cell.column), type) }},
-                    {{ cell.is_number or tieout._is_number(type) }}
+                    coalesce({{ cell.is_number or tieout._is_number(type) }}, false),
+                    {{ tieout._cell_class(type, cell) }}
                 from {{ tieout._landed_files(layout) }}
                 {#- The cells of a rejected line may be out of place, and are no evidence. #}
                 where {{ layout.is_copy or '_fault is null' }}
                 {%- endfor %}
             )
+    {%- endset %}
+    {% set rows -%}
+        (
+            select *, {{ tieout._trim('raw') }} as text from {{ cells }}
             where text not in ({{ tieout._literals([''] + null_if) }})
         )
     {%- endset %}
+    {% set written -%}
+        (from {{ cells }} where raw {{ 'not in (' ~ tieout._literals(null_if) ~ ')' if null_if else 'is not null' }})
+    {%- endset %}
+    {% set is_misspelt = {} %}
+    {% for family in ('decimal', 'boolean', 'uuid', 'other') %}
+        {% do is_misspelt.update({family: tieout._is_misspelt('raw', 'class', family)}) %}
+    {% endfor %}
     {% set currencies %}
         select
             case when {{ is_numeric }} then {{ tieout._currency_in(signed) }} end,
@@ -111,7 +123,7 @@
     {% set is_bare = tieout._case([('is_number', tieout._matches('text', '-?\\d{1,38}(?:\\.\\d{1,38})?'))],
         tieout._matches('text', '-?\\d{1,38}')) %}
     {{ return({'rows': rows, 'is_numeric': is_numeric, 'is_bare': is_bare, 'shows': shows, 'currencies': currencies,
-        'digits': digits}) }}
+        'digits': digits, 'written': written, 'is_misspelt': is_misspelt}) }}
 {% endmacro %}
 
 

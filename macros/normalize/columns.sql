@@ -22,8 +22,8 @@
     {% do tieout._check_options(
         place, options,
         ['from', 'type', 'map', 'null_if', 'format', 'timezone', 'repeated_hour', 'decimal_mark', 'minor_units',
-            'negative', 'sql'],
-        ['trim', 'keep_empty']
+            'negative', 'sql', 'like'],
+        ['trim', 'keep_empty', 'strict']
     ) %}
     {% set null_if = options.get('null_if') %}
     {% set column = {
@@ -35,6 +35,8 @@
         'map': options.get('map') or {},
         'trim': options.get('trim', false),
         'keep_empty': options.get('keep_empty', false),
+        'like': options.get('like') and tieout._type(options.like),
+        'strict': options.get('strict') or options.get('like') is not none,
         'null_if': [] if null_if is none else null_if if null_if is sequence and null_if is not string else [null_if],
         'formats': tieout._names(place ~ '.format', options.get('format')),
         'timezone': options.get('timezone'),
@@ -48,6 +50,8 @@
     {% for option, holds, wanted in [
         ('from', column.source is string and column.sql is none, "the name of a column, and not given with 'sql'"),
         ('sql', column.sql is string and column.sql | trim, 'a SQL expression'),
+        ('like', column.like and column.like.family not in ('json', 'other') and column.type.family == 'text',
+            "a type such as 'bigint', other than json, and not given with 'type'"),
         ('map', column.map is mapping, "a dictionary such as {'PAID': 'paid'}"),
         ('decimal_mark', column.decimal_mark in ('.', ','), "'.' or ','"),
         ('negative', column.negative in ('DR', 'CR'), "'DR' or 'CR', whichever marks a negative amount"),
@@ -65,7 +69,8 @@
         ('minor_units', ['integer', 'decimal', 'float'], 'decimal(18,2)'),
         ('negative', ['integer', 'decimal', 'float'], 'decimal(18,2)'),
         ('keep_empty', ['text'], 'text'),
-    ] if options.get(option) is not none and options[option] is not false and column.type.family not in families %}
+    ] if options.get(option) is not none and options[option] is not false
+        and column.type.family not in families and (column.like or column.type).family not in families %}
         {% do tieout._fail(place ~ '.' ~ option ~ ' does not apply to the type ' ~ column.type.name
             ~ ". Set a type such as '" ~ example ~ "', or remove it.") %}
     {% endfor %}

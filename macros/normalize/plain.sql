@@ -4,10 +4,12 @@
 {% macro _find_plain_columns(columns, source) %}
     {% set forms, holds = [], ['_fault is null'] %}
     {% for column in columns if not column.sql and column.input.family == 'text' and column.type.family != 'text' %}
-        {% set text = tieout._cleaned(column, tieout._step(column, 'raw')) %}
+        {% set text = tieout._cleaned(dict(column, keeps_padding=column.strict), tieout._step(column, 'raw')) %}
+        {% set misspelt = [(tieout._is_misspelt(text, column.class, column.type.family), 'false')]
+            if column.strict else [] %}
         {% for regex, value in tieout._plain_forms(column, text) %}
             {% do forms.append((column, value)) %}
-            {% do holds.append(tieout._case([(tieout._matches(text, regex), value ~ ' is not null')],
+            {% do holds.append(tieout._case(misspelt + [(tieout._matches(text, regex), value ~ ' is not null')],
                 'coalesce(' ~ text ~ ", '') = ''", none)) %}
         {% endfor %}
     {% endfor %}

@@ -10,6 +10,8 @@
         or column.minor_units is not none %}
     {% if 'plain_value' in column %}
         {{ return({'steps': {}, 'value': column.plain_value, 'failed': none}) }}
+    {% elif column.strict %}
+        {{ return(tieout._strict_reading(column)) }}
     {% elif column.sql and column.is_untyped and not is_edited %}
         {{ return({'steps': {}, 'value': raw, 'failed': none}) }}
     {% elif input.family != 'text' and not is_edited and tieout._common_type(input, column.type) == column.type %}
@@ -47,7 +49,8 @@
 {% macro _cleaned(column, text) %}
     {% set is_looked_up = column.null_if or column.map %}
     {% set exact = tieout._exact(text, tieout._type('text')) if is_looked_up else text %}
-    {% set trimmed = tieout._trim(exact) if column.trim or (is_looked_up and column.type.family != 'text') else exact %}
+    {% set trimmed = tieout._trim(exact)
+        if column.trim or (is_looked_up and column.type.family != 'text' and not column.keeps_padding) else exact %}
     {% set branches = [] %}
     {% for empty in column.null_if %}
         {% do branches.append((trimmed ~ ' = ' ~ tieout._literal(empty), 'null')) %}

@@ -209,3 +209,20 @@
 
 - options: {trim: true, map: {"it's": "a \\ \"b\"", "${HOME}": "%s", "x": null, "": "none"}}
   answers: {" it's\t": "a \\ \"b\"", "${HOME}": "%s", "x": null, " ": "none", "\u00a0other ": "other"}
+
+- options: {type: "decimal(9,2)", strict: true, null_if: n/a}
+  answers: {"1234": "1234.00", "1.5": "1.50", "-0.50": "-0.50", n/a: null, "1.005": "!too_precise", "01234": "!not_as_typed",
+    " 1": "!not_as_typed", "+1": "!not_as_typed", "1,234.50": "!not_as_typed", "$5": "!not_as_typed", "1e3": "!not_as_typed",
+    "": "!not_as_typed", "-0": "!not_as_typed"}
+
+- options: {like: "decimal(9,2)"}
+  answers: {"1.5": "1.50", "01.50": "01.50", "": "", "1.005": "!too_precise"}
+
+- options: {like: boolean}
+  answers: {"1": "true", "false": "false", "yes": "yes", " ": " "}
+
+- options: {type: date, strict: true}
+  answers: {"2026-03-01": "2026-03-01", "2026-03-01 00:00:00": "2026-03-01", "": "!not_as_typed", "2026-03-01 ": "!not_as_typed"}
+
+- options: {strict: true}
+  answers: {"Alex's": "Alex's", "x'61'": "'x'61'", "'x'61'": "''x'61'"}

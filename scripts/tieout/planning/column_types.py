@@ -1,15 +1,20 @@
-"""Chooses the type in which each side reads a column."""
+"""Chooses the type and the options with which each side reads a column."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from tieout.macros import Macros
-from tieout.planning.side import Side
-from tieout.sources.landed.manifest import UNTYPED
+from tieout.planning.side import TIMES, Side
+from tieout.sources.landed.manifest import BINARY_TEXT, UNTYPED
 
 Found = Sequence[tuple[Side, str]]
 """A column, as each side that has it and its header there."""
 
 _HAS_NANOSECONDS = r"regexp_matches(text, ':\d\d[.,]\d{6}0*[1-9]')"
+# PostgreSQL's times end in the year 294276, and DuckDB's in 294247.
+_IS_TOO_LATE = "text[7] = '-' and text >= '294247'"
+_NUMBER_KINDS = ("number", "double", "float")
+_AS_LIKE = {"type": "like"}
 _MEETING = {
     frozenset({"date", "timestamp"}): "timestamp",
     frozenset({"number", "double"}): "double",
@@ -19,7 +24,67 @@ _MEETING = {
 }
 
 
-def choose_types(macros: Macros, found: Found, *, is_key: bool, propose: bool) -> list[str]:
+def options_for(found: Found, types: Sequence[str]) -> list[dict[str, Any]]:
+    return [side.column_options(header, name) for (side, header), name in zip(found, types, strict=True)]
+
+
+def choose_options(
+    macros: Macros, found: Found, *, is_key: bool, is_measured: bool, propose: bool
+) -> list[dict[str, Any]]:
+    """normalize's options for a column of both sides. `is_measured` says that a tolerance or a total needs its type."""
+    if not all(side.has_nulls and side.kind(header) != UNTYPED for side, header in found):
+        return options_for(found, choose_types(macros, found, is_key=is_key, propose=propose))
+    types = choose_types(macros, found, is_key=is_key, propose=propose, strict=True)
+    family = macros.type(types[0])["family"]
+    kinds = [_declared(macros, side, header) for side, header in found]
+    is_spelt = any(side.spells_numbers(header) for side, header in found)
+    like = None
+    if not any(kinds) and family not in TIMES and not (is_measured or is_spelt):
+        # That both sides' text looks like numbers makes it none.
+        types, family = ["text"] * len(found), "text"
+    if family == "text" and not all(side.stored_type(header) for side, header in found):
+        if _are_bytes(found):
+            return [options | {"like": "blob"} for options in options_for(found, types)]
+        if not is_key and "text" in kinds and (kind := next((k for k in kinds if k in _NUMBER_KINDS), None)):
+            name = number_type(found, is_key=False, strict=True) if kind == "number" else kind
+            if name != "text" and not _doubt(name, found, is_key=False):
+                types, like = [name] * len(found), name
+    elif family not in ("text", "json") and not is_spelt:
+        like = next(
+            (
+                name
+                for (side, header), name in zip(found, types, strict=True)
+                if not side.stored_type(header) and side.values(header).has_misspelt(family)
+            ),
+            None,
+        )
+    if like and is_key:
+        types, like = ["text"] * len(found), None
+    like = None if is_measured else like
+    # A project must be ready for bytes that come later. One comparison need not look for them in every cell.
+    strict = types[0] != "text" or propose or any(side.may_hold_bytes(header) for side, header in found)
+    readings = [
+        side.column_options(header, like or name, strict=strict)
+        for (side, header), name in zip(found, types, strict=True)
+    ]
+    if like and all("strict" in options for options in readings):
+        return [{_AS_LIKE.get(key, key): value for key, value in each.items() if key != "strict"} for each in readings]
+    return readings
+
+
+def _declared(macros: Macros, side: Side, header: str) -> str | None:
+    return macros.type(name)["name"] if (name := side.stored_type(header)) else side.kind(header)
+
+
+def _are_bytes(found: Found) -> bool:
+    """Parquet's binary that is all text may be either, and is what the other side is."""
+    sure = [(side, header) for side, header in found if side.export.type_of(header) != BINARY_TEXT]
+    return any(side.may_hold_bytes(header) and side.values(header).has_bytes() for side, header in sure) and all(
+        side.values(header).has_only_bytes() for side, header in sure
+    )
+
+
+def choose_types(macros: Macros, found: Found, *, is_key: bool, propose: bool, strict: bool = False) -> list[str]:
     """Text stays text unless a source gives it a type or, with `propose`, every value suggests one."""
     stored = [macros.type(name) if (name := side.stored_type(header)) else None for side, header in found]
     if all(stored):
@@ -48,7 +113,7 @@ def choose_types(macros: Macros, found: Found, *, is_key: bool, propose: bool) -
     else:
         name = _proposed(texts) if propose and not is_key else "text"
     if name == "number":
-        name = number_type(texts, is_key=is_key)
+        name = number_type(texts, is_key=is_key, strict=strict)
     if name != "text" and (doubt := _doubt(name, texts, is_key=is_key)):
         found[0][0].warn(f"'{found[0][1]}' is compared as text, because {doubt}. --type says otherwise.")
         name = "text"
@@ -75,12 +140,17 @@ def _doubt(name: str, texts: Found, *, is_key: bool) -> str | None:
             return f"{side.label} has NaN or an infinity in it"
         if kind == "timestamp" and values.first(_HAS_NANOSECONDS):
             return f"{side.label} has times finer than a microsecond"
+        if kind and name.startswith("timestamp") and values.first(_IS_TOO_LATE):
+            return f"{side.label} has times after the year 294246"
     return None
 
 
-def number_type(found: Found, *, is_key: bool) -> str:
+def number_type(found: Found, *, is_key: bool, strict: bool = False) -> str:
     """Wide enough for every digit that occurs, with room to grow."""
-    marks = [None if is_key else side.column_options(header, "double").get("decimal_mark") for side, header in found]
+    marks = [
+        None if is_key else side.column_options(header, "double", strict=strict).get("decimal_mark")
+        for side, header in found
+    ]
     digits = [side.values(header).digits(mark) for (side, header), mark in zip(found, marks, strict=True)]
     whole, places = max(each.whole for each in digits), max(each.places for each in digits)
     if places or max(each.places_written for each in digits) > 1:

@@ -47,7 +47,8 @@ def _candidates(scratch: Scratch, plan: Plan) -> list[str]:
     """Those named like a key come first. An amount that happens to be unique identifies nothing."""
     options, names = plan.compare_options(), []
     for name in plan.columns["left"].keys() & plan.columns["right"].keys() - set(options.get("ignore", ())):
-        types = [scratch.macros.type(plan.columns[side][name].get("type", "text")) for side in SIDES]
+        readings = [plan.columns[side][name] for side in SIDES]
+        types = [scratch.macros.type(each.get("type") or each.get("like", "text")) for each in readings]
         is_fit = all(each["family"] not in ("float", "json", "other") and not each["scale"] for each in types)
         is_secret = options.get("fields", {}).get(name, {}).get("sensitive")
         if is_fit and not is_secret and scratch.macros.types_meet(*(each["name"] for each in types)):

@@ -8,7 +8,7 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted
 from tieout.planning import origins
-from tieout.planning.column_types import Found, choose_types
+from tieout.planning.column_types import Found, choose_options, options_for
 from tieout.planning.options import SIDES, Comparison, assignments, flag
 from tieout.planning.side import NUMBERS, Side, no_column
 from tieout.sources.landed.names import Names, fold, pair, unused_name
@@ -73,18 +73,25 @@ class Plan:
         """normalize's argument, for each side."""
         stated = {self._column("type", name): type_name for name, type_name in assignments("type", self._asked.type)}
         columns: dict[str, dict[str, dict[str, Any]]] = {side: {} for side in SIDES}
+        measured = set(self._named("total")) | {
+            self._column(option, name)
+            for option in ("tolerance", "relative_tolerance")
+            for name, _ in assignments(option, getattr(self._asked, option))
+        }
         for name, headers in self.headers.items():
             found = [(self.sides[side], header) for side, header in headers.items()]
             if name in stated:
-                types = [stated[name]] * len(found)
+                readings = options_for(found, [stated[name]] * len(found))
             elif name in self._ignored or name in self.one_sided:
                 types = [self._macros.type(side.stored_type(header) or "text")["name"] for side, header in found]
+                readings = options_for(found, types)
             else:
-                types = choose_types(self._macros, found, is_key=name in self._key, propose=self._propose)
-            for (side, header), type_name in zip(headers.items(), types, strict=True):
-                options: dict[str, Any] = {"from": header} if header != name else {}
-                options |= self.sides[side].column_options(header, type_name)
-                if "type" not in options and all(each.has_nulls for each in self.sides.values()):
+                readings = choose_options(
+                    self._macros, found, is_key=name in self._key, is_measured=name in measured, propose=self._propose
+                )
+            for (side, header), reading in zip(headers.items(), readings, strict=True):
+                options = ({"from": header} if header != name else {}) | reading
+                if not {"type", "like"} & options.keys() and all(each.has_nulls for each in self.sides.values()):
                     options["keep_empty"] = True
                 columns[side][name] = options
             if len(found) == 2 and name not in self._ignored:

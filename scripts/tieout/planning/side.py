@@ -133,6 +133,13 @@ class Side:
         kinds = {column.kind for column in self.export.columns[header] if column}
         return kinds.pop() if len(kinds) == 1 else None
 
+    def may_hold_bytes(self, header: str) -> bool:
+        return any(column.is_binary or column.type == "BLOB" for column in self.export.columns[header] if column)
+
+    def spells_numbers(self, header: str) -> bool:
+        """Whether a flag says that the column's text is numbers as people write them."""
+        return bool(self._given("decimal_mark", header) or self._given("negative", header))
+
     def values(self, header: str) -> Values:
         if header not in self._values:
             null_if, negative = self._given("null_if", header), next(reversed(self._given("negative", header)), None)
@@ -140,7 +147,7 @@ class Side:
             self._values[header] = Values(self._scratch, cells, masked=header in self.sensitive)
         return self._values[header]
 
-    def column_options(self, header: str, type_name: str) -> dict[str, Any]:
+    def column_options(self, header: str, type_name: str, *, strict: bool = False) -> dict[str, Any]:
         """normalize's options for one column: from the flags, or else settled from its values."""
         family = self._scratch.macros.type(type_name)["family"]
         options: dict[str, Any] = {} if type_name == "text" else {"type": type_name}
@@ -153,12 +160,15 @@ class Side:
                 options["format" if name == "date_format" else name] = (
                     int(given[-1]) if given[-1].isdecimal() else given[-1]
                 )
+        if strict := strict and not (family in NUMBERS and self.spells_numbers(header)):
+            options["strict"] = True
         if self.export.type_of(header) != "VARCHAR":
             return options
         with self.blamed():
             place = f"{self.label}, column '{header}'"
             if (
                 family in NUMBERS
+                and not strict
                 and "decimal_mark" not in options
                 and (mark := self.values(header).decimal_mark(place, self._flag("decimal_mark")))
             ):

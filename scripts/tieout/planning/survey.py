@@ -11,7 +11,7 @@ from tieout.base.terminal import value
 from tieout.warehouse.scratch import Scratch
 
 _NUMERIC_DATE = r"^\d\d?([-/.])\d\d?([-/.])(\d{4}|\d\d)(?:\D|$)"
-_HAS_OFFSET = r"regexp_matches(lower(text), ':.*(z|utc|gmt|[-+]\d\d(:?\d\d)?)$')"
+_HAS_OFFSET = r"regexp_matches(lower(text), ':.*(z|utc|gmt|[-+]\d\d(:?\d\d)?)( bc)?$')"
 # Forms with one likely reading, which a model still does not take unless it is told to.
 _LONE_FORMATS = ("%Y%m%d", "%d-%b-%y", "%d %b %y")
 
@@ -44,6 +44,20 @@ class Values:
 
     def all(self, condition: str) -> bool:
         return self.first(f"({condition}) is not true") is None
+
+    def has_misspelt(self, family: str) -> bool:
+        """Whether `strict` would refuse a cell."""
+        conditions = self._cells()["is_misspelt"]
+        return self._has(conditions.get("decimal" if family in ("integer", "float") else family, conditions["other"]))
+
+    def has_bytes(self) -> bool:
+        return self._has("class = 'bytes'")
+
+    def has_only_bytes(self) -> bool:
+        return not self._has("class <> 'bytes'")
+
+    def _has(self, condition: str) -> bool:
+        return bool(self._scratch.rows(f"select 1 from {self._cells()['written']} where {condition} limit 1"))
 
     def decimal_mark(self, place: str, flag: str) -> str | None:
         """The mark that the values leave no doubt about; None if no value has one."""

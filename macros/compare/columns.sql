@@ -11,7 +11,7 @@
                 {% do one.update({'aligned_type': tieout._type('timestamptz')}) %}
             {% endif %}
         {% endfor %}
-        {% set common = tieout._common_type(sides[0].aligned_type, sides[-1].aligned_type) %}
+        {% set common = tieout._meeting_type(sides[0].aligned_type, sides[-1].aligned_type) %}
         {% do column.update({'type': common or tieout._type('text')}) %}
         {% set problem = (not (column.own or column.ignored) or column in spec.by)
             and tieout._why_incomparable(spec, column, common) %}

@@ -85,7 +85,7 @@
    stay narrow enough for Spark to keep every place. What is too large for that differs, unless it is a
    float, which is then judged as one. #}
 {% macro _within(field, left, right, bound, relative) %}
-    {% set is_float = field.type.family == 'float' %}
+    {% set is_float = 'float' in (field.left.type.family, field.right.type.family) %}
     {% set bound_places = bound.partition('.')[2] | length %}
     {% set precision = 37 - ([bound.lstrip('0').replace('.', '') | length, 1] | max if relative else 0) %}
     {% set scale = [20 if is_float else field.type.scale or 0, 0 if relative else bound_places] | max %}
@@ -100,7 +100,8 @@
                 if is_float else decimal) %}
         {% endif %}
         {% do rough.append(tieout._cast(value, 'double')) %}
-        {% do finite.append('abs(' ~ rough[-1] ~ ') < 1e307') %}
+        {% do finite.append('abs(' ~ rough[-1] ~ ') < '
+            ~ (2 ** 53 if field[side].type.family == 'integer' else '1e307')) %}
     {% endfor %}
     {% set verdicts = [tieout._is_near(exact, bound, relative)] if exact else [] %}
     {% if is_float %}

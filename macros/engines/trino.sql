@@ -41,7 +41,7 @@
     {% if modules.re.search('\\bjson($|[,)])', type.name) %}
         {{ return("Trino's json rounds long numbers, and so takes different ones for equal") }}
     {% elif modules.re.search('^time\\w*_ns$|\\btime(stamp)?\\(([7-9]|1\\d)\\)', type.name)
-        or (type.name == 'text' and type.family != 'text') %}
+        or (type.name == 'text' and tieout._is_time(type)) %}
         {{ return("Trino's tables may round a time that is finer than a microsecond") }}
     {% elif type.family == 'integer' and (type.name.startswith('u') or type.name == 'hugeint') %}
         {{ return('Trino has no type ' ~ type.name) }}

@@ -108,6 +108,19 @@
 {% endmacro %}
 
 
+{# The type in which compare's two sides meet. Numbers that no one type holds meet as their digits. #}
+{% macro _meeting_type(one, other) %}
+    {% set common = tieout._common_type(one, other) %}
+    {% set first, second = [one, other] | sort(attribute='family') %}
+    {% if common or not tieout._is_number(first) or second.family not in ('decimal', 'integer') %}
+        {{ return(common) }}
+    {% endif %}
+    {% set is_float = first.family == 'float' %}
+    {{ return({'name': 'text', 'family': 'decimal', 'precision': none, 'whole': second if is_float else none,
+        'scale': none if is_float else [one.scale, other.scale] | max}) }}
+{% endmacro %}
+
+
 {% macro _type_for_all(types) %}
     {% set state = namespace(type=none) %}
     {% for type in types %}
@@ -132,7 +145,7 @@
 {% endmacro %}
 
 
-{# A value in a type that _common_type chose. #}
+{# A value in a type that _common_type or _meeting_type chose. #}
 {% macro _widen(expression, type, wider) %}
     {% if type.name == wider.name and not type.get('is_padded') %}
         {{ return(expression) }}
@@ -144,6 +157,17 @@
         {{ return(tieout._cast(value if pieces | length > 1 else expression, wider)) }}
     {% elif wider.name != 'text' %}
         {{ return(tieout._cast(expression, wider)) }}
+    {% elif type.family == 'decimal' and wider.family == 'decimal' %}
+        {{ return(tieout._replace_all(tieout._as_text(expression, type), '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')) }}
+    {% elif type.family == 'float' and wider.get('whole') %}
+        {# A float that the integer's type holds is cast exactly. Any other prints as no integer does. #}
+        {% set end = 2 ** {'bigint': 63, 'ubigint': 64, 'hugeint': 127, 'uhugeint': 128}[wider.whole.name] %}
+        {% set start = 0 if wider.whole.name.startswith('u') else -end %}
+        {% set value = tieout._cast(expression, 'double') %}
+        {% set is_held = tieout._when(value ~ ' >= ' ~ start ~ 'e0 and ' ~ value ~ ' < ' ~ end ~ 'e0',
+            value ~ ' = floor(' ~ value ~ ')') %}
+        {{ return(tieout._case([(is_held, tieout._cast(tieout._cast(value, wider.whole), 'text'))],
+            tieout._as_text(expression, type), none)) }}
     {% elif type.family == 'date' and wider.family == 'timestamp' %}
         {{ return(tieout._as_text(tieout._cast(expression, 'timestamp'), tieout._type('timestamp'))) }}
     {% endif %}

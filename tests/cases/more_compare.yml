@@ -36,10 +36,47 @@
 - name: bigint_against_double
   columns: {id: integer, v: bigint}
   right_columns: {id: integer, v: double}
-  left: [[1, "9007199254740993"]]
-  right: [[1, "9007199254740992"]]
+  left: [[1, "9007199254740993"], [2, "9007199254740992"], [3, "1152921504606846976"], [4, "9223372036854775807"], [5, "1"],
+    [6, "0"], [7, null], [8, "-9223372036854775808"], [9, "5"]]
+  right: [[1, "9007199254740992"], [2, "9007199254740992"], [3, "1152921504606846976"], [4, "9223372036854775808"], [5, "1.5"],
+    [6, "-0.0"], [7, null], [8, "-9223372036854775808"], [9, "NaN"]]
   options: {key: id}
-  error: ["'v'", bigint, double, cast]
+  outcomes: {left: {matched: 5, different: 4}, right: {matched: 5, different: 4}}
+  field_diffs: [[1, v], [4, v], [5, v], [9, v]]
+
+- name: a_tolerance_never_rounds_a_bigint_to_a_double
+  columns: {id: integer, v: bigint}
+  right_columns: {id: integer, v: double}
+  left: [[1, "1152921504606846977"], [2, "1"], [3, "1"]]
+  right: [[1, "1152921504606846976"], [2, "1.5"], [3, "1.51"]]
+  options: {key: id, fields: {v: {tolerance: 0.5}}}
+  outcomes: {left: {matched: 1, different: 2}, right: {matched: 1, different: 2}}
+  field_diffs: [[1, v], [3, v]]
+
+- name: decimals_that_no_one_type_holds
+  columns: {id: integer, v: "decimal(38,2)", w: "decimal(38,2)", x: "decimal(38,30)"}
+  right_columns: {id: integer, v: "decimal(38,1)", w: "decimal(38,1)", x: bigint}
+  left: [[1, "10.50", "1.04", "100"], [2, "10.54", "1.06", "0"], [3, "1", "1", "0.000000000000000000000000000001"], [4, null, "0", "1"]]
+  right: [[1, "10.5", "1.0", "100"], [2, "10.5", "1.0", "0"], [3, "9999999999999999999999999999999999999.9", "1", "0"], [4, null, "0", "1"]]
+  options: {key: id, fields: {w: {tolerance: 0.05}}, totals: w}
+  outcomes: {left: {matched: 2, different: 2}, right: {matched: 2, different: 2}}
+  field_diffs: [[2, v], [2, w], [3, v], [3, x]]
+
+- name: keys_that_no_one_type_holds
+  columns: {id: "decimal(38,2)", v: varchar}
+  right_columns: {id: "decimal(38,0)", v: varchar}
+  left: [["100", a], ["0", a], ["40.5", a]]
+  right: [["100", a], ["0", a], ["41", a], ["1", a]]
+  options: {key: id}
+  outcomes: {left: {matched: 2, left_only: 1}, right: {matched: 2, right_only: 2}}
+
+- name: decimal_against_double
+  columns: {id: integer, v: "decimal(9,2)"}
+  right_columns: {id: integer, v: double}
+  left: [[1, "0.10"]]
+  right: [[1, "0.1"]]
+  options: {key: id}
+  error: ["'v'", decimal, double, cast]
 
 - name: any_case_beyond_ascii_and_masked_fields
   columns: {id: varchar, city: varchar, pin: varchar, o'clock "x": varchar}

@@ -157,7 +157,6 @@ def test_equality(scratch, left, right, outcome):
     [
         ("1.0::decimal(9,2)", "1.0::double", "cast"),
         ("timestamp '2026-01-01'", "now()", "timezone"),
-        ("1::decimal(38,0)", "1::decimal(38,10)", "cast"),
     ],
 )
 def test_types_with_no_exact_common_form(scratch, left, right, cure):

@@ -61,8 +61,10 @@
     )) }}
 {% endmacro %}
 
+{# Dates reach further than microseconds do. #}
 {% macro duckdb__tieout_seconds(value, type) %}
     {{ return('epoch_ns(' ~ value ~ ') * 0.000000001' if type.name.endswith('_ns')
+        else 'cast(epoch(' ~ value ~ ') as decimal(25, 6))' if type.family == 'date'
         else 'epoch_us(' ~ value ~ ') * 0.000001') }}
 {% endmacro %}
 

@@ -37,13 +37,15 @@
             'is not a date that exists, in a form that tieout knows. Set format, or add it to null_if.'),
     ] %}
 
+    {% set far = tieout._far_times(rest, column.type, column.timezone) if takes_iso else [] %}
+
     {% if column.type.family == 'date' %}
         {% set day = tieout._cast(clock, 'date') %}
         {% set value = tieout._when(clock ~ ' = ' ~ tieout._cast(day, timestamp) ~ ' and coalesce('
             ~ offset ~ ', 0) = 0', day) %}
         {% do problems.append(('true', 'too_precise',
             "has a time of day or an offset. Give the column the type 'timestamp'.")) %}
-        {{ return({'steps': steps, 'value': value, 'problems': problems}) }}
+        {{ return({'steps': steps, 'value': tieout._first_of([value] + far), 'problems': problems}) }}
     {% endif %}
 
     {% set branches = [(offset ~ ' is not null', clock ~ ' - ' ~ offset ~ " * interval '1' minute")] %}
@@ -59,8 +61,8 @@
     {% endif %}
     {% set utc = tieout._case(branches[:-1], branches[-1][1]) if branches[-1][0] == 'true'
         else tieout._case(branches) %}
-    {{ return({'steps': steps, 'value': utc if column.type.family == 'timestamp' else tieout._instant(utc),
-        'problems': problems}) }}
+    {{ return({'steps': steps, 'problems': problems,
+        'value': tieout._first_of([utc if column.type.family == 'timestamp' else tieout._instant(utc)] + far)}) }}
 {% endmacro %}
 
 

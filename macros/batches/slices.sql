@@ -42,6 +42,8 @@
 {# A date or time against a moment in UTC. The value stands bare, so that an index on it can serve. #}
 {% macro _time_is(value, type, operator, moment) %}
     {% set clock = tieout._cast(tieout._literal(moment), 'timestamp') %}
+    {# Dates reach further than timestamps. #}
+    {% set clock = tieout._cast(clock, 'date') if type.family == 'date' else clock %}
     {{ return(value ~ ' ' ~ operator ~ ' ' ~ (tieout._instant(clock) if type.family == 'timestamptz' else clock)) }}
 {% endmacro %}
 

@@ -21,6 +21,7 @@ Order = Iterable[str | Down]
 class Listing:
     def __init__(self, warehouse: Warehouse, sql: str) -> None:
         self._macros, self._types = warehouse.macros, warehouse.types_of(sql)
+        self._fetchable = warehouse.fetchable
         self.source = f"({sql}\n) as listed"
 
     @property
@@ -40,8 +41,8 @@ class Listing:
         """By `order`, then by every column that is shown. `instead` has SQL for some columns."""
         shown = [name for name in self._types if name not in hidden and not name.startswith("_tieout_sort")]
         items = [
-            f"{instead[name]} as {self._macros.quoted(name)}" if name in instead else self._macros.quoted(name)
-            for name in shown
+            f"{instead.get(name) or self._fetchable(quoted, self._types[name])} as {quoted}"
+            for name, quoted in zip(shown, map(self._macros.quoted, shown), strict=True)
         ]
         return f"select {', '.join(items)} from {self.source} order by {self.sorts([*order, *shown])}"
 

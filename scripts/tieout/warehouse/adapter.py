@@ -3,8 +3,10 @@ expressions that a project or a package supplies."""
 
 import contextlib
 import datetime
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +74,8 @@ class AdapterWarehouse(Warehouse):
         super().__init__(Path(config.project_root))
         with ExitStack() as stack:
             self._adapter = stack.enter_context(connected(config))
+            if self._adapter.type() == "postgres":
+                _keep_far_times_as_text(self._adapter.connections.get_thread_connection().handle)
             # A macro that would make a table on its way does so only in a build.
             names = self._context | {"flags": {"WHICH": "test", "EMPTY": False}}
             self.macros = Macros(_InDbt(self._adapter, names))
@@ -112,6 +116,17 @@ class AdapterWarehouse(Warehouse):
             # dbt-trino's fetchmany throws away all rows after its first batch.
             for row in cursor.fetchall() or ():
                 yield tuple(map(_as_duckdb_gives, row, are_local))
+
+
+def _keep_far_times_as_text(connection: Any) -> None:
+    """psycopg2 fails on a year that Python lacks, and gives an infinity as the last day of 9999."""
+    from psycopg2 import extensions
+
+    def read(usual: Any, text: str | None, cursor: Any) -> Any:
+        return usual(text, cursor) if re.fullmatch(r"\d{4}-[^B]*", text or "") else text
+
+    for usual in (extensions.PYDATE, extensions.PYDATETIME, extensions.PYDATETIMETZ):
+        extensions.register_type(extensions.new_type(usual.values, usual.name, partial(read, usual)), connection)
 
 
 def _as_duckdb_gives(value: Any, is_local: bool) -> Any:

@@ -89,6 +89,10 @@ class Warehouse(ABC):
     def types_of(self, sql: str) -> dict[str, str]:
         """A query's columns, with their types in the driver's words."""
 
+    def fetchable(self, value: str, type_name: str) -> str:
+        """SQL for a value, in a form that the driver hands over unchanged."""
+        return value
+
     def kept(self, name: str, sql: str) -> str:
         """What to write after `from` for a query that is read several times."""
         return f"({sql}\n) as kept"

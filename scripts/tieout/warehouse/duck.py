@@ -59,6 +59,13 @@ class DuckWarehouse(Warehouse):
     def types_of(self, sql: str) -> dict[str, str]:
         return {name: type_name for name, type_name, *_ in self.rows(f"describe {sql}")}
 
+    def fetchable(self, value: str, type_name: str) -> str:
+        """The driver would give an infinity as the last day of 9999."""
+        if type_name not in ("DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE"):
+            return value
+        either = f"union(finite {type_name}, endless varchar)"
+        return f"if(isinf({value}), {value}::varchar::{either}, {value}::{either})"
+
     def kept(self, name: str, sql: str) -> str:
         self.rows(f"create or replace temporary table {quoted(name)} as {sql}")
         return quoted(name)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from tieout import __version__
 from tieout.base.errors import TieoutError
+from tieout.base.process import is_stopping, outlasting_its_reader, tidy_on_signals
 from tieout.base.terminal import say
 from tieout.planning.options import flag
 
@@ -356,16 +357,28 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Without `argv`, the process is the command's own."""
+    if argv is not None:
+        return _run(argv)
+    sys.stdout = outlasting_its_reader(sys.stdout, ends_command=sys.argv[1:2] == ["watch"])
+    sys.stderr = outlasting_its_reader(sys.stderr)
+    with tidy_on_signals():
+        return _run(sys.argv[1:])
+
+
+def _run(argv: Sequence[str]) -> int:
     arguments = parser().parse_args(argv)
     import duckdb
 
     try:
         status: int = importlib.import_module(f"tieout.cli.{arguments.command}").run(arguments)
-    except (TieoutError, OSError, duckdb.Error) as error:
-        say(f"tieout: {error}")
-        return 2
-    except Exception:
+    except Exception as error:
+        if is_stopping():
+            raise
+        if isinstance(error, TieoutError | OSError | duckdb.Error):
+            say(f"tieout: {error}")
+        else:
+            sys.excepthook(*sys.exc_info())
         # Python's own status for a crash is 1, which would read as "the sides differ".
-        sys.excepthook(*sys.exc_info())
         return 2
     return status

@@ -1,11 +1,11 @@
 """A warehouse that lasts for one command, with the sources, models and tests that dbt would give it."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from tieout.base.process import temporary_folder
 from tieout.base.sql import quoted
 from tieout.macros import Node
 from tieout.sources.landing.service import Service
@@ -17,9 +17,11 @@ _BYTES_A_THREAD = 600 * 10**6
 
 class Scratch(DuckWarehouse):
     def __init__(self, project: Path = Path(), *, in_memory: bool = False) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="tieout-")
+        self._folder = temporary_folder()
         self.folder = folder = Path(self._folder.name)
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "preserve_insertion_order": False}
+        # In memory, DuckDB would spill rows into the working folder.
+        config["temp_directory"] = str(folder / "spilled")
         connection = duckdb.connect(":memory:" if in_memory else folder / "scratch.duckdb", config=config)
         if in_memory:
             connection.execute("attach ':memory:' as scratch; use scratch")
@@ -29,8 +31,8 @@ class Scratch(DuckWarehouse):
         self.service.begin("scratch", project)
 
     def __exit__(self, *_: object) -> None:
-        super().__exit__()
-        self._folder.cleanup()
+        with self._folder:
+            super().__exit__()
 
     def clear(self) -> None:
         """Forgets its exports and models, so that the next comparison costs what the first did. Tables stay."""

@@ -1,7 +1,6 @@
 """Builds checks from a clean start, in a scratch warehouse that leaves the project's own untouched."""
 
 import json
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import duckdb
 import yaml
 
 from tieout.base.errors import TieoutError
+from tieout.base.process import temporary_folder
 from tieout.base.sql import literal, quoted
 from tieout.history import chain
 from tieout.warehouse.connection import CheckModel, Warehouse
@@ -17,7 +17,7 @@ from tieout.warehouse.project import Project
 
 def rebuild(project: Project, names: list[str], variables: dict[str, Any]) -> dict[str, chain.Record]:
     """The scratch run's records, by name."""
-    with tempfile.TemporaryDirectory(prefix="tieout-") as name:
+    with temporary_folder() as name:
         folder = Path(name)
         # The file's name is the database's, which the compiled SQL holds.
         path = folder / project.warehouse_path.name

@@ -30,18 +30,19 @@
 
 {# The carried rows, with the columns `names` of both_sides. #}
 {% macro _carried_items(spec, names) %}
+    {%- set columns = spec.carried.columns -%}
     {%- set amount, day = tieout._cast('amount', spec.amount_type), tieout._cast(tieout._identifier('date'), 'date') -%}
-    {%- set currency = tieout._carried_text('currency') if spec.currency else tieout._null_text() -%}
+    {%- set currency = tieout._carried_text('currency', columns) if spec.currency else tieout._null_text() -%}
     {%- set values = {
-        '_side': 'side', '_id': tieout._carried_text('id'), '_amount': amount, '_base_amount': amount, '_date': day,
-        '_known_on': day, '_is_wanted': 'true', '_currency': currency, '_base_currency': currency,
-        '_text_1': tieout._carried_text('_text'), '_more_text_1': tieout._carried_text('_more_text'),
-        '_raw_reference': tieout._carried_text('_reference'), '_is_carried': 'true',
+        '_side': 'side', '_id': tieout._carried_text('id', columns), '_amount': amount, '_base_amount': amount,
+        '_date': day, '_known_on': day, '_is_wanted': 'true', '_currency': currency, '_base_currency': currency,
+        '_text_1': tieout._carried_text('_text', columns), '_more_text_1': tieout._carried_text('_more_text', columns),
+        '_raw_reference': tieout._carried_text('_reference', columns), '_is_carried': 'true',
         '_was_twin': "(status = 'duplicate')",
     } -%}
     {%- for column in spec.show -%}
-        {%- do values.update({'_show_' ~ loop.index: tieout._carried_text(column.name)})
-            if tieout._find_column(spec.carried.columns, column.name) -%}
+        {%- do values.update({'_show_' ~ loop.index: tieout._carried_text(column.name, columns)})
+            if tieout._find_column(columns, column.name) -%}
     {%- endfor -%}
     {%- set items = [] -%}
     {%- for name in names -%}
@@ -57,18 +58,20 @@
 {% macro _is_brought_forward() %}{{ return("status in ('open', 'duplicate', 'difference')") }}{% endmacro %}
 
 
-{% macro _carried_text(name) %}
-    {{ return(tieout._exact(tieout._cast(tieout._identifier(name), 'text'), tieout._type('text'))) }}
+{% macro _carried_text(name, columns) %}
+    {{ return(tieout._exact(tieout._as_before_seed(tieout._cast(tieout._identifier(name), 'text'), columns),
+        tieout._type('text'))) }}
 {% endmacro %}
 
 
 {# From both_sides to the CTE `since_closing`. A row `_is_closed` if the closed month has one of its side, date, amount
    and texts: ids are no help where they are row numbers. A carried id that is used again gains its month. #}
 {% macro _since_closing(spec, names) %}
+    {%- set columns = spec.carried.columns -%}
     {%- set content = ['_side', '_date', '_amount', '_text_1', '_more_text_1', '_raw_reference'] -%}
     {%- set closed = ['side', tieout._cast(tieout._identifier('date'), 'date'),
-        tieout._cast('amount', spec.amount_type), tieout._carried_text('_text'),
-        tieout._carried_text('_more_text'), tieout._carried_text('_reference')] -%}
+        tieout._cast('amount', spec.amount_type), tieout._carried_text('_text', columns),
+        tieout._carried_text('_more_text', columns), tieout._carried_text('_reference', columns)] -%}
     {%- set id = tieout._case([(
         '_is_carried and count(case when not _is_closed then 1 end) over (partition by _side, _id) > 1',
         '_id || ' ~ tieout._literal(' (' ~ spec.carried.record.as_of ~ ')'))], '_id') -%}
@@ -132,8 +135,9 @@ since_closing as (
 
 {# For conservation: one side's carried rows, to go after those of its input. #}
 {% macro _carried_amounts(record, matched, side) %}
-    {{ return(' union all select ' ~ (tieout._carried_text('currency') if record.currency else 'null') ~ ', '
-        ~ tieout._cast('amount', record.amount_type) ~ ' from ' ~ tieout._recorded_relation(record.carried, matched)
+    {% set closing = tieout._recorded_relation(record.carried, matched) %}
+    {% set currency = tieout._carried_text('currency', tieout._columns_of(closing)) if record.currency else 'null' %}
+    {{ return(' union all select ' ~ currency ~ ', ' ~ tieout._cast('amount', record.amount_type) ~ ' from ' ~ closing
         ~ " where side = '" ~ side ~ "' and " ~ tieout._is_brought_forward()) }}
 {% endmacro %}
 

@@ -1,7 +1,11 @@
 {% macro _decision_seed(seed, name) %}
-    {{ return(tieout._decisions('decisions', seed, name, ['action', 'left_id', 'left_amount',
+    {% set found = tieout._decisions('decisions', seed, name, ['action', 'left_id', 'left_amount',
         'right_id', 'right_amount', 'reason', 'prepared_by', 'approved_by', 'decided_on'],
-        ['decision', 'left_fingerprint', 'right_fingerprint'])) }}
+        ['decision', 'left_fingerprint', 'right_fingerprint']) %}
+    {% for name in ('decision', 'left_id', 'right_id', 'reason', 'prepared_by', 'approved_by') if found %}
+        {% do found.texts.update({name: tieout._as_before_seed(found.texts[name], found.columns)}) %}
+    {% endfor %}
+    {{ return(found) }}
 {% endmacro %}
 
 

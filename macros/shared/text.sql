@@ -53,6 +53,18 @@
 {% endmacro %}
 
 
+{# A cell of a seed that `decide` or `sign` wrote, with these `columns`. In the rows that they mark, text that a
+   spreadsheet would run has gained an apostrophe. #}
+{% macro _as_before_seed(text, columns) %}
+    {% set mark = tieout._find_column(columns, 'apostrophe_added') %}
+    {% if not mark %}
+        {{ return(text) }}
+    {% endif %}
+    {{ return(tieout._case([(tieout._cast(tieout._identifier(mark.name), 'text') ~ " <> ''",
+        tieout._replace_all(text, "^'('*(?:[ \\t\\n\\r\\f]*[-+=@]|[\\t\\r]))", '\\1'))], text, none)) }}
+{% endmacro %}
+
+
 {# Engines disagree on the Turkish İ and on the Greek sigma at the end of a word. #}
 {% macro _lower(text) %}
     {{ return('replace(' ~ tieout._lower_case('replace(' ~ text ~ ", 'İ', 'i')") ~ ", 'ς', 'σ')") }}

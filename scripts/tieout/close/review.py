@@ -17,6 +17,7 @@ from openpyxl.utils.exceptions import InvalidFileException
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from tieout.base.errors import TieoutError
+from tieout.base.spreadsheet import write_seed
 from tieout.macros import Node
 from tieout.planning.options import SIDES
 from tieout.report.workbook import fill
@@ -118,10 +119,7 @@ def add_to_seed(path: Path, lines: Sequence[Record]) -> None:
         raise TieoutError(f"{path} has no column action. Save it again as CSV with commas.")
     columns = list(dict.fromkeys([*own, *DECISION_COLUMNS, *(name for line in lines for name in line)]))
     draft = path.with_name(f"{path.name}.new")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows([*rows, *lines])
+    write_seed(draft, columns, [*rows, *lines])
     draft.replace(path)
 
 

@@ -1,12 +1,12 @@
 """Signs a month, so that the next can start from it."""
 
-import csv
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from tieout.base.errors import TieoutError
+from tieout.base.spreadsheet import write_seed
 from tieout.close.subject import Subject
 from tieout.report.listing import Listing
 from tieout.report.verdicts import current_result
@@ -40,8 +40,7 @@ def sign(subject: Subject, prepared_by: str, approved_by: str) -> Path:
     types = {column: _TYPES.get(column) or warehouse.macros.type_sql("text") for column in built["types"]}
     types["amount"] = built["types"]["amount"]["name"].upper()
     texts = Listing(warehouse, f"select * from {table}").query(instead=built["texts"])
-    with seed.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([list(types), *warehouse.rows(texts)])
+    write_seed(seed, list(types), [dict(zip(types, row, strict=True)) for row in warehouse.rows(texts)])
     described = {"name": name, "config": {"column_types": types, "quote_columns": True, "meta": {"signed": about}}}
     seed.with_suffix(".yml").write_text(yaml.safe_dump({"seeds": [described]}, sort_keys=False), encoding="utf-8")
     return seed

@@ -15,6 +15,7 @@ import openpyxl
 import pytest
 
 from support.project import Project, run_dbt
+from tieout.close.review import add_to_seed, read_seed
 
 TIEOUT = [sys.executable, "-m", "tieout"]
 ENDLESS = {
@@ -97,6 +98,12 @@ def test_a_decision_is_inert_and_applies(tieout, write, tmp_path, own_id):
     decisions.write_text(re.sub(",apostrophe_added|,yes", "", decisions.read_text()).replace(",'", ","))
     assert f",{own_id}," in decisions.read_text()
     assert tieout(*command).json["left"]["matched"] == 1
+
+
+def test_a_carriage_return_starts_no_cell(tmp_path):
+    for line in ({"action": "unmatch", "left_id": "a\r=1+1"}, {"action": "unmatch", "left_id": "b"}):
+        add_to_seed(tmp_path / "decisions.csv", [line])
+    assert [row["left_id"] for row in read_seed(tmp_path / "decisions.csv")] == ["a\r=1+1", "b"]
 
 
 @pytest.mark.slow

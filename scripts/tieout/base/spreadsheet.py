@@ -15,8 +15,10 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 def write_seed(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
     rows = [row if row.get(_ESCAPED) else _inert(row) for row in rows]
     names = list(dict.fromkeys([*columns, *(_ESCAPED for row in rows if row.get(_ESCAPED))]))
+    # Python quotes a carriage return only if the lines end in one.
+    has_return = any("\r" in str(cell) for row in rows for cell in row.values())
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, names, lineterminator="\n")
+        writer = csv.DictWriter(file, names, lineterminator="\r\n" if has_return else "\n")
         writer.writeheader()
         writer.writerows(rows)
 

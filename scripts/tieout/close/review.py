@@ -124,7 +124,7 @@ def add_to_seed(path: Path, lines: Sequence[Record]) -> None:
 
 
 def _seed_reader(path: Path) -> "csv.DictReader[str]":
-    return csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig") if path.exists() else ""))
+    return csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig") if path.exists() else "", newline=""))
 
 
 def _problem(row: Record, suggestion: Suggestion | None, people: Record) -> str | None:

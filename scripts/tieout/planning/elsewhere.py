@@ -80,4 +80,7 @@ def _typed(cell: str, type_: Data) -> str:
     is_wide = type_["family"] == "decimal" and not 0 < (type_["precision"] or 0) <= _MOST_DIGITS
     if is_wide or type_["family"] == "other":
         return cell
+    if type_["family"] in ("date", "timestamp", "timestamptz"):
+        # DuckDB would pass over the BC that PostgreSQL writes last.
+        cell = rf"regexp_replace({cell}, '^([\d-]+)(.*) BC', '\1 (BC)\2')"
     return f"unhex({cell})" if type_["family"] == "blob" else f"cast({cell} as {type_['name']})"

@@ -184,7 +184,9 @@
     {% elif type.name == 'text' %}
         {{ return(tieout._cast(expression, 'text')) }}
     {% elif type.family == 'timestamptz' %}
-        {{ return(tieout._plain_text(tieout._utc_clock(expression, type), tieout._type('timestamp')) ~ " || '+00'") }}
+        {% set clock = tieout._plain_text(tieout._utc_clock(expression, type), tieout._type('timestamp')) %}
+        {# An infinity has no offset. #}
+        {{ return('replace(' ~ clock ~ " || '+00', 'infinity+00', 'infinity')") }}
     {% elif type.family == 'blob' %}
         {{ return('decode(' ~ expression ~ ')' if type.get('is_text') else tieout._hex(expression)) }}
     {% elif type.family == 'decimal' and type.scale %}

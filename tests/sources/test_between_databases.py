@@ -3,6 +3,7 @@
 import datetime
 import importlib
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -183,6 +184,10 @@ def test_postgresqls_far_times(served, database, diff, type_name):
 def test_far_times_in_every_result(database, tieout, tmp_path, type_name):
     cells = far(type_name, for_duckdb=True)
     sides = database("a.duckdb", type_name, cells), database("b.duckdb", type_name, cells[1:] + cells[:1])
+    # A zone has each value read from its text.
+    zone = ["--timezone", "Europe/Berlin"] * (type_name != "date")
+    found = tieout("diff", "a.duckdb", "a.duckdb", "--table", "t", "--key", "id", "--json", *zone).json
+    assert found["left"] == {"matched": len(cells)}
     files = "--html", "r.html", "--xlsx", "r.xlsx", "--out", "out", "--table", "t"
     found = tieout("diff", *sides, *files, "--key", "id", "--tolerance", "v=1 day", "--total", "id", "--by", "v")
     assert found.status == 1, found.err
@@ -211,6 +216,26 @@ def test_far_times_in_a_warehouse_on_postgresql(postgres, tieout, tmp_path, monk
     found = tieout("report", "--target", "postgres", "--html", "r.html", "--xlsx", "r.xlsx")
     assert found.status == 1, found.err
     assert ">-infinity<" in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.servers
+def test_changes_on_postgresql_tells_bc_from_ad(postgres, tieout, tmp_path, monkeypatch):
+    project = on_engine(tmp_path, "postgres", postgres.port, schema="eras")
+    outputs = project.profile["outputs"]
+    outputs["branch"] = outputs["postgres"] | {"schema": "eras_branch"}
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
+    for target, times in (("postgres", ["0044-03-15 BC", "infinity"]), ("branch", ["0044-03-15", "-infinity"])):
+        cells = [[number, time, time] for number, time in enumerate(times)]
+        project.model("eras", table({"id": "integer", "clock": "timestamp", "instant": "timestamptz"}, cells))
+        project.save()
+        process, _ = run_dbt(tmp_path, "build", "--target", target)
+        assert process.returncode == 0, process.stdout
+        if target == "postgres":
+            shutil.copytree(tmp_path / "target", tmp_path / "state")
+    found = tieout("changes", "--state", "state", "--target", "branch", "--key", "id", "--json")
+    assert found.status == 1, found.out + found.err
+    assert '"clock": 2' in found.out and '"instant": 2' in found.out
 
 
 def test_far_times_in_an_export(write, diff, tmp_path):

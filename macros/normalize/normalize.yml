@@ -10,7 +10,7 @@ macros:
       - name: columns
         type: dict[str, any]
         description: >
-          Each output column's options: `from`, `type` (default text), `map`, `trim`, `null_if`, `keep_empty`,
+          Each output column's options: `from`, `type` (default text), `map`, `trim`, `null_if`, `keep_empty`, `strict`, `like`,
           `format`, `timezone`, `repeated_hour`, `decimal_mark`, `minor_units`, `negative`, or `sql` for a computed column.
       - name: drop
         type: optional[dict[str, str]]

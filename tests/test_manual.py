@@ -19,7 +19,7 @@ from support import manual, warm
 from support.project import BIN, ROOT, copy_checkout
 from tieout.cli.main import main
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 STARTER = ROOT / "scripts/tieout/scaffold/starter/README.md"
 # By scaffold/test_tutorial.py and cli/test_match_command.py.
 RUN_ELSEWHERE = {"tutorial.md", "bank.md"}

@@ -13,11 +13,11 @@
         {% do columns.update({column.name: listed[column.name]}) if found or column.sql or not available
             else gone.append(column.name | lower) %}
     {% endfor %}
-    {% set taken = listed | map('lower') | list %}
+    {% set taken, has_types = listed | map('lower') | list, not landing or landing.get('has_nulls', false) %}
     {% for column in available if column.name not in used and (landing or column.name not in ('_file', '_row')) %}
         {% set name = column.name ~ ('_' if column.name | lower in taken or tieout._is_reserved(column.name) else '') %}
         {% do columns.update({name: dict({'type': column.type.name} if column.type.family != 'text'
-            else {'keep_empty': not landing or landing.get('has_nulls', false)}, **{'from': column.name})}) %}
+            else {'keep_empty': has_types, 'strict': has_types}, **{'from': column.name})}) %}
         {% do landing.resolved.update({column.name: column.name}) if landing %}
     {% endfor %}
     {{ return({'columns': columns, 'landing': landing, 'gone': gone}) }}

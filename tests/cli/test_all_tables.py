@@ -306,7 +306,7 @@ def test_a_file_that_is_not_read_is_a_finding_until_it_is_read_or_excluded(tieou
 def test_a_project_finds_columns_and_tables_as_they_come_and_go(tieout, database, tmp_path):
     project = Project(tmp_path)
     project.save()
-    names = ("calm", "gains", "gains_alike", "gains_alone", "loses", "both_lose", "tmp_1")
+    names = ("calm", "gains", "gains_alike", "gains_bytes", "gains_alone", "loses", "both_lose", "tmp_1")
     made = [f"create table {name} as select 1 as id, 'x' as fax, 2.5 as total" for name in names]
     sides = [database(name, *made) for name in ("old.db", "new.db")]
     flags = ["--all-tables", "--key", "id", "--exclude", "tmp_*", "--tolerance", "total=0.1", "--sensitive", "fax"]
@@ -326,9 +326,11 @@ def test_a_project_finds_columns_and_tables_as_they_come_and_go(tieout, database
         database(side, f"alter table gains add note default '{side}'", "alter table gains_alike add _row default 1")
         database(side, "alter table both_lose drop fax", "alter table both_lose drop total", "create table tmp_2 (id)")
     database("new.db", "alter table gains_alone add note", "alter table loses drop total", "create table extra (id)")
+    database("old.db", "alter table gains_bytes add code default x'6162'")
+    database("new.db", "alter table gains_bytes add code text default '6162'")
     checks = night()
     assert {name: [each["code"] for each in check["findings"]] for name, check in checks.items()} == {
-        **{"calm": [], "gains_alike": [], "both_lose": [], "gains": ["rows"]},
+        **{"calm": [], "gains_alike": [], "both_lose": [], "gains": ["rows"], "gains_bytes": ["rows"]},
         **{"gains_alone": ["columns"], "loses": ["columns"], "all_tables": ["unlisted"]},
     }
     assert (checks["loses"]["verdict"], checks["loses"]["schema"]["left_only"]) == ("differed", ["total"])

@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +19,7 @@ from dbt_common.events.event_manager_client import cleanup_event_logger
 from dbt_common.exceptions import DbtBaseException, DbtRuntimeError
 
 from tieout.base.errors import TieoutError, UnavailableError
+from tieout.base.process import temporary_folder
 from tieout.base.sql import literal
 from tieout.changes.manifest import Manifest, Setting
 from tieout.macros import Node
@@ -66,7 +66,7 @@ class Today:
     def __init__(self, project: Project, stack: contextlib.ExitStack, selections: Sequence[Sequence[str]]) -> None:
         """Each of the `selections` is flags of `dbt ls`. The user's target folder is left alone."""
         self._project, self._stack = project, stack
-        self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tieout-")))
+        self._folder = Path(stack.enter_context(temporary_folder()))
         stack.enter_context(contextlib.chdir(project.configuration.working_folder))
         self._parsed = self._dbt(None, "parse", "--write-json")
         self.manifest = Manifest(self._folder)

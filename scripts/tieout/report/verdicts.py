@@ -1,12 +1,12 @@
 """Each check's verdict, from the run log."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tieout.base.errors import TieoutError
+from tieout.base.process import temporary_folder
 from tieout.history import chain
 from tieout.history.chain import Record
 from tieout.macros import Node, finding
@@ -77,7 +77,7 @@ def arrivals(warehouse: Warehouse, model: CheckModel, record: Record) -> list[st
     """Files whose content the build did not read. They cast no doubt on its verdict."""
     read = {file["sha256"] for file in record["inputs"] or ()}
     found = []
-    with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
+    with temporary_folder() as folder:
         finder = Finder(Store(Path(folder)), warehouse.project)
         for given in filter(None, (warehouse.macros.node(source)["export"] for source in model.above if read)):
             options = Options.parse(given).dated(record["batch"])

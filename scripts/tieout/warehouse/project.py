@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
@@ -18,6 +17,7 @@ from dbt.config.runtime import RuntimeConfig
 from dbt_common.exceptions import DbtBaseException
 
 from tieout.base.errors import TieoutError, UnavailableError
+from tieout.base.process import temporary_folder
 from tieout.base.terminal import say
 from tieout.macros import Data, Node
 from tieout.warehouse import attempts
@@ -164,7 +164,7 @@ class Project:
     def parse(self, variables: str, *selection: str | Path) -> tuple[Any, list[str]]:
         """The manifest and, given the flags of a `selection`, the ids of its nodes."""
         listing = ["ls", *selection, "--quiet", "--output", "json", "--output-keys", "unique_id"]
-        with tempfile.TemporaryDirectory(prefix="tieout-") as folder:
+        with temporary_folder() as folder:
             places = ["--target-path", folder, "--log-path", folder, "--vars", variables]
             parsing = self.dbt(*(listing if selection else ["parse"]), *places)
             if parsing.returncode:

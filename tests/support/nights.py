@@ -88,7 +88,7 @@ class Nights:
 
     @property
     def refusals(self):
-        return [found[:4] for found in self.scratch.test("not_refused", self.summary)]
+        return sorted((found[:4] for found in self.scratch.test("not_refused", self.summary)), key=str)
 
     @property
     def status(self):

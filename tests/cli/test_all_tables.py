@@ -308,6 +308,7 @@ def test_a_project_finds_columns_and_tables_as_they_come_and_go(tieout, database
     project.save()
     names = ("calm", "gains", "gains_alike", "gains_bytes", "gains_alone", "loses", "both_lose", "tmp_1")
     made = [f"create table {name} as select 1 as id, 'x' as fax, 2.5 as total" for name in names]
+    made.append("create table gains_secret as select 1 as id")
     sides = [database(name, *made) for name in ("old.db", "new.db")]
     flags = ["--all-tables", "--key", "id", "--exclude", "tmp_*", "--tolerance", "total=0.1", "--sensitive", "fax"]
     assert tieout("new", "move", *sides, *flags).status == 0
@@ -324,16 +325,25 @@ def test_a_project_finds_columns_and_tables_as_they_come_and_go(tieout, database
     assert {check["verdict"] for check in night().values()} == {"balanced"}
     for side in sides:
         database(side, f"alter table gains add note default '{side}'", "alter table gains_alike add _row default 1")
+        database(side, f"alter table gains_secret add fax default 'private {side}'")
         database(side, "alter table both_lose drop fax", "alter table both_lose drop total", "create table tmp_2 (id)")
     database("new.db", "alter table gains_alone add note", "alter table loses drop total", "create table extra (id)")
     database("old.db", "alter table gains_bytes add code default x'6162'")
     database("new.db", "alter table gains_bytes add code text default '6162'")
     checks = night()
     assert {name: [each["code"] for each in check["findings"]] for name, check in checks.items()} == {
-        **{"calm": [], "gains_alike": [], "both_lose": [], "gains": ["rows"], "gains_bytes": ["rows"]},
+        **{
+            "calm": [],
+            "gains_alike": [],
+            "both_lose": [],
+            "gains": ["rows"],
+            "gains_bytes": ["rows"],
+            "gains_secret": ["rows"],
+        },
         **{"gains_alone": ["columns"], "loses": ["columns"], "all_tables": ["unlisted"]},
     }
     assert (checks["loses"]["verdict"], checks["loses"]["schema"]["left_only"]) == ("differed", ["total"])
+    assert "private" not in (page := (tmp_path / "r.html").read_text()) and "***" in page
     assert "no model compares extra on the right" in tieout("report").out
 
     database("old.db", "create table extra (id)")

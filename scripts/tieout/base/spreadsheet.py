@@ -8,8 +8,8 @@ from typing import Any
 
 _ESCAPED = "apostrophe_added"
 """The column that marks a changed row, for the macro that reads it back. Any other row's apostrophes are its own."""
-_FORMULA = re.compile(r"'*([ \t\n\r\f]*[-+=@]|[\t\r])")
-_NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
+FORMULA_START = r"([ \t\n\r\f]*[-+=@]|[\t\r])"
+NUMBER = r"[-+]?[\d.,]+([eE][-+]?\d+)?"
 
 
 def write_seed(path: Path, columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
@@ -27,6 +27,6 @@ def _inert(row: Mapping[str, Any]) -> Mapping[str, Any]:
     changed = {
         name: f"'{cell}"
         for name, cell in row.items()
-        if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+        if isinstance(cell, str) and re.match(f"'*{FORMULA_START}", cell) and not re.fullmatch(NUMBER, cell)
     }
     return {**row, **changed, _ESCAPED: "yes"} if changed else row

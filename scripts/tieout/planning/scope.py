@@ -69,6 +69,11 @@ class Scope:
         }
         return replace(self._asked, **given)
 
+    def secrets_to_come(self, table: str, headers: Sequence[str]) -> list[str]:
+        """The columns that would be sensitive in a table, if it had them."""
+        columns = (_column_in(table, target) if "." in target else target for target in self._flags["sensitive"])
+        return [column for column in dict.fromkeys(columns) if column and not Names(headers).find(column)]
+
     def check_all_used(self) -> None:
         for name, target in self._unused:
             others = " together with the other --key columns" * (name == "key" and len(self._flags["key"]) > 1)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tieout.base.errors import TieoutError
+from tieout.base.spreadsheet import FORMULA_START, NUMBER
 from tieout.base.sql import literal, quoted
 from tieout.macros import Data
 from tieout.planning.models import RESULTS
@@ -76,10 +77,7 @@ def write_results(scratch: Scratch, folder: Path, results: Iterable[str] = RESUL
     folder.mkdir(parents=True, exist_ok=True)
 
     def inert(text: str) -> str:
-        is_formula = (
-            rf"regexp_matches({text}, '^\s*[-+=@]|^[\t\r]') and not "
-            rf"regexp_full_match({text}, '[-+]?[\d.,]+([eE][-+]?\d+)?')"
-        )
+        is_formula = f"regexp_matches({text}, '^{FORMULA_START}') and not regexp_full_match({text}, '{NUMBER}')"
         return f"case when {is_formula} then '''' || {text} else {text} end"
 
     for result in results:

@@ -54,6 +54,10 @@ def write_tables(project: Path, name: str, asked: Comparison, choice: Choice) ->
             except (TieoutError, duckdb.Error) as error:
                 written.append(Written(pair.name, [], f"not written: {error}", is_written=False))
                 continue
+            # A column that comes later is compared, and must then be masked.
+            for secret in scope.secrets_to_come(pair.name, [*columns["left"], *columns["right"]]):
+                columns = {side: columns[side] | {secret: {"strict": True}} for side in SIDES}
+                options["fields"] = options.get("fields", {}) | {secret: {"sensitive": True}}
             plain = re.sub("[^a-z0-9]+", "_", pair.name.lower()).strip("_") or f"table_{number}"
             table = unused_name(plain, (each["name"] for each in sources["left"]))
             calls = [normalize_call(f"{name}_{side}", table, columns[side], "    ", all_columns=True) for side in SIDES]

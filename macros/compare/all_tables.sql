@@ -1,23 +1,45 @@
 {# A check that the project compares every table of two databases or folders. #}
-{% macro all_tables(left=none, right=none, include=none, exclude=none) %}
-    {%- set sides, patterns = {'left': left, 'right': right}, {'include': include, 'exclude': exclude} -%}
-    {{- config(materialized='table', meta={'tieout': {'kind': 'all_tables', 'options': patterns}}) -}}
+{% macro all_tables(left=none, right=none, include=none, exclude=none, allow_empty=false) %}
+    {%- set sides = {'left': left, 'right': right} -%}
+    {%- set options = dict(sides, include=include, exclude=exclude, allow_empty=allow_empty) -%}
+    {{- config(materialized='table', meta={'tieout': {'kind': 'all_tables', 'options': options}}) -}}
     {%- if not execute -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {%- do tieout._check_options('all_tables', kwargs, sides | list + patterns | list) -%}
-    {%- for side, options in sides.items() -%}
-        {%- do tieout._expect(options is mapping, side, none, "a source's options, such as {'path': 'old.sqlite'}") -%}
-        {%- do tieout._check_export(side, dict(options.items() | rejectattr(0, '==', 'schema'))) -%}
+    {%- do tieout._check_options('all_tables', dict(options, **kwargs), ['left', 'right', 'include', 'exclude'],
+        ['allow_empty']) -%}
+    {%- for side, given in sides.items() -%}
+        {%- do tieout._expect(given is mapping, side, none, "a source's options, such as {'path': 'old.sqlite'}") -%}
+        {%- do tieout._check_export(side, dict(given.items() | rejectattr(0, '==', 'schema'))) -%}
     {%- endfor -%}
-    {%- set compared = tieout._checks().values() | selectattr('config.meta.tieout.kind', '==', 'compare') | list -%}
-    {%- set exports = [] -%}
-    {%- for node in tieout._with_ancestors(compared) -%}
-        {%- do exports.extend(tieout._exports_of(node)) -%}
-    {%- endfor -%}
-    {%- set tables = tieout._ask_plugin('tables', dict(sides, exports=exports, as_of=tieout._as_of(),
-        include=tieout._names('include', include), exclude=tieout._names('exclude', exclude))) -%}
+    {%- set tables = tieout._ask_plugin('tables', dict(options, as_of=tieout._as_of(),
+        exports=tieout._compared_exports(), include=tieout._names('include', include),
+        exclude=tieout._names('exclude', exclude))) -%}
     {{- return(tieout._literal_rows(tables, {'side': 'side', 'table_name': 'name', 'status': 'status'})) -}}
+{% endmacro %}
+
+
+{# The options of every export that a comparison of the project reads. #}
+{% macro _compared_exports() %}
+    {% set exports = [] %}
+    {% for node in tieout._with_ancestors(tieout._checks().values()
+        | selectattr('config.meta.tieout.kind', '==', 'compare')) %}
+        {% do exports.extend(tieout._exports_of(node)) %}
+    {% endfor %}
+    {{ return(exports) }}
+{% endmacro %}
+
+
+{# Those that lie in one of its two sides, which are part of its identity. #}
+{% macro _listed_exports(node) %}
+    {% set options, listed = node.config.meta.tieout.options, [] %}
+    {% for side in (options.left, options.right) if side is mapping %}
+        {% for export in tieout._compared_exports() if export.get('url_env') == side.get('url_env')
+            and (export.get('path', '') | string).startswith(side.get('path', '') | string) %}
+            {% do listed.append(tieout._md5_of(export)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(listed | sort) }}
 {% endmacro %}
 
 
@@ -28,9 +50,11 @@
         {% do unlisted.append(name ~ ' on the ' ~ side) if status == 'unlisted' %}
     {% endfor %}
     {{ return([{
-        'findings': tieout._finding('unlisted', unlisted, 'no model compares ' ~ unlisted[:20] | join(', ')
+        'findings': tieout._finding('no_rows', 'empty' in counts,
+            'every table is empty. If that is right, set allow_empty in ' ~ node.name)
+            + tieout._finding('unlisted', unlisted, 'no model compares ' ~ unlisted[:20] | join(', ')
             ~ (' and ' ~ unlisted[20:] | length ~ ' more' if unlisted[20:] else '')
-            ~ '. Add each with `tieout new`, or to exclude in ' ~ node.name),
+            ~ '. Add each with `tieout new`, or to exclude in ' ~ node.name ~ ', and build that again'),
         'rows_checked': counts.listed + counts.unlisted, 'discrepancies': counts.unlisted, 'counts': counts,
     }]) }}
 {% endmacro %}

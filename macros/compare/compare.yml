@@ -74,3 +74,6 @@ macros:
       - name: exclude
         type: any
         description: Patterns of tables left out on purpose.
+      - name: allow_empty
+        type: optional[bool]
+        description: Lets it pass when every table of both databases is empty.

@@ -18,9 +18,11 @@
     {% endfor %}
     {% do vars.update(given) %}
     {% set hooks = (node.config.get('pre-hook') or []) + (node.config.get('post-hook') or []) %}
-    {% set settings = hooks | map(attribute='sql') | list + [node.config.get('sql_header'),
-        node.config.get('column_types'), node.config.get('delimiter'), node.config.materialized] %}
-    {% set texts, reached, named, variables = [node.raw_code, settings | select('string') | join('\n')], {}, {}, {} %}
+    {% set hooks = hooks | map(attribute='sql') | list + [node.config.get('sql_header') or '']
+        + (project.start_hooks if node.resource_type != 'seed' else []) %}
+    {% set texts, reached, named, variables = [node.raw_code, node.config.materialized] + hooks, {}, {}, {} %}
+    {% set settings = {'hooks': hooks, 'meta': dict(node.config.get('meta') or {}, tieout=none),
+        'listed': tieout._listed_exports(node) if tieout._meta_of(node).get('kind') == 'all_tables' else none} %}
     {% for text in texts %}
         {% set found = tieout._once('mentions', text, tieout._mentions_in, text, project.macros) %}
         {% for word in found.macros if word not in reached %}
@@ -33,6 +35,9 @@
             {% do texts.append(vars[name] | string) if name in vars %}
         {% endfor %}
         {% do variables.update(found.variables) %}
+        {% for key in ['materialized', 'column_types', 'delimiter'] + found.settings if key not in settings %}
+            {% do settings.update({key: node.config.get(key)}) %}
+        {% endfor %}
     {% endfor %}
 
     {% set uses = {'macros': tieout._md5_of(reached), 'settings': tieout._md5_of(settings)} %}
@@ -40,7 +45,7 @@
         {% do uses.update({'var ' ~ name: tieout._md5_of([node.unique_id, name, value])}) %}
         {% do uses.update({'--vars ' ~ name: 'given'}) if name in given %}
     {% endfor %}
-    {% for name in (modules.re.findall('[\'"]([A-Z][A-Z0-9_]+)[\'"]', texts | join('\n')) if '' in variables else []) %}
+    {% for name in (modules.re.findall('[\'"](\\w+)[\'"]', texts | join('\n')) if '' in variables else []) %}
         {% do variables.setdefault(name, true) %}
     {% endfor %}
     {# One that is needed and not set here has no other value: this command could not build the node at all. #}
@@ -53,7 +58,7 @@
 {% endmacro %}
 
 
-{# The `macros`, `vars` and environment `variables` that a text names. A name that is computed is '': it may be any
+{# The `macros`, `vars`, environment `variables` and `settings` that a text names. A computed name is '': it may be any
    var, or any variable that the texts have in quotes. #}
 {% macro _mentions_in(text, macros) %}
     {% set argument, variables = '\\s*\\(\\s*(?:[\'"]([^\'"]+)[\'"]\\s*([,)]))?', {} %}
@@ -64,12 +69,14 @@
         'macros': modules.re.findall('\\w+', text) | select('in', macros) | unique(true) | list if macros else [],
         'vars': modules.re.findall('\\bvar(?:\\.has_var)?' ~ argument, text) | map('first') | list,
         'variables': variables,
+        'settings': modules.re.findall('\\bconfig\\.(?:get|require)' ~ argument, text) | map('first') | list,
     }) }}
 {% endmacro %}
 
 
-{# The project's `name`, the `vars` that each package declares, and by the word that calls them the texts of the
-   `macros` that are neither dbt's nor ours. A command puts its own reading of the packages in the graph. #}
+{# The project's `name` and `start_hooks`, the `vars` that each package declares, and by the word that calls them the
+   texts of the `macros` that are neither dbt's nor ours. A command puts its own reading of the packages in the
+   graph. #}
 {% macro _project() %}
     {% set packages, macros, vars = graph.get('packages') or {}, {}, {} %}
     {% for name, package in ({} if packages else adapter.config.load_dependencies()).items() %}
@@ -90,5 +97,9 @@
             {% endfor %}
         {% endfor %}
     {% endfor %}
-    {{ return({'name': (packages.items() | selectattr('1.is_root') | first)[0], 'vars': vars, 'macros': macros}) }}
+    {% set name = (packages.items() | selectattr('1.is_root') | first)[0] %}
+    {% set hooks = graph.nodes.values() | selectattr('resource_type', '==', 'operation')
+        | selectattr('package_name', '==', name) | selectattr('tags', '==', ['on-run-start']) %}
+    {{ return({'name': name, 'vars': vars, 'macros': macros,
+        'start_hooks': hooks | sort(attribute='index') | map(attribute='raw_code') | list}) }}
 {% endmacro %}

@@ -24,7 +24,7 @@
             'fingerprint': 'text', 'code': 'text', 'vars': 'text', 'git_commit': 'text', 'tieout_version': 'text',
             'dbt_version': 'text', 'engine_version': 'text', 'digest': 'text', 'standing': 'text', 'refusals': 'text',
             'override': 'text', 'shard': 'integer', 'shards': 'integer', 'window_start': 'date', 'warnings': 'text',
-            'findings': 'text',
+            'findings': 'text', 'as_of': 'text',
         },
         'tieout_findings': dict({'model': 'text', 'batch': 'text', 'key_columns': 'text'}, **dict(
             {}.fromkeys(tieout._numbered_names('key_', range(tieout._most_key_columns())), 'text'),

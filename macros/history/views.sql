@@ -45,6 +45,7 @@ verdicts as (
         run_id,
         batch,
         verdict,
+        as_of,
         case when digest is null then 0 else 1 end as is_judged,
         row_number() over (
             partition by name, run_id order by case when verdict = 'balanced' then 1 else 0 end
@@ -61,6 +62,7 @@ runs as (
         n.is_attempt,
         n.is_built,
         n.changed_inputs,
+        v.as_of,
         coalesce(v.is_judged, 0) as is_judged,
         coalesce(v.batch, n.batch) as batch,
         coalesce(v.verdict, n.ending) as verdict
@@ -103,11 +105,11 @@ ranked as (
     {%- endif %}
 ),
 
-{# The inputs of another batch's check cast no doubt on this one's verdict. -#}
+{# The inputs of another batch's check cast no doubt on this one's verdict, unless both match up to one day. -#}
 changes as (
     select
         a.name,
-        max(case when r.batch <> a.batch{{ ' and r.is_attempt = 1'
+        max(case when r.as_of = a.as_of then 1 when r.batch <> a.batch{{ ' and r.is_attempt = 1'
             if batch is none }} then 0 else 1 end) as is_overtaken
     from ranked as a
     inner join runs as r on a.name = r.name and a.run_number < r.run_number and r.changed_inputs > 0

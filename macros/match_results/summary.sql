@@ -109,6 +109,6 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
     {{ return([{
         'findings': tieout._finding('rows', tally.open) + tieout._findings_of('closed_month', changes),
         'rows_checked': tally.checked, 'discrepancies': tally.open, 'rows_not_due': tally.not_due,
-        'counts': counts, 'reasons': reasons,
+        'counts': counts, 'reasons': reasons, 'as_of': record.as_of,
     }]) }}
 {% endmacro %}

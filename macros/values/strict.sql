@@ -43,7 +43,8 @@
     {% set class = column.get('class') or tieout._cell_class(input) %}
     {% if type.family in ('text', 'blob') and column.type.family == 'text' %}
         {% set is_bytes = type.family == 'blob' and input.family == 'blob' %}
-        {% set cell = tieout._reading(dict(column, strict=false, input=type if is_bytes else input)).value %}
+        {% set cell = tieout._reading(dict(column, strict=false, input=type if is_bytes else input,
+            keep_empty=column.keep_empty or type.family == 'blob')).value %}
         {{ return({'steps': {'text': cell}, 'failed': none, 'value': text if is_bytes
             else tieout._with_bytes_marked(text, class) if type.family == 'text'
             else tieout._case([(class ~ " = 'bytes'", text)], tieout._in_apostrophes(text), none)}) }}

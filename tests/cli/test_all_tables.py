@@ -1,6 +1,7 @@
 """`tieout diff --all-tables` and `tieout new --all-tables`."""
 
 import gzip
+import shutil
 import sqlite3
 from contextlib import closing
 from importlib import import_module
@@ -350,6 +351,19 @@ def test_a_project_finds_columns_and_tables_as_they_come_and_go(tieout, database
     assert tieout("new", "more", *sides, "--all-tables", "--include", "extra").status == 0
     run_dbt(tmp_path, "build", "--select", "move_all_tables")
     assert tieout("report", "move_all_tables").status == 0
+    shutil.rmtree(tmp_path / "models/more")
+    assert tieout("report", "move_all_tables").out.startswith("STALE")
+
+
+@pytest.mark.slow
+def test_a_project_of_empty_databases_proves_nothing(tieout, database, tmp_path):
+    Project(tmp_path).save()
+    sides = [database(name, "create table t (id)") for name in ("a.db", "b.db")]
+    for name, flags in {"bare": [], "meant": ["--allow-empty"]}.items():
+        assert tieout("new", name, *sides, "--all-tables", *flags).status == 0
+    assert "ERROR=1 " in run_dbt(tmp_path, "build")[0].stdout
+    checks = tieout("report", "--json").parsed["checks"]
+    assert {each["name"]: each["verdict"] for each in checks if each["findings"]} == {"bare_all_tables": "refused"}
 
 
 @pytest.mark.slow
@@ -360,3 +374,14 @@ def test_one_reconciliation_finds_a_new_column_too(tieout, write, tmp_path):
     write("b.csv", "id,Net Amount\n1,6\n")
     assert run_dbt(tmp_path, "build")[1]["pay__no_differences"]["status"] == "fail"
     assert tieout("explain", "pay", "1", "--json").json["differences"][0]["field"] == "Net Amount"
+
+
+def test_an_empty_blob_is_not_null(tables, database):
+    rows = "create table t (id primary key, v); insert into t values (1, x'61'), (2, {})"
+    old = database("a.db", *rows.format("x''").split(";"))
+    for new, made in {
+        "b.db": rows,
+        "c.duckdb": "create table t as from (values (1, 'a'::blob), (2, {})) t (id, v)",
+    }.items():
+        assert tables(old, database(new, *made.format("null").split(";")), status=1)["t"]["fields"] == {"v": 1}
+        assert tables(old, database(f"same_{new}", *made.format("x''" if made is rows else "''").split(";")), status=0)

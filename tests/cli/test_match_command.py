@@ -216,7 +216,8 @@ def test_the_same_as_a_project(tieout, march, write, tmp_path):
 
     def build(*flags):
         process, results = run_dbt(tmp_path, "build", *flags)
-        assert {result["status"] for result in results.values()} == {"success", "pass"}, process.stdout[-3000:]
+        assert {result["status"] for result in results.values()} <= {"success", "pass", "warn"}, process.stdout[-3000:]
+        assert flags or ("WARN=0" in process.stdout) == (tieout("report").status == 0)
         return dict(project.sql("select line, amount from cash__statement where amount <> 0"))
 
     assert build() == lines_of(tieout("match", *march, "--json").json)

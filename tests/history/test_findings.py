@@ -23,6 +23,7 @@ USES = {
     "scoped": ("{{ var('own_rate') }}", "scoped__a was built with another value of own_rate"),
     "computed": ("{{ var('ra' ~ 'te') }}", "computed__a was built with another value of"),
     "indirect": ("{{ rate_of_the_day() }}", "indirect__a was built with another value of rate"),
+    "configured": ("{{ config.get('meta', {}).get('rate', 1) }}", "the code or options of configured__a have changed"),
     "exported": ("{{ env_var('RATE', '1') }}", "exported__a was built with another value of RATE"),
     "nested": ("{{ var('from_env') }}", "nested__a was built with another value of RATE"),
 }
@@ -38,6 +39,7 @@ def write_macros(project, rate):
     }
     project.write("macros/own.sql", "".join(f"{{% macro {n}() %}}{body}{{% endmacro %}}" for n, body in macros.items()))
     project.settings["vars"] = {"rate": rate, "user": {"own_rate": rate}, "from_env": "{{ env_var('RATE', '1') }}"}
+    project.settings["models"] = {"user": {"configured__a": {"+meta": {"rate": rate}}}}
     project.settings["vars"] |= {"fixed": 1, "relation": "{{ ref('calm__b') }}"}
 
 
@@ -207,3 +209,25 @@ def test_a_variable_that_only_the_build_had_is_not_asked_for(tmp_path):
     warm.run(tmp_path, ["build"], env={"ONLY_THEN": "1.0"})
     assert project.report()["pay"]["verdict"] == "balanced"
     assert "1.0" not in json.dumps(project.sql("select vars from tieout_builds"))
+
+
+def test_a_start_hook_is_part_of_every_model(tmp_path):
+    project = Payments(tmp_path)
+    project.settings["on-run-start"] = ["create or replace macro rate() as 1"]
+    project.add("pay", "{{ config(materialized='table') }}" + AMOUNT.format("rate()"))
+    assert project.look(project.build()).report["pay"]["verdict"] == "balanced"
+    project.settings["on-run-start"] = ["create or replace macro rate() as 2"]
+    seen = project.look(project.build(command="test"))
+    assert (seen.report["pay"]["verdict"], seen.build.statuses("pay")) == ("stale", ["fail"])
+
+
+def test_a_month_built_again_under_an_older_batch_leaves_no_pass(tmp_path, tieout, write):
+    project = Payments(tmp_path)
+    project.save()
+    files = write("ledger.csv", LEDGER), write("bank.csv", BANK)
+    assert tieout("new", "cash", *files, "--match", "--left-closing", "1200.00", "--as-of", "2026-03-10").status == 0
+    project.dbt("build")
+    assert project.report()["cash"]["verdict"] == "balanced"
+    write("ledger.csv", LEDGER.replace("200", "250"))
+    seen = project.look(project.build())
+    assert seen.report["cash"]["verdict"] == seen.status["cash"][0] == "stale"

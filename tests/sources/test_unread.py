@@ -117,6 +117,8 @@ def test_a_cover_sheet_holds_no_records(land, tmp_path):
     save(tmp_path / "a.xlsx", Cover=[["Export of March"], ["Confidential"]], Data=[["id", "amount"], [1, 2]])
     export = land("a.xlsx", "id")
     assert (export.unread, len(export.warnings)) == ([], 1)
+    save(tmp_path / "b.xlsx", Pasted=[["1,2"]] * 6, Data=[["id", "amount"], [1, 2]])
+    assert places(land("b.xlsx", "id")) == ["b.xlsx"]
 
 
 def test_a_full_sheet_needs_a_count(land, write, tmp_path, monkeypatch):

@@ -72,7 +72,8 @@ def write_tables(project: Path, name: str, asked: Comparison, choice: Choice) ->
         wholes = {side: whole_side(scratch, readings[side], choice.schemas[side]) for side in SIDES}
     if files:
         places = [jinja(placed(wholes[side], Path(), project)) for side in SIDES]
-        patterns = {"include": list(choice.include), "exclude": list(choice.exclude)}
+        patterns: dict[str, Any] = {"include": list(choice.include), "exclude": list(choice.exclude)}
+        patterns |= {"allow_empty": True} if asked.allow_empty else {}
         files[f"{name}_all_tables.sql"] = model("all_tables", places, patterns)
         tests = [Line(name=file.removesuffix(".sql"), data_tests=["tieout.agrees"]) for file in files]
         files["sources.yml"] = as_yaml(

@@ -59,7 +59,11 @@ def write_bank(project: Path, folder: Path, scratch: Scratch, plan: MatchPlan, g
         "closing": ("The month as `tieout sign` keeps it.", model("closing", [ref("statement")], {})),
     }
     tests = {
-        "summary": [{"tieout.conservation": {"arguments": {"outputs": [str(ref("matches")), str(ref("open_items"))]}}}],
+        "summary": [
+            {"tieout.conservation": {"arguments": {"outputs": [str(ref("matches")), str(ref("open_items"))]}}},
+            # A month may tie with items to book, which are then the journal's work.
+            {"tieout.no_differences": {"config": {"severity": "warn"}}},
+        ],
         "statement": ["tieout.balances"],
     }
     sources = {table: plan.sides[side].source for side, table in _TABLES.items()}

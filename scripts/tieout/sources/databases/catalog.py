@@ -22,6 +22,8 @@ class Listed:
     options: dict[str, str]
     """What a source needs to read it, beside the database's own options."""
     keys: tuple[tuple[str, ...], ...] = ()
+    any_row: str | None = None
+    """In a database, a query for one of its rows."""
     stem: str | None = None
     """A shorter name that patterns may use, though others share it."""
     unread: str | None = None
@@ -43,9 +45,10 @@ def tables_of(options: Options, project: Path, schema: str | None) -> list[Liste
     for (own, is_default, table), columns in itertools.groupby(chosen, lambda row: tuple(row[:3])):
         indexes = (tuple(row[4] for row in index) for _, index in itertools.groupby(columns, lambda row: row[3]))
         parts = [table] if is_default else [own, table]
-        has_dot = any("." in part for part in parts)
-        how = {"query": f"select * from {'.'.join(map(quote, parts))}"} if has_dot else {"table": ".".join(parts)}
+        has_dot, spelt = any("." in part for part in parts), ".".join(map(quote, parts))
+        how = {"query": f"select * from {spelt}"} if has_dot else {"table": ".".join(parts)}
         # An index on an expression has no column's name.
         full_name = ".".join(quoted(part) if {".", '"'} & set(part) else part for part in parts)
-        listed.append(Listed(table if schema else ".".join(parts), full_name, how, tuple(filter(all, indexes))))
+        name, keys = table if schema else ".".join(parts), tuple(filter(all, indexes))
+        listed.append(Listed(name, full_name, how, keys, f"select 1 as one from {spelt} limit 1"))
     return listed

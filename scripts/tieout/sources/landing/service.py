@@ -128,7 +128,7 @@ class Service:
         }
 
     def _tables(self, request: Request) -> list[dict[str, str]]:
-        return list(coverage(request, self.lander.finder))
+        return coverage(request, self.lander)
 
     def _fetching(self, request: Request) -> None:
         self._offers[request["model"]] = request

@@ -12,6 +12,8 @@ from tieout.sources.readers.grid import Grid, sample_size, text_of
 from tieout.sources.readers.header import extent, hits
 from tieout.sources.readers.shapes import filled
 
+_MOST_TITLES = 5
+
 
 class Sheets(Protocol):
     last_row: int
@@ -32,7 +34,7 @@ def read_sheet(job: Job, workbook: Sheets) -> Manifest:
         grid, *_ = _land(job, workbook, name, sample, width)
     manifest = grid.manifest(sheet=name, unread_sheets=others)
     if others:
-        # Beside a table of several columns, lone lines of text are titles, as they would be above its header.
+        # Beside a table of several columns, a few lone lines of text are titles, as they would be above its header.
         has_records = grid.width == 1 or any(_holds_records(workbook, other) for other in others)
         (manifest.unread if has_records else manifest.warnings).append(
             f"these sheets are not read: {', '.join(others)}. Name the one to read with sheet (--sheet)."
@@ -75,7 +77,9 @@ def _holds_anything(workbook: Sheets, sheet: str) -> bool:
 
 
 def _holds_records(workbook: Sheets, sheet: str) -> bool:
-    return any(filled(list(map(text_of, row))) > 1 for row in workbook.rows(sheet, needs_results=False))
+    rows = itertools.islice(filter(_is_used, workbook.rows(sheet, needs_results=False)), _MOST_TITLES + 1)
+    cells = [filled(list(map(text_of, row))) for row in rows]
+    return len(cells) > _MOST_TITLES or max(cells, default=0) > 1
 
 
 def _is_used(row: list[Any]) -> bool:

@@ -47,8 +47,8 @@
 - name: a_tolerance_never_rounds_a_bigint_to_a_double
   columns: {id: integer, v: bigint}
   right_columns: {id: integer, v: double}
-  left: [[1, "1152921504606846977"], [2, "1"], [3, "1"]]
-  right: [[1, "1152921504606846976"], [2, "1.5"], [3, "1.51"]]
+  left: [[1, "9007199254740993"], [2, "1"], [3, "1"]]
+  right: [[1, "9007199254740992"], [2, "1.5"], [3, "1.51"]]
   options: {key: id, fields: {v: {tolerance: 0.5}}}
   outcomes: {left: {matched: 1, different: 2}, right: {matched: 1, different: 2}}
   field_diffs: [[1, v], [3, v]]

@@ -35,10 +35,11 @@ def test_one_bad_cell_changes_no_other_row(scratch, write, options, plain, unrea
 
 def test_a_bad_cell_is_no_change_of_code(scratch, write):
     hashes = []
+    scratch.packages["user"] = {"is_root": True, "vars": {}, "macros": {}}
     for name, cell in (("clean", "1"), ("dirty", "one")):
         source = scratch.source("export", {"path": write(f"{name}.csv", f"x\n{cell}\n")})
         sql = scratch.compile("a", "normalize", source, columns={"x": {"type": "integer"}})
-        node = scratch.nodes["model.a"] | {"checksum": {"checksum": ""}}
+        node = scratch.nodes["model.a"] | {"checksum": {"checksum": ""}, "raw_code": "", "package_name": "user"}
         for text in (sql, f"select * from ({sql}) where x > 0"):
             hashes.append(scratch.macros.namespace["_code_of"]([node], {"model.a": {"sql": text}})["a"]["sql"])
     assert hashes[0] == hashes[2] != hashes[1] == hashes[3]

@@ -18,6 +18,17 @@ pytestmark = pytest.mark.slow
 
 SEED = int(os.environ.get("TIEOUT_SEED", "1"))
 STEPS = ["build"] * 4 + ["test", "test", "run and test", "part", "empty"]
+_GAINS = "alter table t add n; update t set n = "
+MOVES = [
+    ("update t set v = 'x'", "update t set v = 'x'"),
+    ("update t set v = 'x'", ""),
+    (f"{_GAINS} 1", f"{_GAINS} 1"),
+    (f"{_GAINS} 1", f"{_GAINS} 2"),
+    (f"{_GAINS} null", ""),
+    ("alter table t drop w", "alter table t drop w"),
+    ("alter table t drop w", ""),
+    ("create table u (id)", ""),
+]
 
 
 class Copy:
@@ -25,7 +36,7 @@ class Copy:
 
     name, part = "copy", "copy_model"
 
-    def __init__(self, project, tieout):
+    def __init__(self, project):
         self.project, self.state = project, {"macro": 1, "var": 1, "seed": 2}
         project.model(
             "copy_model", "{{ config(materialized='table') }} select 1 as id, {{ n() }} + {{ var('n') }} as n"
@@ -93,48 +104,42 @@ class Cash:
 class Move:
     """Two databases whose rows, columns and tables come and go."""
 
-    name, part = "move", "move_t__compared"
-
-    def __init__(self, project, tieout):
-        self.project, self.tieout, self.serial = project, tieout, 0
+    def __init__(self, project, tieout, name):
+        self.project, self.tieout, self.name, self.part = project, tieout, name, f"{name}_t__compared"
+        self.files, self.deck = [f"{name}_old.db", f"{name}_new.db"], []
         self.reset()
-        assert tieout("new", "move", "old.db", "new.db", "--all-tables").status == 0
+        assert tieout("new", name, *self.files, "--all-tables").status == 0
 
-    def run(self, side, script):
-        with closing(sqlite3.connect(self.project.folder / f"{side}.db")) as database:
+    def run(self, file, script=""):
+        with closing(sqlite3.connect(self.project.folder / file)) as database:
             database.executescript(script)
             return list(database.iterdump())
 
     def reset(self):
-        for side in ("old", "new"):
-            (self.project.folder / f"{side}.db").unlink(missing_ok=True)
-            self.run(
-                side, "create table t (id integer primary key, v text, w text); insert into t values (1, 'a', 'b')"
-            )
+        for file in self.files:
+            (self.project.folder / file).unlink(missing_ok=True)
+            self.run(file, "create table t (id integer primary key, v, w); insert into t values (1, 'a', 'b')")
 
     def change(self, dice):
         self.reset()
-        script = dice.choice(
-            ["update t set v = '{}'", "alter table t add column n text; update t set n = '{}'", "alter table t drop w"]
-        )
-        for side in dice.choice([["old"], ["new"], ["old", "new"], ["old", "new"]]):
-            self.run(side, script.format(dice.choice([side, "same", "same"])))
-        self.run(dice.choice(["old", "new"]), dice.choice(["", "", "", "create table u (id)"]))
+        self.deck = self.deck or dice.sample(MOVES, len(MOVES))
+        for file, script in zip(self.files, dice.sample(self.deck.pop(), 2), strict=True):
+            self.run(file, script)
 
     def code(self):
         return None
 
     def agrees(self):
-        return self.run("old", "") == self.run("new", "")
+        return self.run(self.files[0]) == self.run(self.files[1])
 
     def command(self):
-        return self.tieout("diff", "old.db", "new.db", "--all-tables").status == 0
+        return self.tieout("diff", *self.files, "--all-tables").status == 0
 
 
 def test_a_pass_is_true_and_everyone_says_the_same(tmp_path, tieout):
     dice, project = random.Random(SEED), Payments(tmp_path)
     project.save()
-    machines = [kind(project, tieout) for kind in (Copy, Cash, Move)]
+    machines = [Copy(project), Cash(project, tieout), *(Move(project, tieout, f"move{n}") for n in range(3))]
     built, said = {}, set()
     for number, step in enumerate(["build", *dice.sample(STEPS, len(STEPS))]):
         for machine in machines if number else ():

@@ -46,7 +46,8 @@ class Mapping:
             own = readings[compared["name"]]
             if own is None:
                 raise TieoutError(
-                    f"{target.spec[target.side]['name']} has lost the column {compared['name']}. Run `dbt build` again."
+                    f"{target.spec[target.side]['name']} does not list the column {compared['name']}, so its mapping "
+                    "is not known. List it in columns, or add it to ignore, and run `dbt build` again."
                 )
             codes, places = (
                 self._codes(own["options"], own["meanings"]),

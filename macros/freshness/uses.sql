@@ -99,7 +99,7 @@
     {% endfor %}
     {% set name = (packages.items() | selectattr('1.is_root') | first)[0] %}
     {% set hooks = graph.nodes.values() | selectattr('resource_type', '==', 'operation')
-        | selectattr('package_name', '==', name) | selectattr('tags', '==', ['on-run-start']) %}
+        | selectattr('package_name', '==', name) | selectattr('tags.0', '==', 'on-run-start') %}
     {{ return({'name': name, 'vars': vars, 'macros': macros,
         'start_hooks': hooks | sort(attribute='index') | map(attribute='raw_code') | list}) }}
 {% endmacro %}

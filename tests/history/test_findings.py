@@ -213,7 +213,7 @@ def test_a_variable_that_only_the_build_had_is_not_asked_for(tmp_path):
 
 def test_a_start_hook_is_part_of_every_model(tmp_path):
     project = Payments(tmp_path)
-    project.settings["on-run-start"] = ["create or replace macro rate() as 1"]
+    project.settings |= {"on-run-start": ["create or replace macro rate() as 1"], "models": {"+tags": ["nightly"]}}
     project.add("pay", "{{ config(materialized='table') }}" + AMOUNT.format("rate()"))
     assert project.look(project.build()).report["pay"]["verdict"] == "balanced"
     project.settings["on-run-start"] = ["create or replace macro rate() as 2"]

@@ -44,6 +44,7 @@ def bucket(monkeypatch, tmp_path):
         server.shutdown()
 
 
+@pytest.mark.servers
 @pytest.mark.parametrize("status", [500, 503])
 def test_s3_is_asked_again(tieout, bucket, status):
     bucket.faults = {"HEAD": [status], "GET": [status]}
@@ -51,6 +52,7 @@ def test_s3_is_asked_again(tieout, bucket, status):
     assert bucket.faults == {"HEAD": [], "GET": []}
 
 
+@pytest.mark.servers
 def test_a_fault_that_lasts_is_an_error(tieout, bucket, monkeypatch):
     monkeypatch.setenv("AWS_MAX_ATTEMPTS", "2")
     bucket.faults = {"HEAD": [500] * 3, "GET": []}

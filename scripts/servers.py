@@ -188,6 +188,23 @@ def _trino_home() -> Path:
     return home
 
 
+def _has_a_node(port: int) -> bool:
+    """Trino says that it has started some seconds before it schedules work for its catalogs."""
+    from trino import dbapi, exceptions
+
+    with dbapi.connect(host="127.0.0.1", port=port, user="tieout") as connection:
+        try:
+            for statement in (
+                "create schema if not exists iceberg.probe",
+                "create table if not exists iceberg.probe.one as select 1 as n",
+                "select * from iceberg.probe.one",
+            ):
+                connection.cursor().execute(statement).fetchall()
+        except exceptions.TrinoQueryError:
+            return False
+    return True
+
+
 @contextmanager
 def trino(memory: str = "3g", *, small: bool = True, hive: bool = False) -> Iterator[Server]:
     """One node with the catalogs `memory` and `iceberg`, and Trino's own limits. It asks for no password.
@@ -247,7 +264,7 @@ def trino(memory: str = "3g", *, small: bool = True, hive: bool = False) -> Iter
         log = server.folder / "server.log"
         server.launch(
             ["env", "AWS_EC2_METADATA_DISABLED=true", home / "bin/java", *java, *main],
-            lambda: "SERVER STARTED" in log.read_text(),
+            lambda: "SERVER STARTED" in log.read_text() and _has_a_node(server.port),
         )
         try:
             yield server

@@ -93,7 +93,7 @@
     {% endfor %}
     {% set amount = tieout._cast(tieout._cast('coalesce(sum(case when counted = kind then total end), 0)', type),
         'text') %}
-    {% set amount = tieout._replace_all(amount, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1') if type.scale is none else amount %}
+    {% set amount = tieout._without_trailing_zeros(amount) if type.scale is none else amount %}
     {{ return('select ' ~ tieout._literal(label) ~ " || coalesce(' in ' || currency, '') as figure, kind, "
         ~ amount ~ ' as amount from (' ~ counts | join(' union all ') ~ ') as counts' ~
         " cross join (select 'found' as kind union all select 'expected' as kind) as kinds group by currency, kind") }}

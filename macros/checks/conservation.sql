@@ -65,8 +65,7 @@ having count(distinct amount) > 1
 {# Amounts are text, because no one number type holds every count and total exactly. #}
 {% macro _figure(label, kind, aggregate, relation=none, condition='true', type='bigint') %}
     {% set amount = tieout._cast(tieout._cast(aggregate, type), 'text') %}
-    {% set amount = tieout._replace_all(amount, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')
-        if type is mapping and type.scale is none else amount %}
+    {% set amount = tieout._without_trailing_zeros(amount) if type is mapping and type.scale is none else amount %}
     {{ return('select ' ~ tieout._literal(label) ~ " as figure, '" ~ kind ~ "' as kind, "
         ~ amount ~ ' as amount' ~ (' from ' ~ relation if relation is not none else '')
         ~ (' where ' ~ condition if condition != 'true' else '')) }}

@@ -1,11 +1,11 @@
 {# The `spec` of a check, and the columns of its `key`; none if it was built on no records. #}
 {% macro _command_question(check) %}
     {% set kind = check.config.meta.tieout.kind %}
-    {% if 'explain' not in tieout._check_kinds()[kind] %}
+    {% if 'explain' not in tieout._kind_of(check) %}
         {% do tieout._fail(check.name ~ ' is a ' ~ kind
             ~ ', whose rows are in its statement_lines model.') %}
     {% endif %}
-    {% set spec = tieout._check_kinds()[kind].spec(tieout._relation_of(check), check) %}
+    {% set spec = tieout._kind_of(check).spec(tieout._relation_of(check), check) %}
     {{ return(spec and {'spec': spec, 'key': tieout._plain_key(spec) if 'key_types' in spec else spec.key}) }}
 {% endmacro %}
 
@@ -37,7 +37,7 @@
 {# The queries that explain one key, of texts from _command_key_text. `drift` are those for the figures that are no
    longer the build's. #}
 {% macro _command_explain(check, question, key) %}
-    {% set explain = tieout._check_kinds()[check.config.meta.tieout.kind].explain %}
+    {% set explain = tieout._kind_of(check).explain %}
     {{ return(explain(question.spec, tieout._relation_of(check), key)) }}
 {% endmacro %}
 

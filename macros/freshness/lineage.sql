@@ -57,7 +57,7 @@
 {% macro _last_builds(nodes) %}
     {% set builds, found = nodes and tieout._readable_history('tieout_builds'), {} %}
     {% set query %}
-        select node, started_in, case when state = 'built' then run_number end, changed_in, code, vars, files, run_id
+        select node, started_in, case when state = 'built' then run_number end, changed_in, code, vars, files
         from (
             select
                 *,
@@ -72,11 +72,10 @@
         ) as notes
         where recency = 1
     {% endset %}
-    {% for node, started_in, built_in, changed_in, code, vars, files,
-        run_id in (run_query(query).rows if builds else []) %}
+    {% for node, started_in, built_in, changed_in, code, vars, files in (run_query(query).rows if builds else []) %}
         {% do found.update({node: {
             'started_in': started_in | int, 'built_in': built_in | int, 'changed_in': changed_in | int,
-            'code': code, 'uses': fromjson(vars or '{}'), 'files': files, 'run_id': run_id,
+            'code': code, 'uses': fromjson(vars or '{}'), 'files': files,
         }}) %}
     {% endfor %}
     {{ return(found) }}

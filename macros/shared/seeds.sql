@@ -92,8 +92,7 @@
 
 {# A person types 10.5 for 10.50. #}
 {% macro _as_typed_by_hand(column, text) %}
-    {% set plain = tieout._replace_all(text, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')
-        if tieout._is_number(column.type) else text %}
+    {% set plain = tieout._without_trailing_zeros(text) if tieout._is_number(column.type) else text %}
     {{ return(tieout._exact(plain, tieout._type('text'))) }}
 {% endmacro %}
 

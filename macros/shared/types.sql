@@ -158,7 +158,7 @@
     {% elif wider.name != 'text' %}
         {{ return(tieout._cast(expression, wider)) }}
     {% elif type.family == 'decimal' and wider.family == 'decimal' %}
-        {{ return(tieout._replace_all(tieout._as_text(expression, type), '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')) }}
+        {{ return(tieout._without_trailing_zeros(tieout._as_text(expression, type))) }}
     {% elif type.family == 'float' and wider.get('whole') %}
         {# A float that the integer's type holds is cast exactly. Any other prints as no integer does. #}
         {% set end = 2 ** {'bigint': 63, 'ubigint': 64, 'hugeint': 127, 'uhugeint': 128}[wider.whole.name] %}
@@ -210,4 +210,10 @@
     {% set bound = bound ~ '.' if bound | length > 18 and type.precision != 39 else bound %}
     {% set value = tieout._plain_text(expression, type) if type.family == 'float' else expression %}
     {{ return(tieout._when(expression ~ ' between -' ~ bound ~ ' and ' ~ bound, tieout._cast(value, target))) }}
+{% endmacro %}
+
+
+{# A decimal's text, the same at any scale. #}
+{% macro _without_trailing_zeros(text) %}
+    {{ return(tieout._replace_all(text, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')) }}
 {% endmacro %}

@@ -32,7 +32,7 @@ def choose_options(
     macros: Macros, found: Found, *, is_key: bool, is_measured: bool, propose: bool
 ) -> list[dict[str, Any]]:
     """normalize's options for a column of both sides. `is_measured` says that a tolerance or a total needs its type."""
-    if not all(side.has_nulls and side.kind(header) != UNTYPED for side, header in found):
+    if not all(side.export.has_nulls and side.kind(header) != UNTYPED for side, header in found):
         return options_for(found, choose_types(macros, found, is_key=is_key, propose=propose))
     types = choose_types(macros, found, is_key=is_key, propose=propose, strict=True)
     family = macros.type(types[0])["family"]

@@ -91,7 +91,7 @@ class Plan:
                 )
             for (side, header), reading in zip(headers.items(), readings, strict=True):
                 options = ({"from": header} if header != name else {}) | reading
-                if not {"type", "like"} & options.keys() and all(each.has_nulls for each in self.sides.values()):
+                if not {"type", "like"} & options.keys() and all(each.export.has_nulls for each in self.sides.values()):
                     options["keep_empty"] = True
                 columns[side][name] = options
             if len(found) == 2 and name not in self._ignored:

@@ -116,10 +116,6 @@ class Side:
             say(f"tieout: warning: {warning}")
             self.warnings.append(warning)
 
-    @property
-    def has_nulls(self) -> bool:
-        return all(part.landed.manifest.has_nulls for part in self.export.parts)
-
     def stored_type(self, header: str) -> str | None:
         """The column's type, where it was landed with one."""
         columns = [column for column in self.export.columns[header] if column]

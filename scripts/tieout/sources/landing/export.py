@@ -102,6 +102,10 @@ class Export:
         types = {column.type for column in self.columns[name] if column}
         return types.pop() if len(types) == 1 else "BLOB" if types == {"BLOB", BINARY_TEXT} else "VARCHAR"
 
+    @property
+    def has_nulls(self) -> bool:
+        return all(part.landed.manifest.has_nulls for part in self.parts)
+
     def describe(self, wanted: Sequence[str]) -> dict[str, Any]:
         """The export as the macros take it."""
         if wanted:

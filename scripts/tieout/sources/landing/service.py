@@ -120,11 +120,10 @@ class Service:
             wanted = list(filter(Names(export.columns).find, wanted))
         # The watcher runs a table's SQL on rows that are not there yet.
         is_watchable = bool(options.table) and not self._is_scratch
-        has_nulls = all(part.landed.manifest.has_nulls for part in export.parts)
         return export.describe(wanted) | {
             "is_table": is_watchable,
             "is_final": not is_watchable,
-            "has_nulls": has_nulls,
+            "has_nulls": export.has_nulls,
         }
 
     def _tables(self, request: Request) -> list[dict[str, str]]:

@@ -364,6 +364,7 @@ def test_a_project_of_empty_databases_proves_nothing(tieout, database, tmp_path)
     assert "ERROR=1 " in run_dbt(tmp_path, "build")[0].stdout
     checks = tieout("report", "--json").parsed["checks"]
     assert {each["name"]: each["verdict"] for each in checks if each["findings"]} == {"bare_all_tables": "refused"}
+    assert "set allow_empty in bare_all_tables" in str([each["findings"] for each in checks])
 
 
 @pytest.mark.slow

@@ -74,8 +74,9 @@ def scratch(tmp_path):
         yield warehouse
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def postgres():
+    """One for each module: a schema that another left under the role's name would take the place of `public`."""
     with servers.postgres() as server:
         yield server
 
@@ -90,7 +91,7 @@ def trino():
             yield server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def mariadb():
     with servers.mariadb() as server:
         yield server

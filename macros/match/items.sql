@@ -115,7 +115,7 @@ items as (
 {% macro _money(spec, role, side) %}
     {% set column, type = role[side], spec.amount_type %}
     {% set amount = tieout._as_decimal(tieout._identifier(column.name), column.type, type.precision, type.scale) %}
-    {{ return(tieout._cast('-' ~ amount if spec.negate == side else amount, type)) }}
+    {{ return(tieout._cast('-' ~ amount if spec.negate in (side, 'both') else amount, type)) }}
 {% endmacro %}
 
 

@@ -2,7 +2,7 @@
 {% macro _match_spec(left, right, options) %}
     {% do tieout._check_options('match', options, ['id', 'amount', 'currency', 'date', 'rules', 'by', 'base_amount',
         'base_currency', 'known_on', 'where', 'negate', 'reference', 'due', 'holidays', 'decisions', 'as_of',
-        'text', 'show', 'balance', 'carried']) %}
+        'text', 'other_text', 'show', 'balance', 'opening', 'closing', 'carried']) %}
     {% do tieout._check_relation("match's left input", left) %}
     {% do tieout._check_relation("match's right input", right) %}
     {% set spec = {'left': tieout._input('left', left), 'right': tieout._input('right', right), 'columns': [],
@@ -13,7 +13,8 @@
     {% endif %}
     {% do tieout._check_options('where', spec.where, ['left', 'right']) %}
     {% do tieout._conditions('where', spec.where, none) %}
-    {% do tieout._expect(spec.negate in (none, 'left', 'right'), 'negate', spec.negate, "'left' or 'right'") %}
+    {% do tieout._expect(spec.negate in (none, 'left', 'right', 'both'), 'negate', spec.negate,
+        "'left', 'right' or 'both'") %}
     {% for name in ('id', 'amount', 'currency', 'date', 'base_amount', 'base_currency', 'known_on') %}
         {% set given = options.get(name) %}
         {% do spec.update({name: tieout._role(spec, name, given, name == 'known_on') if given is not none
@@ -40,6 +41,7 @@
         and rules is not mapping and 0 < rules | length <= 40, 'rules', rules,
         "'bank' or a list of up to 40, each such as {'name': 'by reference', 'on': ['order_ref']}") %}
     {% do tieout._resolve_texts(spec, options) %}
+    {% do spec.update({'stated': tieout._stated(spec, options)}) %}
     {% do spec.update({'carried': tieout._carried_month(spec, options.get('carried'))}) %}
     {% for rule in rules %}
         {% do spec.rules.append(tieout._rule(spec, rule, loop.index)) %}
@@ -57,7 +59,7 @@
         'decisions': spec.decisions and tieout._record_of('decisions', options.decisions),
         'has_text': spec.text is not none, 'show': spec.show | map(attribute='name') | list,
         'carried': spec.carried and spec.carried.record,
-        'opening': tieout._opening_balances(spec, options.get('balance')),
+        'opening': spec.stated.opening, 'stated': spec.stated,
         'rules': spec.rules, 'columns': spec.columns,
     }}) %}
     {{ return(spec) }}

@@ -76,8 +76,10 @@ def matching_of(arguments: Namespace) -> Matching:
         # YAML reads a bare `on` as true.
         for rule in (rule for rule in rules or () if isinstance(rule, dict) and True in rule):
             rule["on"] = rule.pop(True)
+    negated = set(arguments.negate or ())
+    negate = "both" if len(negated) > 1 else min(negated, default=None)
     return Matching(
-        reading_of(arguments, "left"), reading_of(arguments, "right"), headers, arguments.as_of, arguments.negate, rules
+        reading_of(arguments, "left"), reading_of(arguments, "right"), headers, arguments.as_of, negate, rules
     )
 
 

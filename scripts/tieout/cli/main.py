@@ -70,6 +70,8 @@ ROLE_FLAGS = {
     "reference": "an invoice or cheque number; repeats",
     "balance": "the running balance, which is then checked",
     "currency": "the currency's column, or its code",
+    "fee": "money that is taken beside the amount",
+    "status": "says that a row is not booked, as in pending",
 }
 
 
@@ -107,8 +109,14 @@ def _add_matching(command: argparse.ArgumentParser) -> None:
             )
         for name, text in (("opening", "the balance before the first row"), ("closing", "the balance on the last day")):
             group.add_argument(flag(side + name), metavar="AMOUNT", help=argparse.SUPPRESS if side else text)
+        text = "only the rows for which this holds, such as those of one account"
+        group.add_argument(flag(side + "where"), metavar="SQL", help=argparse.SUPPRESS if side else text)
+    for name in ("company", "account"):
+        group.add_argument(flag(name), metavar="NAME", help=f"the {name}, to head the statement")
     group.add_argument("--as-of", metavar="DAY", help="the last day that counts (default: the last of either side)")
-    group.add_argument("--negate", choices=["left", "right"], help="the side on which money in is negative")
+    group.add_argument(
+        "--negate", action="append", choices=["left", "right"], help="a side on which money in is negative; repeats"
+    )
     group.add_argument("--rules", metavar="FILE", help="a YAML list of rules (default: those of a bank)")
 
 
@@ -288,6 +296,8 @@ def parser() -> argparse.ArgumentParser:
             command.add_argument("file", metavar="FILE", help="the workbook, as in review.xlsx")
         for role in ("prepared", "approved") if name != "review" else ():
             command.add_argument(f"--{role}-by", metavar="NAME", required=name == "sign", help=f"who {role} it")
+        if name == "sign":
+            command.add_argument("--despite", metavar="REASON", help="sign a month that ties and looks like a mistake")
         _add_project_flags(command)
 
     read = add("read", "show how an export is understood")

@@ -73,6 +73,8 @@ class Check:
     """Of the sides."""
     about: dict[str, str] = field(default_factory=dict)
     """What was compared, and how."""
+    filing: dict[str, Any] = field(default_factory=dict)
+    """Of a month: its `company`, `account` and `signature`, and the `changes` since that."""
     stake: dict[str, Decimal] = field(default_factory=dict)
     change: str = ""
     """Since the last batch, as a sentence."""

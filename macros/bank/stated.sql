@@ -14,7 +14,8 @@
         {% set own = spec[side].own %}
         {% set lines %}
             select
-                {{ tieout._as_date(spec.date[side]) }} as _date,
+                {{ tieout._as_date(spec.date[side]) }} as _when,
+                {{ '_file, _row' if '_row' in own else '0 as _file, cast(null as integer) as _row' }},
                 {{ tieout._money(spec, spec.amount, side) }} as _amount,
                 {{ tieout._money(spec, role, side) }} as _balance,
                 {{ "'row ' || " ~ tieout._cast('_row', 'text') ~ " || ' of ' || " ~ tieout._cast('_file', 'text')
@@ -24,8 +25,13 @@
             where {{ tieout._identifier(spec.amount[side].name) }} is not null
             {{ "and _outcome is distinct from 'dropped'" if own }}
         {% endset %}
-        {% do openings.update({side: tieout._chained_opening(spec, lines, spec[side].name, role[side].name)
-            or tieout._daily_opening(spec, lines, spec[side].name, role[side].name)}) %}
+        {% set followed = tieout._followed_balance(lines, spec.amount_type) %}
+        {% if followed.problem %}
+            {% do tieout._fail(spec[side].name ~ ": the running balance in '" ~ role[side].name ~ "' is broken. "
+                ~ followed.problem
+                ~ ' A row is missing, repeated, unreadable or has the wrong sign: export it again.') %}
+        {% endif %}
+        {% do openings.update({side: followed.openings | first | default(none)}) %}
     {% endfor %}
     {{ return(openings) }}
 {% endmacro %}

@@ -10,6 +10,7 @@ macros:
       - {name: date, type: any, description: The day by which rows meet and age.}
       - {name: rules, type: any, description: "The rules in order, or `'bank'`."}
       - {name: text, type: any, description: "Each side's columns that say who paid or was paid, the name first."}
+      - {name: other_text, type: any, description: "Each side's further columns of words, in which a name may stand. The results always carry them."}
       - {name: show, type: any, description: "Columns for the results to carry. By default, those of `text` and `reference`."}
       - {name: balance, type: any, description: "A side's running balance, which is checked as its control."}
       - {name: carried, type: "optional[relation]", description: The closing of the month before.}

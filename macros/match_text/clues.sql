@@ -7,12 +7,12 @@
         ~ tieout._matches('r._number', '[0-9]+') ~ ') then 1 end) over () > 0' -%}
     {%- set items = [] -%}
     {%- for text in spec.texts -%}
-        {%- set n = loop.index -%}
+        {%- set n, others = loop.index, spec.other_texts if loop.first else [] -%}
         {%- do items.extend(tieout._each('n' ~ n ~ '.@ as @_' ~ n, ['_name', '_short_name'])) -%}
         {%- do items.append('w' ~ n ~ '._own_name as _own_name_' ~ n) -%}
-{{ tieout._row_words(n) }},{{ tieout._stage_end(spec, 'words_' ~ n) }}
+{{ tieout._row_words(n, others) }},{{ tieout._stage_end(spec, 'words_' ~ n) }}
 
-{{ tieout._names_found(n) }},{{ tieout._stage_end(spec, 'names_' ~ n) }}
+{{ tieout._names_found(n, others) }},{{ tieout._stage_end(spec, 'names_' ~ n) }}
 
 {% endfor -%}
     {%- if spec.texts -%}
@@ -48,7 +48,7 @@ clued as (
 
 {# Ends in the CTE `words_<n>`. On the left, the first column is taken for the name, and a row with no reference has the
    last long number of its text for one. `_manner` is what a day's receipts of one kind have in common. #}
-{% macro _row_words(n) %}
+{% macro _row_words(n, others) %}
     {%- set first, rest = '_text_' ~ n, '_more_text_' ~ n -%}
     {%- set separator = '(?: - | – |[:;|/(])' -%}
     {%- set has_phrases = "_side = 'left' and " ~ tieout._matches(first, '.*' ~ separator ~ '.*') -%}
@@ -56,6 +56,8 @@ clued as (
     {%- set suffix = '.* (?:' ~ tieout._legal_words() | join('|') ~ ')' -%}
     {%- set long_number = '^(?:.*[^0-9])?([0-9]{5,}|[03-9][0-9]{3}|1[0-8][0-9][0-9]|2[1-9][0-9][0-9])(?:[^0-9].*)?$' -%}
     {%- set cheque_number = '^(?:.* )?' ~ tieout._cheque_word() ~ ' ?(?:no |nr )?([0-9]+)(?: .*)?$' -%}
+    {%- set names = ['_first', '_rest']
+        + (["nullif(concat_ws(' ', " ~ others | join(', ') ~ "), '')"] if others else []) -%}
     {%- set in_text = [] -%}
     {%- for pattern in (cheque_number, long_number) -%}
         {%- do in_text.append((tieout._matches(all_words, pattern[1:-1]),
@@ -72,6 +74,9 @@ plain_texts_{{ n }} {{ tieout._stepwise() }} (
         {%- for name, pattern in [('_head', separator ~ '.*'), ('_tail', '^.*' ~ separator)] %}
         {{ tieout._when(has_phrases, tieout._bank_words(tieout._replace_all(first, pattern))) }} as {{ name }},
         {%- endfor %}
+        {%- for name in others %}
+        {{ tieout._bank_words(name) }} as {{ name }},
+        {%- endfor %}
         {{ tieout._bank_words('_raw_reference') }} as _reference
     from items
     where _outcome is null
@@ -82,7 +87,7 @@ name_words_{{ n }} {{ tieout._stepwise() }} (
         _n,
         _side,
         _amount,
-        {%- for name in ('_first', '_rest', '_head', '_tail') %}
+        {%- for name in ['_first', '_rest', '_head', '_tail'] + others %}
         {{ tieout._name_words(name) }} as {{ name }},
         {%- endfor %}
         {{ tieout._reference_pieces(tieout._case([
@@ -107,10 +112,11 @@ words_{{ n }} {{ tieout._materialized() }} (
         _n,
         _side,
         _amount,
-        {{ tieout._or_bank_item('coalesce(_first, _rest)') }} as _own_name,
+        {{ tieout._or_bank_item(tieout._first_of(names)) }} as _own_name,
         {{ tieout._or_bank_item('_rest') }} as _other_name,
-        {{ tieout._or_bank_item('_head') }} as _head,
-        {{ tieout._or_bank_item('_tail') }} as _tail,
+        {%- for name in ['_head', '_tail'] + others %}
+        {{ tieout._or_bank_item(name) }} as {{ name }},
+        {%- endfor %}
         _reference,
         _suffix,
         _manner,

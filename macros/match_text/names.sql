@@ -4,7 +4,7 @@
    A run of the right text's words, without its spaces, must be the start of a left name. That allows for a name that is
    cut short, has lost its spaces, or has noise around it. Each right text keeps its best run. Where that is the start
    of several names, they share it as their `_short_name`. No step lists pairs of rows, so crowds cost nothing more. #}
-{% macro _names_found(n) %}
+{% macro _names_found(n, others) %}
     {%- set most_words, most_letters = 4, 40 -%}
     {%- set first, second = tieout._split_part('_own_name', ' ', 1), tieout._split_part('_own_name', ' ', 2) -%}
     {%- set is_pair = tieout._word_count('_own_name') ~ ' = 2' -%}
@@ -16,7 +16,7 @@
         tieout._word_run('_own_name', 2, most_words),
         tieout._word_run('_own_name', 3, most_words),
         '_other_name', '_head', '_tail',
-    ] -%}
+    ] + others -%}
 {# Tier 1 is the name, also with its legal suffix, 2 a part of it or another order, and 3 another phrase of the row. -#}
 forms_{{ n }} as (
     {{ tieout._copied('(select * from words_' ~ n ~ " where _side = 'left')", spellings | length, '_form') }}
@@ -63,9 +63,16 @@ starts_{{ n }} {{ tieout._inlined() }} (
     where (_length >= 4 or _length = length(_spelling)) and substr(_spelling, _length, 1) <> ' '
 ),
 
+right_phrases_{{ n }} as (
+    {%- for name in ['_own_name'] + others %}
+    select _n, {{ name }} as _text from words_{{ n }}
+    where _side = 'right' and {{ name }} is not null
+    {{- '\n    union all' if not loop.last }}
+    {%- endfor %}
+),
+
 right_texts_{{ n }} as (
-    select distinct _own_name as _text from words_{{ n }}
-    where _side = 'right' and _own_name is not null
+    select distinct _text from right_phrases_{{ n }}
 ),
 
 cuts_{{ n }} as (
@@ -146,7 +153,7 @@ best_runs_{{ n }} {{ tieout._materialized() }} (
         _run,
         _tier,
         _is_whole,
-        case when _first_owner = _last_owner then _first_owner else '~' || _run end as _name
+        case when _first_owner = _last_owner and _tier < 3 then _first_owner else '~' || _run end as _name
     from hits_{{ n }}
     where _rank = 1
 ),
@@ -177,11 +184,17 @@ names_{{ n }} as (
     group by r._n
     union all
     select
-        r._n,
-        b._name,
-        b._name as _short_name
-    from words_{{ n }} as r
-    inner join best_runs_{{ n }} as b on r._own_name = b._text
-    where r._side = 'right'
+        _n,
+        _name,
+        _name as _short_name
+    from (
+        select
+            r._n,
+            b._name,
+            row_number() over (partition by r._n order by b._tier, length(b._run) desc, b._name) as _rank
+        from right_phrases_{{ n }} as r
+        inner join best_runs_{{ n }} as b on r._text = b._text
+    ) as found
+    where _rank = 1
 )
 {%- endmacro %}

@@ -1,13 +1,20 @@
-{# match's `text`, its `reference` beside one, and the columns to `show`. #}
+{# match's `text`, its `reference` and `other_text` beside one, and the columns to `show`. #}
 {% macro _resolve_texts(spec, options) %}
     {% set text = options.get('text') and tieout._text_role(spec, 'text', options.text, true) %}
     {% do tieout._expect(text or options.get('rules') != 'bank', 'text', options.get('text'),
         "the columns that say who paid or was paid, "
         ~ "as in {'left': ['counterparty', 'memo'], 'right': 'description'}") %}
     {% set own = tieout._text_role(spec, 'reference', options.get('reference') or [] if text else [], true) %}
-    {% do spec.update({'text': text or none, 'texts': [text] if text else [], 'own_reference': own, 'show': []}) %}
+    {% set other = tieout._text_role(spec, 'other_text', options.get('other_text') or [], true) %}
+    {% do tieout._expect(text or not options.get('other_text'), 'other_text', options.get('other_text'),
+        'left out, or match given a text') %}
+    {% do spec.update({'text': text or none, 'texts': [text] if text else [], 'own_reference': own, 'show': [],
+        'other_text': other, 'other_texts': tieout._numbered_names('_other_text_',
+            range(other.values() | map('length') | max))}) %}
     {% set given = options.get('show') %}
     {% set shown = [text, own] | select | list if given is none else [tieout._text_role(spec, 'show', given, true)] %}
+    {# Whatever else is shown, a closing must keep these for the rows that it carries. #}
+    {% do shown.append(other) %}
     {% for role in shown %}
         {% for side, columns in role.items() %}
             {% for column in columns %}
@@ -30,7 +37,7 @@
         {% do tieout._required_column(place, item, 'either input', spec.left.columns + spec.right.columns)
             if item is string %}
         {% for side in role %}
-            {% for name in tieout._names(place, item.get(side, item.get('in'))) if item is mapping %}
+            {% for name in (tieout._names(place, item.get(side, item.get('in'))) if item is mapping else []) %}
                 {% do role[side].append(tieout._required_column(place, name, spec[side].name, spec[side].columns)) %}
             {% endfor %}
             {% do role[side].extend([tieout._find_column(spec[side].columns, item)] | select) if item is string %}
@@ -56,6 +63,9 @@
         {% do values.update({'_text_' ~ loop.index: tieout._one_line(text[side][:1]),
             '_more_text_' ~ loop.index: tieout._one_line(text[side][1:])}) %}
     {% endfor %}
+    {% for name in spec.other_texts %}
+        {% do values.update({name: tieout._one_line(spec.other_text[side][loop.index0:loop.index])}) %}
+    {% endfor %}
     {# The left's first reference is the one. The right's are all searched, like its text. #}
     {% set references = [] %}
     {% for columns in (spec.own_reference.left | batch(1) if side == 'left' else [spec.own_reference.right]) %}
@@ -66,6 +76,23 @@
     {% for column in spec.show %}
         {% do values.update({'_show_' ~ loop.index: tieout._as_text(tieout._identifier(column[side].name),
             column[side].type) if side in column else tieout._null_text()}) %}
+    {% endfor %}
+    {{ return(values) }}
+{% endmacro %}
+
+
+{# The other texts of carried rows, from the closing's `columns`, which have them by name. #}
+{% macro _carried_other_texts(spec, columns) %}
+    {% set values = {} %}
+    {% for name in spec.other_texts %}
+        {% set place, branches = loop.index0, [] %}
+        {% for side, own in spec.other_text.items() %}
+            {% for shown in spec.show if own[place] and shown.get(side) == own[place]
+                and tieout._find_column(columns, shown.name) %}
+                {% do branches.append(("side = '" ~ side ~ "'", tieout._carried_text(shown.name, columns))) %}
+            {% endfor %}
+        {% endfor %}
+        {% do values.update({name: tieout._case(branches, depth=none)}) if branches %}
     {% endfor %}
     {{ return(values) }}
 {% endmacro %}

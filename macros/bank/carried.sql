@@ -40,6 +40,7 @@
         '_raw_reference': tieout._carried_text('_reference', columns), '_is_carried': 'true',
         '_was_twin': "(status = 'duplicate')",
     } -%}
+    {%- do values.update(tieout._carried_other_texts(spec, columns)) -%}
     {%- for column in spec.show -%}
         {%- do values.update({'_show_' ~ loop.index: tieout._carried_text(column.name, columns)})
             if tieout._find_column(columns, column.name) -%}

@@ -1,11 +1,12 @@
+{# With a balance that nobody has stated, there is no statement, and it has no rows. #}
 {% macro bank_reconciliation(matched=none, opening=none, closing=none) %}
     {%- set record = tieout._match_result('bank_reconciliation', matched) -%}
     {%- if record is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._check_options('bank_reconciliation', kwargs, ['opening', 'closing']) -%}
-    {%- set balances = tieout._stated_balances(record, matched,
-        {'opening': opening or {}, 'closing': closing or {}}) -%}
+    {%- set balances = tieout._closing_balances(record, matched, {'opening': opening, 'closing': closing}) -%}
+    {%- set is_contradicted = balances.values() | selectattr('is_contradicted') | list != [] -%}
     {%- set account = ['_currency'] + record.by_aliases -%}
     {%- set whole = 'over (partition by ' ~ account | join(', ') ~ ')' -%}
     {%- set lines = tieout._bank_lines() -%}
@@ -18,27 +19,10 @@ figures as (
     select
         {{ account | join(', ') }},
         case when _side = 'left' then 'book_balance' else 'bank_balance' end as _line,
-        case
-            {%- for side, balance in balances.items() if not balance.adds_rows %}
-            when _side = '{{ side }}' then 0
-            {%- endfor %}
-            when {{ '_is_carried' if record.carried else 'false' }} then 0
-            else _amount
-        end as _effect,
+        0 as _effect,
         1 as _rows
     from {{ matched }}
     where _outcome not in ('dropped', 'not_checked')
-    {%- for side, balance in balances.items() if balance.basis == 'the running balance' and record.carried %}
-    union all
-    {#- A file that goes back into the closed month has its opening balance there. #}
-    select
-        {{ account | join(', ') }},
-        '{{ 'book' if side == 'left' else 'bank' }}_balance' as _line,
-        _amount as _effect,
-        0 as _rows
-    from {{ matched }}
-    where _side = '{{ side }}' and _reason = 'closed_month'
-    {%- endfor %}
     union all
     select {{ account | join(', ') }}, 'set_aside' as _line, _amount as _effect, 1 as _rows
     from {{ matched }}
@@ -52,7 +36,7 @@ layout as (
         {{ loop.index }} as _position,
         '{{ section }}' as _section,
         '{{ line }}' as _line,
-        {{ tieout._typed_literal(balance.get('start', 0), record.total_type) }} as _start,
+        {{ tieout._typed_literal(balance.get('figure', 0), record.total_type) }} as _start,
         {{ tieout._typed_literal(balance.get('basis'), 'text') }} as _basis
     {{- '\n    union all' if not loop.last }}
     {%- endfor %}
@@ -96,8 +80,9 @@ select
         record.total_type) }} as amount,
     cast(_rows as bigint) as row_count,
     _basis as basis,
-    (_bank = _books and _set_aside = 0) as balances
+    {{ 'false' if is_contradicted else '(_bank = _books and _set_aside = 0)' }} as balances
 from adjusted
+{{- '\nwhere false' if balances | length < 2 }}
 {%- endmacro %}
 
 
@@ -147,47 +132,61 @@ reconciling as (
 {%- endmacro %}
 
 
-{# By side: the figure to `start` from, whether it `adds_rows` to that, and its `basis` in words. With no figure of its
-   own, a side is taken to have opened at the other's, and the statement says so. #}
-{% macro _stated_balances(record, matched, given) %}
-    {% set figures, balances = {'opening': {}, 'closing': {}}, {} %}
-    {% for name, sides in given.items() %}
-        {% do tieout._check_options(name, sides, ['left', 'right']) %}
-        {% for side, value in sides.items() if value is not none %}
-            {% set digits = tieout._decimal_literal((value | string).lstrip('-')) %}
-            {% do tieout._expect(digits and digits.partition('.')[2] | length <= record.amount_type.scale,
-                name ~ '.' ~ side, value, 'an amount such as 1250.00') %}
-            {% do figures[name].update({side: ('-' if (value | string).startswith('-') else '') ~ digits}) %}
-        {% endfor %}
-    {% endfor %}
-    {% set carried = (record.carried or {}).get('balances', {}) %}
-    {% for side in ('left', 'right') %}
-        {% for source, basis, adds_rows in [
-            (figures.closing, 'as given', false),
-            (figures.opening, 'the given opening balance, plus the rows', true),
-            (record.opening, 'the running balance', true),
-            (carried, "the last month's balance, plus the rows", true),
-        ] if source.get(side) is not none and side not in balances %}
-            {% do balances.update({side: {'start': source[side], 'basis': basis, 'adds_rows': adds_rows}}) %}
-        {% endfor %}
-    {% endfor %}
-    {% if balances and (record.by or tieout._varies('_currency', matched, "_outcome in ('matched', 'open')")) %}
+{# By side: the closing `figure`, its `basis` in words, and whether another source of it `is_contradicted`. The bank's is
+   never an opening plus the rows, which would be the bank's word only if no row were missing. #}
+{% macro _closing_balances(record, matched, options) %}
+    {% set stated, own, balances = record.stated, tieout._given_balances(record, options), {} %}
+    {% set opening, closing = dict(stated.given.opening, **own.opening), dict(stated.given.closing, **own.closing) %}
+    {% if record.by or tieout._varies('_currency', matched, "_outcome in ('matched', 'open')") %}
         {% do tieout._fail('a balance is of one account in one currency, and ' ~ matched.identifier
-            ~ ' may have several. Match each by itself.') %}
+            ~ ' may have several. Match each by itself.') if opening or closing or stated.export %}
+        {{ return({}) }}
     {% endif %}
-    {% for side, other in [('left', 'right'), ('right', 'left')] if side not in balances %}
-        {% set known = balances.get(other, {}) %}
-        {% do tieout._expect(known.get('adds_rows', true), 'closing.' ~ side, none,
-            'given too, or else opening.' ~ side) %}
-        {% do balances.update({side: {'start': known.get('start', 0), 'adds_rows': true,
-            'basis': 'assumed: both sides opened at ' ~ known.get('start', 0)}}) %}
+    {% for side in ('left', 'right') %}
+        {% set export, figures = stated.export.get(side, {}), [] %}
+        {% set rows = matched ~ " where _side = '" ~ side ~ "'" ~ (' and not _is_carried' if record.carried else '')
+            ~ " and (_outcome not in ('dropped', 'not_checked') or _reason = 'closed_month')" %}
+        {# A file that goes back into the closed month opens there. #}
+        {% set whole, new = 'coalesce(sum(_amount), 0)', "coalesce(sum(case when _outcome <> 'not_checked' then _amount"
+            ~ ' end), 0)' %}
+        {% for start, added, basis, is_enough in [
+            (closing.get(side), '0 * count(*)', 'as given', true),
+            (opening.get(side), whole if opening.get(side) | float(none) == export.get('opening') | float else new,
+                'the given opening balance, plus the rows', side == 'left'),
+            (export.get('opening'), whole, export.get('basis') or "the export's opening balance, plus the rows",
+                side == 'left' or export.get('basis')),
+            (not (closing.get(side) or opening.get(side) or export) and (record.carried or {}).get('balances', {}).get(
+                side), new, "the last month's balance, plus the rows", side == 'left'),
+        ] if start %}
+            {% do figures.append({'figure': tieout._figure_of(record, '(' ~ start ~ ') + ' ~ added, rows),
+                'basis': basis, 'is_enough': is_enough}) %}
+        {% endfor %}
+        {% for taken in (figures | selectattr('is_enough') | list)[:1] %}
+            {% set others = figures | rejectattr('figure', '==', taken.figure) | list %}
+            {% do balances.update({side: dict(taken, is_contradicted=others != [], basis=taken.basis
+                ~ ('; but ' ~ others[0].figure ~ ' by ' ~ others[0].basis if others else ''))}) %}
+        {% endfor %}
     {% endfor %}
     {{ return(balances) }}
 {% endmacro %}
 
 
-{% macro _statement_findings(statement) %}
-    {% set ties = run_query('select balances from ' ~ statement ~ " where line = 'unexplained'").rows | map('first')
-        | list %}
-    {{ return(tieout._finding('untied', not ties or ties | reject | list, 'the statement does not tie')) }}
+{% macro _statement_findings(statement, check) %}
+    {% set lines = run_query('select line, balances, basis from ' ~ statement).rows %}
+    {% if lines %}
+        {% set doubted = [] %}
+        {% for line, _, basis in lines if '; but ' in (basis or '') %}
+            {% do doubted.append(', and the ' ~ line | replace('_', ' ') ~ ' contradicts the other figures of its side') %}
+        {% endfor %}
+        {{ return(tieout._finding('untied', lines | rejectattr(1) | list, 'the statement does not tie' ~ doubted | join)) }}
+    {% endif %}
+    {% set matched = tieout._relation_of(check) %}
+    {% set known, wanted = tieout._closing_balances(tieout._match_record(matched, check), matched, {}), [] %}
+    {% for side, whose, names in [('right', "the bank's", ['closing']), ('left', "the books'", ['closing', 'opening'])]
+        if side not in known %}
+        {% do wanted.append(whose ~ ' with ' ~ tieout._option_name(names[0], side)
+            ~ (' or ' ~ tieout._option_name(names[1], side) if names[1:] else '')) %}
+    {% endfor %}
+    {{ return(tieout._finding('untied', true, 'there is no statement, as that needs the balances of one account. Give '
+        ~ wanted | join(', and '))) }}
 {% endmacro %}

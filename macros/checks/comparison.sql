@@ -116,8 +116,10 @@
     {% if not receipt %}
         {{ return([]) }}
     {% endif %}
+    {% set added = tieout._value_of('select count(*) from ' ~ tieout._relation_of(node) ~ ' where _is_added')
+        if tieout._meta_of(node).get('adds_rows') else 0 %}
     {{ return([
-        tieout._figure(label ~ ': records that the reader counted', 'found', receipt.rows),
+        tieout._figure(label ~ ': records that the reader counted', 'found', receipt.rows + added | int),
         tieout._figure(label ~ ': records that the reader counted', 'expected', rows, relation),
     ] + tieout._must_be(0, label ~ ': files changed since they were read', receipt.changed_files)) }}
 {% endmacro %}

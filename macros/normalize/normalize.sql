@@ -11,11 +11,11 @@
 {% endmacro %}
 
 
-{% macro _configure_normalize(columns, drop) %}
+{% macro _configure_normalize(columns, drop, materialized='view') %}
     {% do config(
-        materialized='view',
-        meta={'tieout': {'kind': 'normalize', 'in_utc': tieout._columns_in_utc(columns),
-            'mapping': tieout._storable({'columns': columns, 'drop': drop})}},
+        materialized=materialized,
+        meta={'tieout': dict(kwargs, kind='normalize', in_utc=tieout._columns_in_utc(columns),
+            mapping=tieout._storable({'columns': columns, 'drop': drop}))},
         post_hook={'sql': '{{ tieout._keep_landed() }}', 'transaction': false}
     ) %}
 {% endmacro %}

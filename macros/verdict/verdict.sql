@@ -68,7 +68,7 @@
 
 {# What a built part of a check, such as its statement, finds. #}
 {% macro _findings_in_part(check, part) %}
-    {{ return(tieout._kind_of(check).parts[part.config.meta.tieout.kind](tieout._relation_of(part))) }}
+    {{ return(tieout._kind_of(check).parts[part.config.meta.tieout.kind](tieout._relation_of(part), check)) }}
 {% endmacro %}
 
 

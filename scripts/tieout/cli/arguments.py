@@ -78,15 +78,14 @@ def matching_of(arguments: Namespace) -> Matching:
             rule["on"] = rule.pop(True)
     negated = set(arguments.negate or ())
     negate = "both" if len(negated) > 1 else min(negated, default=None)
-    return Matching(
-        reading_of(arguments, "left"), reading_of(arguments, "right"), headers, arguments.as_of, negate, rules
-    )
-
-
-def balances_of(arguments: Namespace, name: str) -> dict[str, str]:
-    """By side, the `opening` or the `closing` balance."""
-    given = {side: getattr(arguments, f"{side}_{name}") or getattr(arguments, name) for side in SIDES}
-    return {side: amount for side, amount in given.items() if amount}
+    by_side = {
+        name: {
+            side: text for side in SIDES if (text := getattr(arguments, f"{side}_{name}") or getattr(arguments, name))
+        }
+        for name in ("where", "opening", "closing")
+    }
+    left, right = (reading_of(arguments, side) for side in SIDES)
+    return Matching(left, right, headers, arguments.as_of, negate, rules, **by_side)
 
 
 def _require_sides(arguments: Namespace) -> None:

@@ -10,7 +10,7 @@ import yaml
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress, say, show
 from tieout.cli import match_text
-from tieout.cli.arguments import balances_of, matching_of
+from tieout.cli.arguments import matching_of
 from tieout.close import folder
 from tieout.close.folder import Folder
 from tieout.close.month import Books, build_month, changes_since_signing
@@ -76,8 +76,6 @@ def _books(arguments: Namespace, out: Folder | None) -> Books:
         say(f"tieout: warning: {arguments.after} is not signed, so it may yet change.")
     kept = out.decisions if out and out.decisions.is_file() else None
     return Books(
-        opening=balances_of(arguments, "opening"),
-        closing=balances_of(arguments, "closing"),
         after=after,
         decisions=Path(arguments.decisions) if arguments.decisions else kept,
         accounts=Path(arguments.accounts) if arguments.accounts else None,

@@ -15,10 +15,14 @@ _ROLES = {
     "direction": "direction",
     "in": "money in",
     "out": "money out",
+    "fee": "fee",
     "text": "text",
+    "other_text": "other text",
     "reference": "reference",
     "balance": "running balance",
     "currency": "currency",
+    "status": "status",
+    "account": "account",
 }
 _MOST_REJECTED = 3
 
@@ -43,13 +47,16 @@ def show_month(scratch: Scratch, plan: MatchPlan, check: Check, changes: list[st
     rejected = " union all ".join(
         f"select _file, _row, _detail from \"{side}\" where _outcome = 'rejected'" for side in SIDES
     )
-    for file, row, detail in (
-        scratch.rows(f"{rejected} order by all limit {_MOST_REJECTED}") if _has_files(plan) else ()
-    ):
+    for file, row, detail in scratch.rows(f"{rejected} order by all limit {_MOST_REJECTED}"):
         show(f"rejected: {file}, row {row}: {shortened(detail, 200)}")
     lines = scratch.rows("select currency, line, amount, row_count, basis from statement order by currency, position")
     for currency, own in itertools.groupby(lines, lambda line: line[0]):
-        show(f"\nBank reconciliation as of {plan.as_of()}" + f", in {currency}" * bool(currency))
+        names = [text for name in ("company", "account") if (text := check.filing.get(name))]
+        show(
+            "".join(f"\n{text}" for text in names)
+            + f"\nBank reconciliation as of {plan.as_of()}"
+            + f", in {currency}" * bool(currency)
+        )
         table = [
             [line.replace("_", " "), f"{amount:,}", basis or (counted(count, "row") if count else "")]
             for _, line, amount, count, basis in own
@@ -60,10 +67,6 @@ def show_month(scratch: Scratch, plan: MatchPlan, check: Check, changes: list[st
     show(f"\n{counted(suggested, 'open bank line')} with a suggestion.")
     for line in (*check.notes, *(f"{caveat[0].upper()}{caveat[1:]}." for caveat in check.caveats), *changes):
         show(line)
-
-
-def _has_files(plan: MatchPlan) -> bool:
-    return all(side.landing["is_file"] for side in plan.sides.values())
 
 
 def _taken(plan: MatchPlan, side: str, role: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import say, show, show_table
-from tieout.cli.arguments import balances_of, choice_of, comparison_of, matching_of
+from tieout.cli.arguments import choice_of, comparison_of, matching_of
 from tieout.cli.main import ROLE_FLAGS
 from tieout.cli.match_text import show_roles
 from tieout.planning.matching import MatchPlan
@@ -22,8 +22,8 @@ from tieout.warehouse.project import find_project
 from tieout.warehouse.scratch import Scratch
 
 MATCH_FLAGS = [
-    *(side + name for side in ("", "left_", "right_") for name in (*ROLE_FLAGS, "opening", "closing")),
-    *("as_of", "negate", "rules"),
+    *(side + name for side in ("", "left_", "right_") for name in (*ROLE_FLAGS, "where", "opening", "closing")),
+    *("as_of", "negate", "rules", "company", "account"),
 ]
 
 
@@ -65,8 +65,8 @@ def _match(project: Path, arguments: Namespace) -> int:
                 ["bank", "bank_format"],
                 f"is for a processor's month, with --right-format {' or '.join(PROCESSORS)}",
             )
-            given = {name: balances_of(arguments, name) for name in ("opening", "closing")}
-            write_bank(project, folder, scratch, plan, given | {"as_of": asked.as_of})
+            names = {name: text for name in ("company", "account") if (text := getattr(arguments, name))}
+            write_bank(project, folder, scratch, plan, asked.as_of, names)
         show(f"Wrote {os.path.relpath(folder)}, with these columns:\n")
         show_roles(plan)
     show("\n".join(["", *notes, "Read them over, then run: dbt build"]))

@@ -1,7 +1,6 @@
 """Builds a bank reconciliation in a scratch warehouse."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +20,6 @@ _BYTES_A_ROW = 5000
 class Books:
     """What a month needs beside its two exports."""
 
-    opening: Mapping[str, str] = field(default_factory=dict)
-    closing: Mapping[str, str] = field(default_factory=dict)
     after: Folder | None = None
     decisions: Path | None = None
     accounts: Path | None = None
@@ -30,8 +27,6 @@ class Books:
 
 def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
     """As the tables `matched`, `summary`, `decisions` and the folder's results."""
-    for side in SIDES:
-        scratch.store(Relation(side))
     # DuckDB would keep every rule's rows in memory to the end, although it costs no time to let them spill.
     scratch.spill_beyond(
         _BYTES_A_ROW * sum(scratch.rows(f"select count(*) from {Relation(side)}")[0][0] for side in SIDES)
@@ -46,8 +41,7 @@ def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
     scratch.check_conserved(scratch.build("summary", "summary", matched), outputs)
     for name in ("suggestions", "decisions"):
         scratch.build(name, name, matched)
-    opening = plan.stated_openings() | dict(books.opening)
-    statement = scratch.build("statement", "bank_reconciliation", matched, opening=opening, closing=books.closing)
+    statement = scratch.build("statement", "bank_reconciliation", matched)
     scratch.build("closing", "closing", statement)
     scratch.build("journal", "journal", matched, accounts=books.accounts and _seed(scratch, "accounts", books.accounts))
 

@@ -26,13 +26,23 @@ _HEADERS = {
         f"{_DAY}|((transaction|trans|txn|entry|gl|document|doc|beleg|payment) ?{_DAY})|{_DAY} (d )?operation",
         f"(value|effective) {_DAY}|valuta|wertstellung",
     ],
-    "balance": ["((running|ledger|closing|current|account|end) )?(balance|bal|saldo|kontostand|solde)( after)?"],
+    "balance": [
+        "((running|ledger|closing|current|account|end) )?(balance|bal|saldo|kontostand|solde)"
+        "( (after|na|nach|apres).*)?"
+    ],
     "amount": [f"((transaction|txn|signed|net|payment) )?{_MONEY}|net"],
     **{
         name: [f"({_MONEY} )?{words}( {_MONEY})?"]
         for name, words in {"debit": _DEBIT, "credit": _CREDIT, "in": _IN, "out": _OUT}.items()
     },
     "currency": ["(currency|ccy|curr?|wahrung|waehrung|devise|moneda)( code)?"],
+    "fee": ["((total|bank|transaction) )?(fees?|charges?|gebuhr(en)?|frais)( amount)?"],
+    "status": ["((transaction|booking|payment) )?(status|state)|info"],
+    "account": [
+        "((gl|bank|ledger) )?(account|acct)( name)?|auftragskonto|konto|rekening|compte",
+        "((gl|bank|ledger) )?(account|acct) ?(number|num|no|nr|code|id)|iban",
+        "product",
+    ],
     "id": [
         "id|((entry|transaction|trans|txn|line|row|bank|statement|journal|je|gl|fit|unique) ?"
         "(id|no|nr|number|key))|entry"
@@ -54,6 +64,8 @@ _SEVERAL = {
 }
 KIND = "((transaction|payment|entry) )?(type|kind|method|source|category)"
 _NOT_TEXT = r".*\b(account|acct|iban|bic|id|file)\b.*"
+_NO_NAME = r".*\b(type|kind|method|source|category|split|class|code|status|state|\w*(soort|art|typ))"
+_NONE = "none"
 _DIRECTIONS = {
     "debit": "d|dr|db|dbit|debit|s|soll",
     "credit": "c|cr|crdt|credit|h|haben",
@@ -67,6 +79,7 @@ _ENTRY_ROLES = {
     "text": ["counterparty", "description"],
     "reference": ["reference"],
     "currency": ["currency"],
+    "account": ["account"],
 }
 
 
@@ -113,15 +126,23 @@ class _Proposal:
                 name for name in shared[role] if known.find(name) or role in ("id", "date", "amount")
             ]
             for name in names:
+                if name.lower() == _NONE and not known.find(name) and role not in ("date", "amount"):
+                    self.roles[role] = []
+                    continue
                 if not (header := known.find(name)):
                     raise no_column(flag(f"{side.name}_{role}" if role in own else role), name, side.headers)
                 self.roles.setdefault(_way(side.name, role), []).append(header)
         if side.landing["is_settlement"]:
-            self.roles = _ENTRY_ROLES | self.roles
+            self.roles = {role: headers for role, headers in (_ENTRY_ROLES | self.roles).items() if headers}
             return
         self._one("date", self._is_date, is_needed=True)
         self._one("balance", self._is_number)
         self._money()
+        self._one("fee", self._is_number, takes_first=True)
+        # In the books, a status says whether a row has cleared, and it is booked either way.
+        if side.name == "right":
+            self._one("status", lambda _: True, takes_first=True)
+        self._one("account", lambda _: True, takes_first=True)
         self._one("currency", lambda header: side.values(header).all("regexp_full_match(text, '[A-Za-z]{3}')"))
         self._one("id", lambda header: side.values(header).are_distinct(), takes_first=True)
         self._texts()
@@ -143,7 +164,7 @@ class _Proposal:
         for pattern in [*_HEADERS[role], *[".*"] * is_needed]:
             named = self._named(pattern)
             # A column with the right name is taken even so, and its bad cells are then rejected one by one.
-            is_plain = len(named) == 1 and pattern != ".*" and role not in ("id", "currency")
+            is_plain = len(named) == 1 and pattern != ".*" and role not in ("id", "currency", "fee")
             if found := named if is_plain else list(filter(suits, named)):
                 if found[1:] and not takes_first:
                     raise TieoutError(
@@ -200,7 +221,17 @@ class _Proposal:
                     ]
                     # It tells a day's cheques from its transfers. At the bank it would be taken for a name.
                     self.roles[role] += self._named(KIND) if self._side.name == "left" and self.roles[role] else []
+        self.roles["other_text"] = list(filter(self._may_name, self._free))
         self.roles = {role: headers for role, headers in self.roles.items() if headers}
+
+    def _may_name(self, header: str) -> bool:
+        """Or else its rows would pass for ones that name nobody, which match on their amounts alone."""
+        values = self._side.values(header)
+        return (
+            not re.fullmatch(_NO_NAME, header_words(header))
+            and values.most(r"regexp_matches(text, '(^|[^\pL\d])\pL{3,}($|[^\pL\d])')")
+            and not (values.is_constant(least=5) or self._is_date(header) or self._is_number(header))
+        )
 
     def _family(self, header: str) -> str | None:
         name = self._side.stored_type(header) or self._side.kind(header)
@@ -208,11 +239,13 @@ class _Proposal:
 
     def _is_date(self, header: str) -> bool:
         values = self._side.values(header)
-        return self._family(header) in TIMES or (bool(values.first("true")) and values.are_dates())
+        return self._family(header) in TIMES or values.are_mostly_dates(
+            or_compact=bool(re.search(rf"\b{_DAY}\b", header_words(header)))
+        )
 
     def _is_number(self, header: str) -> bool:
         values = self._side.values(header)
-        return self._family(header) in NUMBERS or (bool(values.first("true")) and values.are_numbers())
+        return self._family(header) in NUMBERS or values.are_numbers(mostly=True)
 
     def _flag(self, role: str) -> str:
         return flag(f"{self._side.name}_{'amount' if role in ('in', 'out') else role}")

@@ -45,6 +45,16 @@ class Values:
     def all(self, condition: str) -> bool:
         return self.first(f"({condition}) is not true") is None
 
+    def most(self, condition: str) -> bool:
+        """A report's headings and totals stand in its columns too."""
+        query = f"select count(*) filter ({condition}) * 2 > count(*) from {self._rows}"
+        return bool(self._scratch.rows(query)[0][0])
+
+    def is_constant(self, least: int) -> bool:
+        """Whether there are at least so many values, and all are one."""
+        query = f"select count(*) >= {least} and count(distinct text) = 1 from {self._rows}"
+        return bool(self._scratch.rows(query)[0][0])
+
     def has_misspelt(self, family: str) -> bool:
         """Whether `strict` would refuse a cell."""
         conditions = self._cells()["is_misspelt"]
@@ -102,11 +112,11 @@ class Values:
             )
         return formats
 
-    def are_numbers(self) -> bool:
+    def are_numbers(self, *, mostly: bool = False) -> bool:
         """Codes that only look like numbers, such as 007, +4930123, 12E3, 18+ and PEN100, are not."""
         shapes = r"^(0\d|\+\d+$|\d+\+$|\d{16,}$|[A-Z]{3}-?\d+$|\d+-?[A-Z]{3}$)|\d[eE]\d"
         is_code = f"not is_number and regexp_matches(text, '{shapes}')"
-        return self.all(f"not ({is_code}) and {self._cells()['is_numeric']}")
+        return (self.most if mostly else self.all)(f"not ({is_code}) and {self._cells()['is_numeric']}")
 
     def are_distinct(self) -> bool:
         """Whether there are values, and none twice."""
@@ -116,6 +126,10 @@ class Values:
 
     def are_dates(self) -> bool:
         return self.all(self._macros.is_date([*_LONE_FORMATS[1:], *itertools.chain(*self._orders())], or_clear=True))
+
+    def are_mostly_dates(self, *, or_compact: bool) -> bool:
+        formats = [*_LONE_FORMATS[not or_compact :], *itertools.chain(*self._orders())]
+        return self.most(self._macros.is_date(formats, or_clear=True))
 
     def currency_signs(self) -> dict[str, str]:
         """How each currency is written, by the name under which the macros know it."""

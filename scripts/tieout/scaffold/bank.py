@@ -8,7 +8,7 @@ import yaml
 from tieout.base.errors import TieoutError
 from tieout.planning.matching import MatchPlan
 from tieout.planning.options import SIDES
-from tieout.scaffold.files import Code, Line, as_yaml, model, normalize_call, source_options, write_folder
+from tieout.scaffold.files import Code, Line, as_yaml, jinja, model, normalize_call, source_options, write_folder
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
@@ -27,8 +27,10 @@ _RESULTS = {
 }
 
 
-def write_bank(project: Path, folder: Path, scratch: Scratch, plan: MatchPlan, given: dict[str, Any]) -> None:
-    """`given` has the flags' `as_of`, `opening` and `closing`."""
+def write_bank(
+    project: Path, folder: Path, scratch: Scratch, plan: MatchPlan, as_of: str | None, names: dict[str, str]
+) -> None:
+    """`names` has the `company` and the `account`."""
     name, options = folder.name, plan.match_options()
     # A mistake in the flags should show now, not at the first build.
     scratch.compile("matched", "match", *map(Relation, SIDES), **options, as_of=plan.as_of())
@@ -36,8 +38,7 @@ def write_bank(project: Path, folder: Path, scratch: Scratch, plan: MatchPlan, g
     def ref(suffix: str) -> Code:
         return Code(f"ref('{name}__{suffix}')")
 
-    balances = {"opening": plan.stated_openings() | given["opening"], "closing": given["closing"]}
-    options |= {"decisions": ref("decided"), **as_of_option(given["as_of"])}
+    options |= {"decisions": ref("decided"), **as_of_option(as_of)}
     models = {
         **{
             table: (f"The {side} export, one row for each record.", side_model(name, table, plan, side))
@@ -50,7 +51,8 @@ def write_bank(project: Path, folder: Path, scratch: Scratch, plan: MatchPlan, g
         **{result: (grain, model(result, [ref("matched")], {})) for result, grain in _RESULTS.items()},
         "statement": (
             "The two balances, each adjusted by what only the other side has.",
-            model("bank_reconciliation", [ref("matched")], {each: sides for each, sides in balances.items() if sides}),
+            f"{{{{ config(meta={jinja(names)}) }}}}\n" * bool(names)
+            + model("bank_reconciliation", [ref("matched")], {}),
         ),
         "journal": (
             "Entries for what the books lack.",
@@ -75,7 +77,8 @@ def as_of_option(day: str | None) -> dict[str, Code]:
 
 
 def side_model(source: str, table: str, plan: MatchPlan, side: str) -> str:
-    return f"{{{{ {normalize_call(source, table, plan.columns[side], drop=plan.drop[side])} }}}}\n"
+    call = normalize_call(source, table, plan.columns[side], macro="transactions", where=plan.where.get(side))
+    return f"{{{{ {call} }}}}\n"
 
 
 def write_month(

@@ -29,7 +29,9 @@ def write_folder(folder: Path, files: dict[str, str]) -> None:
         (folder / file).write_text(text, encoding="utf-8")
 
 
-def normalize_call(source: str, table: str, columns: dict[str, Any], margin: str = "", **options: Any) -> str:
+def normalize_call(
+    source: str, table: str, columns: dict[str, Any], margin: str = "", macro: str = "normalize", **options: Any
+) -> str:
     lines = [
         f"    source({source!r}, {table!r}),",
         "    columns={",
@@ -37,7 +39,7 @@ def normalize_call(source: str, table: str, columns: dict[str, Any], margin: str
         "    }" + "".join(f",\n{margin}    {name}={jinja(value)}" for name, value in options.items() if value),
         ")",
     ]
-    return f"\n{margin}".join(["tieout.normalize(", *lines])
+    return f"\n{margin}".join([f"tieout.{macro}(", *lines])
 
 
 def model(macro: str, inputs: list[str], options: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from tieout.base.errors import TieoutError
 
 NO_HEADER = 0
 _DATE = re.compile(r"\{as_of([^{}]*)\}")
-_CHOICES = {"quoting": ("strict", "loose"), "short_rows": ("reject", "pad")}
+_CHOICES = {"quoting": ("strict", "loose"), "short_rows": ("reject", "pad"), "layout": ("table", "report")}
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Options:
     """NO_HEADER, or the header's row from 1."""
     columns: tuple[str, ...] = ()
     short_rows: str = "reject"
+    layout: str = "table"
+    """A report's titles are landed too, as they may state figures."""
     widths: tuple[int, ...] = ()
     sheet: str | None = None
     records: str | None = None

@@ -42,7 +42,7 @@ def read(job: Job) -> Manifest:
         sample = dialect.sample(head)
         if declared:
             sample[0] = []
-        grid = Grid(job, sample)
+        grid = Grid(job, sample, separator=separator)
         with grid.sink:
             number = _add_rows(grid, 0, "".join(head), text, dialect)
             while chunk := text.read(CHUNK_CHARACTERS):

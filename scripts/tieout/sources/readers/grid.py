@@ -14,8 +14,8 @@ from tieout.sources.landed.names import check_header, distinct, tidy
 from tieout.sources.landed.options import NO_HEADER
 from tieout.sources.landed.sink import Sink, typed
 from tieout.sources.readers import Job
-from tieout.sources.readers.header import check_found, commonest, extent, find_header
-from tieout.sources.readers.shapes import Row
+from tieout.sources.readers.header import check_found, commonest, extent, find_header, find_report_header
+from tieout.sources.readers.shapes import Records, Row
 
 Fault = tuple[str, str]
 
@@ -35,7 +35,8 @@ def sample_size(job: Job) -> int:
 def header_index(job: Job, sample: Sequence[Row]) -> int:
     stated = job.options.header_row
     if stated is None:
-        return find_header(sample, job.expected)
+        found = find_report_header(sample, job.expected) if job.options.layout == "report" else None
+        return find_header(sample, job.expected) if found is None else found
     if stated > len(sample) or not extent(sample[stated - 1]):
         raise TieoutError(f"header_row is {stated}, but that row is empty. Count from 1, as a spreadsheet does.")
     return stated - 1
@@ -44,15 +45,18 @@ def header_index(job: Job, sample: Sequence[Row]) -> int:
 class Grid:
     """Takes every row in order, and accounts for each as one kind of line."""
 
-    def __init__(self, job: Job, sample: Sequence[Row], *, sheet_width: int | None = None) -> None:
+    def __init__(self, job: Job, sample: Sequence[Row], *, sheet_width: int | None = None, separator: str = "") -> None:
         """`sheet_width` is given for a sheet, in which a cell's place is certain and no row is short."""
         self._is_sheet = sheet_width is not None
         self._may_be_short = self._is_sheet or job.options.short_rows == "pad"
         self._trailer_rows = len(job.options.trailer)
         self._unread: list[str] = []
         self.header_row = NO_HEADER if job.options.header_row == NO_HEADER else header_index(job, sample) + 1
+        self._is_report = job.options.layout == "report"
         if job.options.header_row is None:
-            self._unread = check_found(sample, self.header_row - 1, job.expected, may_be_short=self._may_be_short)
+            self._unread = check_found(
+                sample, self.header_row - 1, job.expected, may_be_short=self._may_be_short, is_report=self._is_report
+            )
         lengths = [len(row) for row in sample[self.header_row :] if extent(row)]
         if len(sample) < sample_size(job):
             del lengths[max(len(lengths) - self._trailer_rows, 0) :]
@@ -80,6 +84,9 @@ class Grid:
         names = distinct(titles)
         check_header(names, job.wanted, self.header_row)
         self.sink = Sink(job.target, names, mixed=self._is_sheet)
+        is_loose = self._is_report and job.options.quoting == "loose" and not self._is_sheet
+        self._records = Records(titles, sample[self.header_row :]) if is_loose else None
+        self._separator = separator
         self._held: deque[tuple[int, Sequence[Any], Fault | None]] = deque()
 
     def add(self, number: int, cells: Sequence[Any], fault: Fault | None = None) -> None:
@@ -87,6 +94,9 @@ class Grid:
             self.sink.lines["header"] += 1
         elif not any(text_of(cell).strip() for cell in cells):
             self.sink.lines["blank"] += 1
+        elif number < self.header_row and self._is_report:
+            texts = filter(None, (text_of(cell).strip() for cell in cells))
+            self.sink.add(number, [None] * self.width, ("above_header", "|".join(texts)))
         elif number < self.header_row:
             self.sink.lines["title"] += 1
         else:
@@ -103,6 +113,8 @@ class Grid:
         """Writes the rows that were held back in case they were the last."""
         while len(self._held) > keep:
             number, cells, fault = self._held.popleft()
+            if self._records and self._records.overflows(cells):
+                cells = [*cells[: self.width - 1], self._separator.join(cells[self.width - 1 :])]
             fault = fault or self._miscount(cells)
             fitted = [*cells[: self.width], *[None if fault or self._is_sheet else ""] * (self.width - len(cells))]
             if not fault:
@@ -140,6 +152,8 @@ class Grid:
         else:
             reason, width = "too_many_cells", self.width
             cure = "Give each column a header, and quote any cell that holds the separator"
+            if self._is_report and not self._is_sheet:
+                cure += ". If that is the last cell, set quoting (--quoting) to loose"
             if not self._is_sheet and any(text.startswith(' "') for text in texts):
                 cure = "A quote follows a space: set quoting (--quoting) to loose"
         measure = f"under a header of {width}" if self.header_row else f"for {width} columns"

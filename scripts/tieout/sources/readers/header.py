@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from tieout.base.errors import TieoutError
 from tieout.sources.landed.names import squeeze
-from tieout.sources.readers.shapes import Records, Row, filled
+from tieout.sources.readers.shapes import Records, Row, filled, values_in
 
 _VALUE = re.compile(r"\W*\d[\d\W]*")
 
@@ -39,7 +39,25 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int:
     return next((index for index in used if looks_like_header(rows[index], usual)), (wide or used)[0])
 
 
-def check_found(rows: Sequence[Row], index: int, expected: Sequence[str], *, may_be_short: bool) -> list[str]:
+def find_report_header(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
+    """The last row of words that names the cells of most records below it, since a summary may come first."""
+    records = [index for index, row in enumerate(rows) if values_in(row) > 1]
+    names, found = set(map(squeeze, expected)), dict[tuple[str, ...], tuple[int, ...]]()
+    for index, row in enumerate(rows):
+        if filled(row) > 1 and not values_in(row):
+            named = {position for position, cell in enumerate(row) if cell.strip()}
+            below = (rows[later] for later in records if later > index)
+            fitting = sum(
+                sum(1 for at, cell in enumerate(each) if cell.strip() and at not in named) < 2 for each in below
+            )
+            if fitting and fitting * 3 >= len(records):
+                found.setdefault(tuple(row), (hits(row, names), fitting * 2 > len(records), filled(row) > 2, index))
+    return max(found.values())[-1] if found else None
+
+
+def check_found(
+    rows: Sequence[Row], index: int, expected: Sequence[str], *, may_be_short: bool, is_report: bool = False
+) -> list[str]:
     """A header and the rows above it are never compared, so this stops where one could be a record.
 
     Returns what is passed over though it is more than a title.
@@ -59,7 +77,8 @@ def check_found(rows: Sequence[Row], index: int, expected: Sequence[str], *, may
             is_rival = is_next and extent(row) == len(header) and filled(row) >= filled(header)
         else:
             is_rival = is_next or filled(row) >= usual
-        if (is_rival and filled(row) > 1) or (has_room and records.could_include(row) and (is_next or len(header) > 1)):
+        is_record = has_room and records.could_include(row) and (is_next or len(header) > 1)
+        if (is_record and values_in(row) > 1) if is_report else (is_record or (is_rival and filled(row) > 1)):
             raise UnclearHeaderError(
                 f"row {above + 1} could be data, above a header on row {index + 1}. "
                 "Set header_row (--header-row) to the header's row, or to none if there is no header."
@@ -67,7 +86,7 @@ def check_found(rows: Sequence[Row], index: int, expected: Sequence[str], *, may
         # A title, or a label and its value.
         is_title = _is_labelled(row) or (filled(row) < 3 and not records.could_include(row))
         has_cells = has_room and filled(row) * 2 > filled(header) and extent(row) <= len(header)
-        if (has_cells and not is_title) or _starts_table(rows[above:index]):
+        if not is_report and ((has_cells and not is_title) or _starts_table(rows[above:index])):
             doubtful.append(above + 1)
     if not is_named and records.include_header():
         raise UnclearHeaderError(

@@ -36,6 +36,10 @@ def _shape(cell: str) -> str | None:
     return named or ("token" if _TOKEN.search(cell) else masked if digits else None)
 
 
+def values_in(row: Row) -> int:
+    return sum(_shape(cell.strip()) in ("date", "number") for cell in row)
+
+
 @dataclass
 class _Column:
     values: list[str]
@@ -110,3 +114,10 @@ class Records:
         return (
             is_several and not is_wider and (not missing or (is_most and not any(column.shape for column in missing)))
         )
+
+    def overflows(self, row: Row) -> bool:
+        """Whether a row is a record whose last cell, of text, holds the separator."""
+        width = len(self._columns)
+        last = row[width - 1 : width]
+        is_text = self._columns[-1].shape not in _SHAPES and not values_in(last)
+        return filled(row[width:]) > 0 and is_text and self.could_include(row[:width])

@@ -1,0 +1,163 @@
+{# The plain mistakes in what two `transactions` were given. Nearly anything ties once each unmatched row is a
+   reconciling item, so these stop the match. `lines` has each side's query. #}
+{% macro _check_no_mistake(spec, stated, lines) %}
+    {% if not (tieout._find_column(spec.left.columns, '_content') and tieout._find_column(spec.right.columns,
+        '_content')) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set rows %}
+        with both_sides as (
+            select 'left' as _side, * from ({{ lines.left }}) as books where _kind is null
+            union all
+            select 'right' as _side, * from ({{ lines.right }}) as bank where _kind is null
+        ),
+        counted as (
+            select
+                *,
+                count(*) over (partition by _amount) - count(*) over (partition by _amount, _side) as _alike,
+                count(*) over (partition by _amount, _side) as _copies,
+                count(*) over (partition by abs(_amount)) - count(*) over (partition by abs(_amount), _side) as _as_large
+            from both_sides
+        )
+    {% endset %}
+    {% for find in (tieout._same_file, tieout._several_accounts, tieout._opposite_signs, tieout._overlap,
+        tieout._swapped_sides) %}
+        {% set message = find(spec, stated, rows) | trim %}
+        {% do tieout._fail(message) if message %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro _same_file(spec, stated, rows) %}
+    {% set query %}
+        {{ rows }}
+        select count(*), count(case when _lefts * 2 <> _rows then 1 end) from (
+            select count(*) as _rows, count(case when _side = 'left' then 1 end) as _lefts
+            from both_sides
+            group by _content
+        ) as contents
+    {% endset %}
+    {% for contents, unlike in run_query(query).rows if contents and not unlike %}
+        {{ return(spec.left.name ~ ' and ' ~ spec.right.name ~ ' have the very same lines, so one file is named twice. '
+            ~ "Name the books first, and then the bank's export.") }}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The books' column may name the other account of each entry. It is theirs where the bank knows one value's rows and
+   not the others'. A running balance shows that the rows are of one account. #}
+{% macro _several_accounts(spec, stated, rows) %}
+    {% set query %}
+        {{ rows }}
+        select _side, _account, count(*), count(case when _alike > 0 then 1 end) from counted
+        where _account is not null
+        group by _side, _account
+        order by 4 desc, 3 desc, 2
+    {% endset %}
+    {% for side, accounts in run_query(query).rows | groupby(0) if accounts[1:] and not stated.checked[side] %}
+        {% set _, where, count, known = accounts[0] %}
+        {% set others, others_known = accounts[1:] | sum(attribute=2), accounts[1:] | sum(attribute=3) %}
+        {% if (side == 'right' and not where.startswith('heading '))
+            or (known * 2 >= count and others > 1 and others_known * 5 < others) %}
+            {{ return(spec[side].name ~ ' has the rows of ' ~ accounts | length ~ ' accounts, and a statement is of one. '
+                ~ 'Pick it with ' ~ tieout._option_name('where', side) ~ ' "' ~ where | replace('"', '\\"')
+                ~ '". If they are one account, give true in place of that.') }}
+        {% endif %}
+    {% endfor %}
+    {% set query %}
+        {{ rows }}
+        select _side, sum(_rows), count(case when _sum <> 0 then 1 end) from (
+            select _side, count(*) as _rows, sum(_amount) as _sum from both_sides group by _side, _when
+        ) as days
+        group by _side
+        order by _side
+    {% endset %}
+    {% set days = run_query(query).rows %}
+    {% if days[1:] and days[0][1] > 3 and not days[0][2] and days[1][2] > 1 %}
+        {{ return(spec.left.name ~ " adds up to nought on every day, so it has both legs of each entry. Pick the bank "
+            ~ "account's rows with " ~ tieout._option_name('where', 'left') ~ '.') }}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _opposite_signs(spec, stated, rows) %}
+    {% set query %}
+        {{ rows }}
+        select count(*), count(case when _alike > 0 then 1 end), count(case when _as_large > _alike then 1 end)
+        from counted
+        where _amount <> 0
+        group by _side
+        order by 1
+        limit 1
+    {% endset %}
+    {% for count, alike, opposite in run_query(query).rows
+        if opposite * 2 > alike * 3 and opposite * 2 >= count and (opposite > 1 or count == 1) %}
+        {{ return('the two sides have the same amounts with opposite signs, in ' ~ opposite | int ~ ' of ' ~ count | int
+            ~ ' rows. Money in must be positive: name the side on which it is not with '
+            ~ ('--negate left or --negate right' if invocation_id == 'scratch' else 'negate') ~ '.') }}
+    {% endfor %}
+{% endmacro %}
+
+
+{# Two like rows may be two transactions, if ids tell them apart or the balances confirm their sum. #}
+{% macro _overlap(spec, stated, rows) %}
+    {% set query %}
+        {{ rows }}
+        select _side, min(_place), max(_place), {{ tieout._cast('_when', 'text') }} from both_sides
+        group by _side, _when, _amount, _text, case when position(_file || ':' in _id) <> 1 then _id end
+        having min(_file) <> max(_file)
+        order by 4 desc, 2
+    {% endset %}
+    {% for side, shared in run_query(query).rows | groupby(0) if not stated.checked[side] %}
+        {% set opening, closing = stated.opening.get(side), stated.given.closing.get(side) %}
+        {% set is_confirmed = closing and (side in stated.export or side in stated.given.opening)
+            and tieout._value_of(rows ~ ' select case when (' ~ opening ~ ') + sum(_amount) = ' ~ closing
+            ~ " then 1 end from both_sides where _side = '" ~ side ~ "' and _when <= "
+            ~ tieout._typed_literal(spec.as_of, 'date')) %}
+        {% if not is_confirmed %}
+            {{ return(spec[side].name ~ ': its files overlap up to ' ~ shared[0][3] ~ ', as ' ~ shared[0][1] ~ ' is also '
+                ~ shared[0][2] ~ ". Download the period as one file, or leave one file's copies out with "
+                ~ tieout._option_name('where', side) ~ ', which can name _file. If they are two transactions, confirm it '
+                ~ 'with ' ~ tieout._option_name('opening', side) ~ ' and ' ~ tieout._option_name('closing', side) ~ '.') }}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# Any one sign may be a habit, such as books that are written up from the statement, so it takes two. #}
+{% macro _swapped_sides(spec, stated, rows) %}
+    {% set query %}
+        {{ rows }}
+        select
+            count(*),
+            count(case when _text <> upper(_text) then 1 end),
+            count(case when _text <> lower(_text) then 1 end),
+            count(case when {{ tieout._matches(tieout._bank_words('_text'), tieout._cheque_word()
+                ~ ' ?(?:no |nr )?[0-9]+') }} then 1 end),
+            count(case when _alike = 1 and _copies = 1 and _when > _earliest then 1 end),
+            lower(min(_file))
+        from (select *, min(_when) over (partition by _amount) as _earliest from counted) as dated
+        group by _side
+        order by _side
+    {% endset %}
+    {% set sides = run_query(query).rows %}
+    {% for books, bank in [sides | list] if sides | length == 2 %}
+        {% set signs = [
+            books[4] > 1 and books[4] > bank[4] * 4 and 'its rows come after their partners',
+            books[1] * 10 < books[2] and bank[1] * 2 > bank[0] and 'it is in capitals',
+            books[3] and not bank[3] and 'it knows cheques by their numbers alone',
+            tieout._is_named_as(books[5], 'bank|statement', 'ledger|book') and tieout._is_named_as(bank[5],
+                'ledger|book', 'statement') and 'the files are named so',
+        ] | select | list %}
+        {% if signs[1:] %}
+            {{ return('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: " ~ signs | join(', and ')
+                ~ ". Name the books first, and then the bank's export.") }}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro _is_named_as(path, pattern, unless) %}
+    {% set name = path.rpartition('/')[2] %}
+    {{ return(modules.re.search(pattern, name) and not modules.re.search(unless, name)) }}
+{% endmacro %}

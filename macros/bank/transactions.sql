@@ -1,0 +1,115 @@
+{# normalize, for a ledger's report or a bank's export. What is no transaction is `dropped`, with its kind as the reason.
+   `match` holds the rows against the figures that those state. #}
+{% macro transactions(relation=none, columns=none, drop=none, where=none) %}
+    {%- do tieout._configure_normalize(columns, drop, 'table', adds_rows='fee' in (columns or {})) -%}
+    {%- if not execute -%}
+        {{ return(tieout._not_built()) }}
+    {%- endif -%}
+    {%- do tieout._check_relation('the input of transactions', relation) -%}
+    {%- do tieout._check_options('transactions', kwargs, ['columns', 'drop', 'where']) -%}
+    {%- set report = tieout._report_spec(relation, columns, where) -%}
+    {%- set own = tieout._identifiers(columns) -%}
+    {%- set amount, has_fee = tieout._identifier('amount'), 'fee' in columns -%}
+
+with read_rows as ({{ tieout._normalized(relation, dict(columns, **report.cells), drop, report.landing) }}
+),
+
+{{ tieout._row_kinds(report) }},
+
+chosen as (
+    select
+        {{ tieout._list(['*'] + report.mentioned) }}
+    from kinds
+),
+
+judged as (
+    select
+        *,
+        case
+            when _outcome = 'dropped' then _reason
+            {%- if where %}
+            when not {{ tieout._holds(where) }} then 'where'
+            {%- endif %}
+            when _kind <> 'wrong total' then _kind
+        end as _rule
+    from chosen
+)
+
+select
+    {{ tieout._list(tieout._named(tieout._transaction_values(report), own), 1) }},
+    {{ tieout._null_text() if where else report.account }} as _account,
+    {{ tieout._md5('_line') }} as _content,
+    {{ '(_part = 2)' if has_fee else 'false' }} as _is_added,
+    _file,
+    _row,
+    case when _rule is not null then 'dropped' when _kind = 'wrong total' then 'rejected' else _outcome end as _outcome,
+    coalesce(_rule, _kind, _reason) as _reason,
+    case when _kind = 'wrong total' then _total_in_words when _kind is null then _detail end as _detail
+from {{ '(' ~ tieout._copied('judged', 'case when coalesce(_rule, _kind, _outcome) is null and fee <> 0 and '
+    ~ amount ~ ' <> 0 then 2 else 1 end', '_part') ~ ') as parts' if has_fee else 'judged' }}
+{%- endmacro %}
+
+
+{# `cells` are further columns for normalize, with the text of each of the export's. `where` may name them by header. #}
+{% macro _report_spec(relation, columns, where) %}
+    {% set specs, node = {}, tieout._node_of(relation) %}
+    {% for column in tieout._column_specs(columns) %}
+        {% do specs.update({column.name: column}) %}
+    {% endfor %}
+    {% do tieout._expect('date' in specs and 'amount' in specs and tieout._is_number(specs.amount.type), 'columns',
+        specs | list, 'given a date and an amount, each with its type') %}
+    {% set read = specs.values() | rejectattr('sql') | list %}
+    {% set landing = tieout._is_export(node, relation) and tieout._land(node, read | map(attribute='source') | list) %}
+    {% do tieout._expect(landing, 'the input of transactions', relation.identifier,
+        'a source with meta.tieout. Read a table of the warehouse with normalize') %}
+    {% do landing.update({'is_file': true, 'is_table': false}) %}
+    {% set cells, aliases, mentioned, resolved, lacking = {}, {}, [], {}, landing.get('lacking', []) | list %}
+    {% for layout in landing.get('layouts', []) if not layout.is_sparse %}
+        {% do lacking.extend(landing.columns | map(attribute='name') | reject('in', layout.cells)) %}
+    {% endfor %}
+    {% for header in landing.columns | map(attribute='name') if header not in lacking %}
+        {% do cells.update({'_cell_' ~ loop.index: {'from': header, 'trim': true}}) %}
+        {% do aliases.update({header: '_cell_' ~ loop.index}) %}
+        {% do resolved.update({header: header}) %}
+        {% do mentioned.append(tieout._aliased(aliases[header], header)) if where and tieout._mentions(where, header)
+            and header | lower not in specs | map('lower') and not header.startswith('_') %}
+    {% endfor %}
+    {% do landing.resolved.update(resolved) %}
+    {% for column in read %}
+        {% do column.update({'cell': aliases.get(landing.resolved[column.source], "''")}) %}
+    {% endfor %}
+    {% set account = tieout._where_equal('heading', 'heading') %}
+    {% if 'account' in specs %}
+        {% set account = 'coalesce(' ~ tieout._where_equal(specs.account.source, 'account') ~ ', ' ~ account ~ ')' %}
+    {% endif %}
+    {{ return({'columns': specs, 'cells': cells, 'landing': landing, 'mentioned': mentioned, 'account': account}) }}
+{% endmacro %}
+
+
+{# The `where` that would pick this row's account, for a message. #}
+{% macro _where_equal(header, value) %}
+    {% set name = header if modules.re.fullmatch('[A-Za-z]\\w*', header) else '"' ~ header | replace('"', '""') ~ '"' %}
+    {{ return(tieout._literal(name ~ " = '") ~ ' || replace(' ~ value ~ ', ' ~ tieout._literals(["'", "''"]) ~ ') || '
+        ~ tieout._literal("'")) }}
+{% endmacro %}
+
+
+{# A fee is a row of its own, the second `_part`, unless it is all that the row moves. #}
+{% macro _transaction_values(report) %}
+    {% set values, has_fee = [], 'fee' in report.columns %}
+    {% set texts = report.columns.values() | selectattr('type.family', '==', 'text') | map(attribute='name')
+        | reject('in', ['id', 'currency', 'account', 'status', 'direction']) | list %}
+    {% for name, column in report.columns.items() %}
+        {% set value = tieout._identifier(name) %}
+        {% set branches = {
+            'amount': [('_kind is not null', '_stated')]
+                + ([('_part = 2 or (fee <> 0 and ' ~ value ~ ' = 0)', '-fee')] if has_fee else []),
+            'balance': [("_kind = 'total' and not _ends_rows", 'null')]
+                + ([('_part = 1 and _kind is null and amount <> 0', value ~ ' + coalesce(fee, 0)')] if has_fee else []),
+            'id': [('_part = 2', value ~ " || ' fee'")] if has_fee,
+        }.get(name, [('_part = 2', "'Fee'" if name == texts[0] else 'null')] if has_fee and name in texts) %}
+        {% set sql = tieout._case(branches, value, none) if branches else value %}
+        {% do values.append(tieout._cast(sql, column.type) if name in ('amount', 'balance') else sql) %}
+    {% endfor %}
+    {{ return(values) }}
+{% endmacro %}

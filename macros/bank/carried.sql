@@ -12,18 +12,21 @@
     {% endfor %}
     {% do tieout._expect(spec.text and spec.date and not (spec.by or spec.base_amount), 'carried', relation.identifier,
         'left out, or match given a text and a date, and no by or base_amount') %}
-    {% set balances, days = {}, [] %}
-    {% for side, amount, day in run_query('select side, ' ~ tieout._as_text(tieout._cast('amount', spec.amount_type),
-        spec.amount_type) ~ ', ' ~ tieout._cast('as_of', 'text') ~ ' from ' ~ relation.render()
-        ~ " where status = 'balance'").rows if columns %}
-        {% do balances.update({side: amount}) %}
-        {% do days.append(day) %}
+    {% set balances, days, statuses = {}, [], [] %}
+    {% set query %}
+        select distinct status, side, {{ tieout._cast('as_of', 'text') }} as closed_on, {{ tieout._when(
+            "status = 'balance'", tieout._as_text(tieout._cast('amount', spec.amount_type), spec.amount_type)) }}
+        from {{ relation.render() }}
+    {% endset %}
+    {% for status, side, day, amount in (run_query(query).rows if columns else []) %}
+        {% do balances.update({side: amount}) if amount is not none %}
+        {% do days.append(day) or statuses.append(status) %}
     {% endfor %}
     {% do tieout._expect(not columns or (days | unique | list | length == 1 and days[0] < spec.as_of),
         'the day of carried', days | unique | join(' and '), 'one day before as_of, ' ~ spec.as_of) %}
     {# An id must be able to say which month it is from. #}
     {% do spec.update({'id_type': tieout._type('text')}) %}
-    {{ return(columns and {'relation': relation, 'columns': columns,
+    {{ return(columns and {'relation': relation, 'columns': columns, 'has_refusals': 'refused' in statuses,
         'record': dict(record, balances=balances, as_of=days[0])} or none) }}
 {% endmacro %}
 
@@ -57,6 +60,10 @@
 
 
 {% macro _is_brought_forward() %}{{ return("status in ('open', 'duplicate', 'difference')") }}{% endmacro %}
+
+
+{# An id as it was before it was carried. #}
+{% macro _without_month(id) %}{{ return(tieout._replace_all(id, ' \\(\\d{4}-\\d\\d-\\d\\d\\)')) }}{% endmacro %}
 
 
 {% macro _carried_text(name, columns) %}

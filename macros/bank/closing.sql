@@ -39,6 +39,23 @@ closed as (
         {{ tieout._list(texts) }}
     from members
     where _member = 1 and _difference <> 0
+    {%- if record.has_refusals %}
+    union all
+    select
+        {{ tieout._split_part('_refused', ' ', 1) }} as _side,
+        _refusal as _id,
+        'refused' as _status,
+        {{ tieout._list(tieout._each('null as @', ['_date', '_amount', '_currency'] + texts[:2])
+            + ['_refused as _raw_reference'] + tieout._each('null as @', texts[3:])) }}
+    from {{ matched }}
+    where _refusal in (
+        select _refusal from {{ matched }}
+        where _refused in (
+            select {{ tieout._member_name(record, 'o', id, 'o._fingerprint') }} from {{ matched }} as o
+            where _outcome = 'open' and _side = 'right'
+        )
+    )
+    {%- endif %}
     union all
     select
         case when line = 'book_balance' then 'left' else 'right' end as _side,

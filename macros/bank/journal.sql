@@ -1,4 +1,5 @@
 {% macro journal(matched=none, accounts=none) %}
+    {%- do tieout._configure_stages() -%}
     {%- set record = tieout._match_result('journal', matched) -%}
     {%- if record is none -%}
         {{ return(tieout._not_built()) }}
@@ -7,15 +8,24 @@
     {%- set text = "concat_ws(' ', _text_1, _more_text_1)" -%}
     {%- set choices, bank = tieout._journal_accounts(accounts, record, text) -%}
     {%- set amount = 'case when _leg = 1 then _effect else -_effect end' -%}
+    {%- set sql -%}
 
 with {{ tieout._reconciling_items(record, matched) }},
 
+{{ tieout._suggested(record, matched) }},
+
+{# A row with a suggestion may be in the books already, so it waits for the answer. -#}
 entries as (
     select
         *,
         row_number() over (order by _date, _line, _side, _id) as _entry
-    from reconciling
-    where _line not in ('deposits_in_transit', 'outstanding_payments') and _effect <> 0
+    from reconciling as r
+    where
+        _line not in ('deposits_in_transit', 'outstanding_payments') and _effect <> 0
+        and not exists (
+            select 1 from suggested as s inner join open_rows as o on s._n = o._n
+            where o._side = r._side and o._id = r._id
+        )
 ),
 
 legs as (
@@ -34,7 +44,9 @@ select
     coalesce(_raw_reference, {{ tieout._as_text('_id', record.id_type) }}) as reference,
     _line as line
 from legs
-{%- endmacro %}
+    {%- endset -%}
+    {{- return(tieout._lightened(sql)) -}}
+{% endmacro %}
 
 
 {# The other leg's account as (condition, account), and the bank's. A seed's rows with `contains` come first,

@@ -10,6 +10,7 @@
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._prepare_session() -%}
+    {%- do spec.record.update(tieout._decision_terms(spec, kwargs)) -%}
     {%- do spec.update({'is_staged': tieout._needs_stages(spec)}) -%}
     {{- return(tieout._in_stages(tieout._matching(spec, {'left': left, 'right': right}))) -}}
 {% endmacro %}
@@ -19,6 +20,11 @@
     {%- set steps, doubts = [], [] -%}
 {{ tieout._items(spec, relations) }},{{ tieout._stage_end(spec, 'items') }}
 
+{% if spec.decisions -%}
+{{ tieout._judged_decisions(dict(spec.record, block=spec.block), spec.decisions, 'items', 'i._outcome is null',
+    tieout._row_fingerprint(spec, 'i')) }},{{ tieout._stage_end(spec, 'judged_decisions') }}
+
+{% endif -%}
 {{ tieout._clued_items(spec) }},
 
 {{ tieout._decided_items(spec) }},{{ tieout._stage_end(spec, 'decided') }}
@@ -88,6 +94,10 @@ open_0 as (
     {%- set clues = tieout._rule_inputs(spec) | reject('in', stored) | list -%}
     {%- set judged = ['_outcome', '_reason', '_match', '_doubt', '_proposal', '_unsearched', '_is_twin', '_is_due',
         '_partner_id', '_partner_amount', '_fingerprint', '_decision_status'] -%}
+    {%- set fingerprint = tieout._row_fingerprint(spec, 't') -%}
+    {%- set refused = ['_refusal', '_refused'] if spec.record.has_refusals else [] -%}
+    {%- set no_refusal = tieout._each(tieout._null_text() ~ ' as @', refused) -%}
+{{ tieout._refused_matches(spec) ~ ',\n\n' if refused -}}
 verdicts as (
     {%- for step in steps %}
     select
@@ -177,22 +187,29 @@ outcomes as (
             when p._has_partner and t._side = 'left' then p._right_id when p._has_partner then p._left_id
         end as _partner_id,
         {{ tieout._cast('case when p._has_partner then p._other_amount end', spec.amount_type) }} as _partner_amount,
-        case when t._is_open or t._decision_status is not null then {{ tieout._row_fingerprint(spec,
-            't') }} end as _fingerprint,
+        {{ fingerprint if spec.decisions else tieout._when('t._is_open', fingerprint) }} as _fingerprint,
         t._decision_status
     from twinned as t
     left join partnered as p on t._n = p._n
 )
 
 select
-    {{ tieout._list([tieout._null_text() ~ ' as _inputs'] + stored + clues + judged, 1) }}
+    {{ tieout._list([tieout._null_text() ~ ' as _inputs'] + stored + clues + judged + no_refusal, 1) }}
 from outcomes
+{%- if refused %}
+
+union all
+
+select
+    {{ tieout._list(tieout._each('null as @', ['_inputs'] + stored + clues + judged) + refused, 1) }}
+from refusals
+{%- endif %}
 
 union all
 
 select
     {{ tieout._literal(tojson(spec.record)) }} {{ tieout._of_this_batch() }} as _inputs,
-    {{ tieout._list(tieout._each('null as @', stored + clues + judged), 1) }}
+    {{ tieout._list(tieout._each('null as @', stored + clues + judged) + no_refusal, 1) }}
 {%- endmacro %}
 
 

@@ -3,7 +3,7 @@
     {%- if record is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {%- set columns = {'_label': 'decision', '_action': 'action', '_side': 'side', '_named_id': 'id',
+    {%- set columns = {'_label': 'decision', '_action': 'action', '_side': 'side', '_row_id': 'id',
         '_status': 'status', '_named_amount': 'decided_amount', '_amount': 'amount', '_why': 'reason',
         '_prepared_by': 'prepared_by', '_approved_by': 'approved_by', '_decided_on': 'decided_on'} -%}
     {%- set names = tieout._identifiers(columns.values()) -%}

@@ -12,7 +12,8 @@
     {% elif not records %}
         {% do tieout._fail(matched.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
     {% endif %}
-    {% set record = dict({'has_text': false, 'show': [], 'carried': none, 'opening': {}}, **records[0]) %}
+    {% set record = dict({'has_text': false, 'show': [], 'carried': none, 'opening': {}, 'numbered': [],
+        'is_month': false, 'has_refusals': false}, **records[0]) %}
     {% set by = tieout._numbered_names('_by_', record.by) %}
     {{ return(dict(record, block=['_currency', '_base_currency'] + by, by_aliases=by,
         by_items=tieout._named(by, tieout._identifiers(record.by | map(attribute='name'))),

@@ -5,7 +5,7 @@ import hashlib
 import io
 import itertools
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from operator import itemgetter
@@ -26,7 +26,7 @@ from tieout.warehouse.connection import Warehouse
 
 _SHEET = "Suggestions"
 _PEOPLE = ("prepared_by", "approved_by")
-_YES, _NO = ("yes", "y", "x", "1", "true", "accept", "ok", "✓"), ("", "no", "n", "0", "false")
+_YES, _NO = ("yes", "y", "x", "1", "true", "accept", "ok", "✓"), ("no", "n", "0", "false")
 
 Record = dict[str, Any]
 
@@ -62,8 +62,9 @@ def suggestions_of(warehouse: Warehouse, matched: Node) -> list[Suggestion]:
     return [Suggestion(list(members)) for _, members in itertools.groupby(rows, lambda row: row["suggestion_id"])]
 
 
-def write_review(path: Path, suggestions: Sequence[Suggestion]) -> None:
-    if path.exists() and any(_is_accepted(path, number, row) for number, row in _answers(path)):
+def write_review(path: Path, suggestions: Sequence[Suggestion], known: Collection[str]) -> None:
+    """It replaces a workbook whose answers are all `known` as decisions."""
+    if path.exists() and any(_label(row, is_yes) not in known for _, row, is_yes in _answers(path)):
         raise TieoutError(f"{path} holds answers, which would be lost. Name a new file, or delete it.")
     book = openpyxl.Workbook(write_only=True)
     sheet, rows = book.create_sheet(_SHEET), [each.cells() for each in suggestions]
@@ -75,30 +76,34 @@ def write_review(path: Path, suggestions: Sequence[Suggestion]) -> None:
     book.save(path)
 
 
-def decisions_in(path: Path, suggestions: Sequence[Suggestion], known: set[str], given: Record) -> list[Record]:
-    """The lines for the accepted suggestions that are not `known` yet. `given` has what a row may leave blank."""
+def decisions_in(path: Path, suggestions: Sequence[Suggestion], known: Collection[str], given: Record) -> list[Record]:
+    """The lines for the answers that are not `known` yet. `given` has what a row may leave blank."""
     standing = {each.seal: each for each in suggestions}
     lines: list[Record] = []
     problems = []
     users: dict[tuple[str, str], int] = {}
-    for number, row in _answers(path):
-        if not _is_accepted(path, number, row) or row["seal"] in known:
+    for number, row, is_yes in _answers(path):
+        suggestion = standing.get(row["seal"])
+        if (earlier := _label(row, not is_yes)) in known:
+            problems.append(f"{path}, row {number}: it was answered otherwise. First delete the decision {earlier}.")
+        if _label(row, is_yes) in known or earlier in known or not (is_yes or suggestion):
             continue
         people = {name: str(row.get(name) or given[name] or "").strip() for name in _PEOPLE}
-        suggestion = standing.get(row["seal"])
         if problem := _problem(row, suggestion, people):
             problems.append(f"{path}, row {number}: {problem}")
         for member in suggestion.members if suggestion else ():
-            if (other := users.setdefault((member["side"], member["id"]), number)) != number:
-                problems.append(f"{path}, rows {other} and {number} both take {member['id']}. Accept only one.")
             side = member["side"]
+            if is_yes and (other := users.setdefault((side, member["id"]), number)) != number:
+                problems.append(f"{path}, rows {other} and {number} both take {member['id']}. Accept only one.")
+            action = ("write_off" if member["difference"] else "manual_match") if is_yes else "not_a_match"
+            why = member["why"] if is_yes else f"Not so: {member['why']}"
             lines.append(
                 {
-                    "decision": row["seal"],
-                    "action": "write_off" if member["difference"] else "manual_match",
+                    "decision": _label(row, is_yes),
+                    "action": action,
                     **{f"{side}_{name}": member[name] for name in ("id", "fingerprint")},
                     f"{side}_amount": f"{member['amount']:f}",
-                    "reason": " ".join(str(row.get("note") or member["why"]).split()).lstrip("=+-@ ") or member["why"],
+                    "reason": " ".join(str(row.get("note") or why).split()).lstrip("=+-@ ") or why,
                     **given | people,
                 }
             )
@@ -109,6 +114,10 @@ def decisions_in(path: Path, suggestions: Sequence[Suggestion], known: set[str],
 
 def read_seed(path: Path) -> list[Record]:
     return list(_seed_reader(path))
+
+
+def labels_in(seed: Path) -> set[str]:
+    return {row.get("decision", "") for row in read_seed(seed)}
 
 
 def add_to_seed(path: Path, lines: Sequence[Record]) -> None:
@@ -147,14 +156,12 @@ def _number(cell: Any) -> Decimal | None:
         return None
 
 
-def _is_accepted(path: Path, number: int, row: Record) -> bool:
-    answer = "" if row["accept"] is None else str(row["accept"]).strip().lower()
-    if answer not in _YES + _NO:
-        raise TieoutError(f"{path}, row {number}: accept is '{row['accept']}'. Write yes or no, or leave it empty.")
-    return answer in _YES
+def _label(row: Record, is_yes: bool) -> str:
+    return f"{'' if is_yes else 'not '}{row['seal']}"
 
 
-def _answers(path: Path) -> Iterator[tuple[int, Record]]:
+def _answers(path: Path) -> Iterator[tuple[int, Record, bool]]:
+    """Each row that has an answer, with its number and whether that is yes."""
     needed = {"accept", "seal", "difference", *(f"{side}_{name}" for side in SIDES for name in ("id", "amount"))}
     try:
         header, *rows = openpyxl.load_workbook(path, data_only=True)[_SHEET].iter_rows(values_only=True)
@@ -163,4 +170,9 @@ def _answers(path: Path) -> Iterator[tuple[int, Record]]:
     if not needed <= set(header):
         raise TieoutError(f"{path} is no workbook of `tieout review`, or has lost a column. Write it again.")
     for number, cells in enumerate(rows, 2):
-        yield number, dict(zip(map(str, header), cells, strict=True))
+        row = dict(zip(map(str, header), cells, strict=True))
+        answer = "" if row["accept"] is None else str(row["accept"]).strip().lower()
+        if answer in _YES + _NO:
+            yield number, row, answer in _YES
+        elif answer:
+            raise TieoutError(f"{path}, row {number}: accept is '{row['accept']}'. Write yes or no, or leave it empty.")

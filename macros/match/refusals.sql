@@ -1,0 +1,45 @@
+{# A refusal is a person's word that some rows are not one match. The match's table keeps each as rows with no side,
+   with its label in `_refusal` and a member in `_refused`, and the closing hands it on while those are open. #}
+
+{# The CTE `refusals`, from this month's decisions and the closed month. #}
+{% macro _refused_matches(spec) -%}
+refusals as (
+    {%- if spec.decisions %}
+    select
+        _decision as _refusal,
+        {{ tieout._member_name(spec.record, 'd', 'd._row_id', 'd._content', 'd._decision') }} as _refused
+    from judged_decisions as d
+    where _action = 'not_a_match' and _status = 'applied'
+    {%- endif %}
+    {{- '\n    union distinct' if spec.decisions and spec.carried }}
+    {%- if spec.carried %}
+    select
+        {{ tieout._carried_text('id', spec.carried.columns) }} as _refusal,
+        {{ tieout._carried_text('_reference', spec.carried.columns) }} as _refused
+    from {{ spec.carried.relation }}
+    where status = 'refused'
+    {%- endif %}
+)
+{%- endmacro %}
+
+
+{# A row as a member of its `group`, in words that outlast a new export and a month's end. #}
+{% macro _member_name(record, alias, id, fingerprint, group=none) %}
+    {% set name = alias ~ "._side || ' ' || " ~ fingerprint ~ " || ' ' || "
+        ~ tieout._case([(tieout._is_numbered(record, alias), "''")], tieout._without_month(id), none) %}
+    {% set copy = 'row_number() over (partition by ' ~ group ~ ', ' ~ name ~ ' order by ' ~ alias ~ '._n)' %}
+    {{ return(name ~ " || '#' || " ~ tieout._cast(copy if group else '1', 'text')) }}
+{% endmacro %}
+
+
+{# A query for each `_group` of `members` that is just what one of `refusals` names. #}
+{% macro _refused_groups(members, refusals) -%}
+    select distinct m._group
+    from (select _group, _refused, count(*) over (partition by _group) as _size from {{ members }}) as m
+    inner join (
+        select _refusal, _refused, count(*) over (partition by _refusal) as _size from {{ refusals }}
+        where _refusal is not null
+    ) as r on m._refused = r._refused and m._size = r._size
+    group by m._group, r._refusal, m._size
+    having count(*) = m._size
+{%- endmacro %}

@@ -68,7 +68,7 @@ def _seed(scratch: Scratch, name: str, path: Path) -> Relation:
     side = Side(scratch, Reading(str(path)))
     side.land([])
     columns: dict[str, Any] = {header: {} for header in side.headers}
-    for header in (header for header in side.headers if header.lower() == "decided_on"):
+    for header in (header for header in side.headers if header.lower() in ("decided_on", "as_of")):
         columns[header] = side.column_options(header, "date")
     table = scratch.build(
         name, "normalize", scratch.source(f"{name}_file", side.source), label=str(path), columns=columns

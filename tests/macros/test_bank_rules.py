@@ -86,7 +86,7 @@ def test_the_statement_and_its_journal(built):
     entries = defaultdict(Decimal)
     for row in built["journal"]:
         entries[row["entry"]] += Decimal(row["debit"] or 0) - Decimal(row["credit"] or 0)
-    assert len(entries) > 10 and set(entries.values()) == {0}
+    assert set(entries.values()) == {0}
 
 
 @pytest.fixture

@@ -36,7 +36,8 @@
     {% else %}
         {% set found = tieout._balance_in_any_order(rows) %}
         {# An order that nearly holds knows the place best. #}
-        {% set found = best if not found.get('openings') and best and best.breaks <= 2 + file.stated // 10 else found %}
+        {% set is_near = best and best.breaks <= (2 if file.may_be_daily else 1) + file.stated // 10 %}
+        {% set found = best if is_near and 'openings' not in found else found %}
     {% endif %}
     {% set figure, texts = '{:.' ~ type.scale ~ 'f}', [] %}
     {% for opening in found.get('openings', []) | unique %}

@@ -148,6 +148,20 @@
 {% endmacro %}
 
 
+{# Follows a reader's running balance. The rows of `table` have their `position`, the number of their `moment`, and
+   their `place`, `amount` and `balance` as text. #}
+{% macro _command_balance(table) %}
+    {% set type = tieout._decimal(34, 12) %}
+    {% set lines %}
+        select make_timestamp(moment) as _when, '' as _file, position as _row, place as _place,
+            coalesce(try_cast(amount as {{ type.name }}), 0) as _amount,
+            try_cast(balance as {{ type.name }}) as _balance
+        from {{ table }}
+    {% endset %}
+    {{ return(tieout._followed_balance(lines, type, is_per_row=true)) }}
+{% endmacro %}
+
+
 {# Of a normalize model: the `count` of its read rows, the `totals` of those of these columns that are numbers, and
    which of them are `mixed` currencies. #}
 {% macro _command_totals(relation, names) %}

@@ -1,11 +1,14 @@
 """A running balance, against an oracle that tries every order."""
 
 import itertools
+import json
 import random
 from decimal import Decimal
 from typing import NamedTuple
 
 import pytest
+
+from support.engines import ENGINES, on_engine, port_of
 
 CENTS = {"scale": 2}
 
@@ -19,7 +22,7 @@ class Line(NamedTuple):
 
 def query_of(lines, *, is_table=False):
     values = ", ".join(
-        f"(date '2026-03-01' + {line.day}, '{line.file}', {'null' if is_table else row}, {line.amount}, "
+        f"(date '2026-03-{line.day + 1:02}', '{line.file}', {'null' if is_table else row}, {line.amount}, "
         f"{'null' if line.balance is None else line.balance}, 'row {row}')"
         for row, line in enumerate(lines, 1)
     )
@@ -151,3 +154,20 @@ def test_every_balance_is_checked_and_none_is_made_up(follow):
     for is_table in (False, True):
         assert follow(lines, is_table=is_table)["openings"] == ["10.00"]
         assert follow([lines[0], Line(2, 1, 17), *lines[2:]], is_table=is_table)["problem"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ENGINES)
+def test_every_engine_follows_it_alike(follow, engine, request, tmp_path):
+    true = chain(1000, (1, 100), (1, -400), (1, 0), (2, 50), (2, -50), (2, 7), (3, 293))
+    mixed = [true[at] for at in (4, 1, 6, 0, 3, 2, 5)]
+    daily = [line for rows in days_of(true) for line in STYLES["repeated"](rows)]
+    cases = [(lines, is_table) for lines in (true[::-1], mixed, mixed[:-1], daily) for is_table in (False, True)]
+    project = on_engine(tmp_path, engine, port_of(request, engine))
+    for number, (lines, is_table) in enumerate(cases):
+        found = f"tieout._followed_balance({query_of(lines, is_table=is_table)!r}, {CENTS})"
+        project.model(f"case_{number}", f"{{% do print('{number} ' ~ tojson({found})) if execute %}} select 1 as one")
+    project.dbt("run")
+    for number, (lines, is_table) in enumerate(cases):
+        assert f"{number} {json.dumps(follow(lines, is_table=is_table))}" in project.process.stdout
+    assert "on row 3: it is 1000.00 there, but the rows before give 993.00" in follow(mixed[:-1])["problem"]

@@ -13,7 +13,6 @@ from support.project import Project, run_dbt
 from support.settlement_files import entries, figures, read
 from tieout.base.errors import TieoutError
 from tieout.sources.readers.settlement import paypal_events
-from tieout.sources.readers.settlement.paypal_balance import Move, follow
 
 __all__ = ["entries", "read"]
 
@@ -101,15 +100,36 @@ def test_the_running_balance_is_the_control(read):
     assert read("paypal", without(ACTIVITY, "Balance")).json["control"] == "none"
 
 
-def test_any_row_lost_between_two_others_breaks_the_balance():
-    nets = list(map(Decimal, (10, 20, -30, 10, 5, -15)))
-    for times in ("123456", "112233", "122223", [""] * 6):
-        moves = [
-            Move(("2026-03-13", time), row, net, balance, True, False)
-            for row, (time, net, balance) in enumerate(zip(times, nets, itertools.accumulate(nets), strict=True))
-        ]
-        assert not follow(moves).breaks and not follow(moves[::-1]).breaks
-        assert all(follow(moves[:lost] + moves[lost + 1 :]).breaks for lost in range(1, 5))
+@pytest.mark.parametrize("minutes", ["123456", "112233", "122223", "111111", [""] * 6])
+def test_any_row_lost_between_two_others_breaks_the_balance(entries, minutes):
+    nets = (10, 20, -30, 10, 5, -15)
+    rows = [
+        f"2026-03-13,{minute and '10:0' + minute},Website Payment,USD,{net},{balance}\n"
+        for minute, net, balance in zip(minutes, nets, itertools.accumulate(nets), strict=True)
+    ]
+    header = "Date,Time,Type,Currency,Amount,Balance\n"
+    for order in (rows, rows[::-1]):
+        assert entries("paypal", {"a.csv": header + "".join(order)}, "_outcome") == [(None,)] * 6
+    for lost in range(1, 5):
+        with pytest.raises(TieoutError, match=r"a\.csv: its Balance column gives the USD on row"):
+            entries("paypal", {"a.csv": header + "".join(rows[:lost] + rows[lost + 1 :])}, "net")
+
+
+@pytest.mark.parametrize(
+    ("rows", "control"),
+    [
+        (["10:00,100,1100", "11:00,50,750", "11:00,-50,700"], "failed"),
+        (["10:00,100,1100", "10:00,50,750", "10:00,-50,700"], "failed"),
+        (["10:00,100,1100", "11:00,50,1150", "11:00,0,999", "11:00,5,1155"], "failed"),
+        ([",-10,0", ",-20,0"], "failed"),
+        (["10:00,100,1100", "11:00,5,1155", "11:00,50,", "12:00,1,1156"], "passed"),
+        (["10:00,100,", "11:00,50,"], "none"),
+        (["10:00,100,", "11:00,50,150"], "none"),
+    ],
+)
+def test_the_balance_passes_only_as_one_chain_that_was_checked(read, rows, control):
+    text = "Date,Type,Currency,Time,Amount,Balance\n" + "".join(f"2026-03-13,Payment,USD,{row}\n" for row in rows)
+    assert read("paypal", text).json["control"] == control
 
 
 def test_the_balance_decides_on_a_pending_row(entries):

@@ -130,6 +130,9 @@ class Macros:
     def controls(self, landing: Data, decimal_marks: dict[str, str | None]) -> Data:
         return self._data("_command_controls", landing, decimal_marks)
 
+    def balance(self, table: str) -> Data:
+        return self._data("_command_balance", table)
+
     def totals(self, relation: object, names: Sequence[str]) -> Data:
         return self._data("_command_totals", relation, names)
 

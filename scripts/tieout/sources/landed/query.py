@@ -15,12 +15,12 @@ def rows_of(
     """The query calls the file `landed`."""
     path = glob.escape(str(parquet)).replace("'", "''")
     options = f"hive_partitioning = false, can_have_nan = true, int96_as = '{int96_as}'"
-    with _database().cursor() as cursor:
+    with database().cursor() as cursor:
         cursor.execute(f"create temporary view landed as from read_parquet('{path}', {options})")
         return cursor.execute(query, parameters).fetchall()
 
 
 @functools.cache
-def _database() -> duckdb.DuckDBPyConnection:
+def database() -> duckdb.DuckDBPyConnection:
     """One for the process, since opening it takes longer than most questions do."""
     return duckdb.connect(config={"autoinstall_known_extensions": False, "enable_external_file_cache": False})

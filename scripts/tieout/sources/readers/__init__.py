@@ -16,7 +16,7 @@ from tieout.base.errors import TieoutError, hint
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landed.options import Options
 
-REVISION = 4
+REVISION = 5
 """Part of a landed file's name. Raise it whenever a reader would land the same bytes and options in another way."""
 
 

@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from tieout.macros import Macros
+from tieout.sources.landed import query
 from tieout.sources.landed.manifest import Manifest, Settlement, Statement
 from tieout.sources.landed.names import squeeze, unused_name
 from tieout.sources.landed.sink import Sink
@@ -58,6 +61,16 @@ class Entry:
         currency, amount = original
         is_foreign = currency and amount is not None and currency != self.currency
         self.original_currency, self.original_amount = original if is_foreign else (self.currency, self.gross)
+
+
+class Step(NamedTuple):
+    """A booked row beside a running balance."""
+
+    moment: int
+    """Counts up with time. Rows that share one may be in any order."""
+    row: int
+    amount: Decimal
+    balance: Decimal | None
 
 
 COLUMNS = [field.name for field in fields(Entry)]
@@ -137,6 +150,27 @@ class Book:
         if isinstance(stated, Decimal) and isinstance(found, Decimal) and stated != found:
             control["difference"] = money(abs(stated - found))
         self._found.controls.append(control)
+
+    def running_balance(self, origin: str, currency: str, steps: Sequence[Step]) -> None:
+        """Its control is the row where it breaks, or else the last that could be held against another."""
+        stated = [(step.row, step.balance) for step in steps if step.balance is not None]
+        self.is_checked_throughout &= bool(stated) or not steps
+        if len(stated) < 2:
+            return
+        columns = {
+            "position": range(len(steps)),
+            "moment": [step.moment for step in steps],
+            "place": [f"row {step.row}" for step in steps],
+            "amount": [money(step.amount) for step in steps],
+            "balance": [None if step.balance is None else money(step.balance) for step in steps],
+        }
+        with query.database().cursor() as connection:
+            connection.register("steps", pa.table(columns))
+            macros = Macros({"run_query": lambda sql: {"rows": connection.execute(sql).fetchall()}, "zip": zip})
+            fault = macros.balance("steps")["fault"]
+        row, balance = stated[-1]
+        fault = fault or {"place": f"row {row}", "stated": balance, "found": balance}
+        self.control(origin, f"the {currency} on {fault['place']}", Decimal(fault["stated"]), Decimal(fault["found"]))
 
     def statement(self, statement: Statement) -> None:
         self._found.statements.append(replace(statement, position=len(self._found.statements)))

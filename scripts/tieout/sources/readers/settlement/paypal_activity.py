@@ -1,14 +1,16 @@
 """PayPal's activity download, and its monthly statement as CSV."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
+from decimal import Decimal
+from itertools import groupby, pairwise, starmap
+from typing import NamedTuple
 
 from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import paypal_events, spellings
-from tieout.sources.readers.settlement.book import Book, Entry, UnreadableError
+from tieout.sources.readers.settlement.book import Book, Entry, Step, UnreadableError
 from tieout.sources.readers.settlement.itemized import unaccented
-from tieout.sources.readers.settlement.paypal_balance import Move, follow
 from tieout.sources.readers.settlement.report import Layout, Report, Row, opened
 
 _LAYOUT = Layout(
@@ -38,6 +40,18 @@ _LAYOUT = Layout(
     dates=["date"],
     ids=["id", "invoice", "custom", "bank"],
 )
+
+
+class _Move(NamedTuple):
+    when: tuple[str, str]
+    """Its day and its time."""
+    row: int
+    net: Decimal
+    balance: Decimal | None
+    is_booked: bool
+    """As far as its words show."""
+    is_doubtful: bool
+    """Its status leaves that open, and the balance may show otherwise."""
 
 
 def read(job: Job) -> Manifest:
@@ -90,7 +104,7 @@ def _is_booked(row: Row, entry: Entry) -> bool:
 
 def _check_balances(report: Report, book: Book) -> dict[int, bool]:
     """Returns, of the rows that are not plainly done and that the balance tells of, whether each is booked."""
-    moves: defaultdict[str, list[Move]] = defaultdict(list)
+    moves: defaultdict[str, list[_Move]] = defaultdict(list)
     fields = ("date", "time", "type", "code", "status", "impact", "currency", "gross", "fee", "net", "balance")
     for number, fault, row, _ in report.rows(*fields) if "balance" in report.headers else ():
         entry = Entry(kind=paypal_events.kind(row["code"], row["type"]), currency=row["currency"].upper())
@@ -104,12 +118,64 @@ def _check_balances(report: Report, book: Book) -> dict[int, bool]:
                 balance = report.amount(row, "balance", entry.currency)
             when = (report.day(row["date"]), spellings.clock(row["time"]))
             is_doubtful = paypal_events.status(row["status"]) != "done"
-            moves[str(entry.currency)].append(Move(when, number, entry.net, balance, is_booked, is_doubtful))
+            moves[str(entry.currency)].append(_Move(when, number, entry.net, balance, is_booked, is_doubtful))
     verdicts: dict[int, bool] = {}
     for currency, its_moves in moves.items():
-        walk = follow(its_moves)
-        verdicts |= walk.verdicts
-        for number, stated, found in walk.breaks or walk.last:
-            book.control(f"{report.headers['balance']} column", f"the {currency} on row {number}", stated, found)
-        book.is_checked_throughout &= any(move.balance is not None for move in its_moves)
+        steps: list[Step] = []
+        ends: set[Decimal] = set()
+        for moment, (_, group) in enumerate(groupby(_oldest_first(its_moves), _second_or_row)):
+            together = list(group)
+            verdicts |= _settled(together, ends)
+            booked = [
+                Step(moment, move.row, move.net, move.balance) for move in together if verdicts.get(move.row, True)
+            ]
+            ends = _ends(booked, ends)
+            steps += booked
+        book.running_balance(f"{report.headers['balance']} column", currency, steps)
     return verdicts
+
+
+def _second_or_row(move: _Move) -> object:
+    """Rows of the same second may come in any order."""
+    return move.when if move.when[1] else move.row
+
+
+def _oldest_first(moves: list[_Move]) -> list[_Move]:
+    """Of the orders that do not run against time, that in which most rows start from the balance before them."""
+    days = {move.when[0] for move in moves}
+    orders = [moves, moves[::-1]]
+    if len(days) == 1 or all(map(spellings.is_iso, days)):
+        timed = [sorted(order, key=lambda move: move.when) for order in orders]
+        orders = timed + [order for order in orders if order[0].when <= order[-1].when]
+    return max(orders, key=lambda order: sum(starmap(_leads_to, pairwise(order))))
+
+
+def _leads_to(last: _Move, move: _Move) -> bool:
+    if move.balance is None:
+        return False
+    return last.balance == move.balance - move.net or (move.is_doubtful and last.balance == move.balance)
+
+
+def _settled(together: list[_Move], ends: set[Decimal]) -> dict[int, bool]:
+    """A doubtful row is booked if it leads on from a known balance, and is not if it only repeats one."""
+    known = Counter(move.balance for move in together)
+    return {
+        move.row: move.is_booked
+        if move.balance is None
+        else move.balance - move.net in ends
+        or move.balance - move.net in known
+        or (move.is_booked and move.balance not in ends and known[move.balance] < 2)
+        for move in together
+        if move.is_doubtful
+    }
+
+
+def _ends(booked: list[Step], before: set[Decimal]) -> set[Decimal]:
+    """The balances that one second's rows may end on."""
+    total = sum(step.amount for step in booked)
+    carried = {balance + total for balance in before}
+    stated = {step.row: step.balance for step in booked if step.balance is not None}
+    if len(stated) < len(booked):
+        return carried
+    afters = Counter(stated.values())
+    return set(afters - Counter(stated[step.row] - step.amount for step in booked) or carried or afters)

@@ -34,6 +34,10 @@ directed as (
     from placed
 ),
 
+each_figure as (
+    {{ tieout._copied("(select * from directed where _kind like '%balance' or _kind = 'total')", 2, '_column') }}
+),
+
 readings as (
     select
         *,
@@ -47,8 +51,7 @@ readings as (
             when _way = 2 and coalesce(_top_day <= _bottom_day, true) then _above
             when _way = 3 and _top_day >= _bottom_day then _whole - _above
         end as _before
-    from ({{ tieout._copied('(' ~ tieout._copied("(select * from directed where _kind like '%balance' or _kind = 'total')",
-        2, '_column') ~ ')', 4, '_way') }}) as ways
+    from ({{ tieout._copied('each_figure', 4, '_way') }}) as ways
     where _column = 1 or (_kind like '% balance' and (_balance is null or abs(_amount) not in (0, abs(_balance))))
 ),
 

@@ -16,7 +16,8 @@
                 *,
                 count(*) over (partition by _amount) - count(*) over (partition by _amount, _side) as _alike,
                 count(*) over (partition by _amount, _side) as _copies,
-                count(*) over (partition by abs(_amount)) - count(*) over (partition by abs(_amount), _side) as _as_large
+                count(*) over (partition by abs(_amount))
+                - count(*) over (partition by abs(_amount), _side) as _as_large
             from both_sides
         )
     {% endset %}
@@ -59,9 +60,9 @@
         {% set others, others_known = accounts[1:] | sum(attribute=2), accounts[1:] | sum(attribute=3) %}
         {% if (side == 'right' and not where.startswith('heading '))
             or (known * 2 >= count and others > 1 and others_known * 5 < others) %}
-            {{ return(spec[side].name ~ ' has the rows of ' ~ accounts | length ~ ' accounts, and a statement is of one. '
-                ~ 'Pick it with ' ~ tieout._option_name('where', side) ~ ' "' ~ where | replace('"', '\\"')
-                ~ '". If they are one account, give true in place of that.') }}
+            {{ return(spec[side].name ~ ' has the rows of ' ~ accounts | length ~ ' accounts, and a statement is of '
+                ~ 'one. Pick it with ' ~ tieout._option_name('where', side) ~ ', as in "'
+                ~ where | replace('"', '\\"') ~ '". If they are one account, give it the condition true.') }}
         {% endif %}
     {% endfor %}
     {% set query %}
@@ -115,10 +116,11 @@
             ~ " then 1 end from both_sides where _side = '" ~ side ~ "' and _when <= "
             ~ tieout._typed_literal(spec.as_of, 'date')) %}
         {% if not is_confirmed %}
-            {{ return(spec[side].name ~ ': its files overlap up to ' ~ shared[0][3] ~ ', as ' ~ shared[0][1] ~ ' is also '
-                ~ shared[0][2] ~ ". Download the period as one file, or leave one file's copies out with "
-                ~ tieout._option_name('where', side) ~ ', which can name _file. If they are two transactions, confirm it '
-                ~ 'with ' ~ tieout._option_name('opening', side) ~ ' and ' ~ tieout._option_name('closing', side) ~ '.') }}
+            {% set _, one, other, day = shared[0] %}
+            {{ return(spec[side].name ~ ': its files overlap up to ' ~ day ~ ', as ' ~ one ~ ' is also ' ~ other
+                ~ ". Download the period as one file, or leave one file's copies out with "
+                ~ tieout._option_name('where', side) ~ ', which can name _file. If they are two transactions, give '
+                ~ tieout._option_name('opening', side) ~ ' and ' ~ tieout._option_name('closing', side) ~ '.') }}
         {% endif %}
     {% endfor %}
 {% endmacro %}
@@ -150,8 +152,8 @@
                 'ledger|book', 'statement') and 'the files are named so',
         ] | select | list %}
         {% if signs[1:] %}
-            {{ return('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: " ~ signs | join(', and ')
-                ~ ". Name the books first, and then the bank's export.") }}
+            {{ return('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: "
+                ~ signs | join(', ') ~ ". Name the books first, and then the bank's export.") }}
         {% endif %}
     {% endfor %}
 {% endmacro %}

@@ -39,6 +39,7 @@ labelled {{ tieout._stepwise() }} (
         {{ tieout._matches(tieout._lower("concat_ws(' ', _date_cell, " ~ ('status' if 'status' in columns else "''")
             ~ ')'), tieout._unbooked_mark()) }} as _is_marked,
         {{ tieout._matches('_line', '.*[A-Za-z\\x{00C0}-\\x{D7FF}]{3}.*') }} as _has_words,
+        {{ tieout._split_part('_line', '|', 1) }} as _first_cell,
         {#- A line that was cut or garbled is no heading. #}
         coalesce(
             _reason in ('too_many_cells', 'bad_quoting') or (_outcome = 'rejected' and (
@@ -66,7 +67,8 @@ proposed {{ tieout._stepwise() }} (
             {%- endif %}
             when _is_marked and _amount is not null and not (_moves_balance and _leads_on) then 'not booked'
             when _is_damaged and not (_reason = 'too_few_cells' and coalesce(_label, '') like '% balance') then null
-            when _moves_balance or (_is_dated and _amount <> 0 and abs(_amount) <> abs(_balance)) then null
+            when _moves_balance and (_is_dated or _label is null) then null
+            when _is_dated and _amount <> 0 and abs(_amount) <> abs(_balance) and _label <> 'sum' then null
             when _label like '% balance' then _label
             when _label = 'sum' or (not _is_dated and _label like '%total') then 'total'
             when _is_dated and _amount is not null then null
@@ -105,7 +107,7 @@ summed {{ tieout._stepwise() }} (
                 then 'total'
             else _proposal
         end as _role,
-        max(case when _is_heading then {{ tieout._split_part('_line', '|', 1) }} end) over ({{ in_section }}) as heading,
+        max(case when _is_heading then _first_cell end) over ({{ in_section }}) as heading,
         {#- A title or a footer has its figure in any cell. #}
         case
             when _proposal is null or _amount is not null or _balance is not null then _amount
@@ -130,8 +132,10 @@ runs as (
 {# A total is of its section, of the rows since the last total or of the file. Books that balance an account count its
    opening in, and enter its closing on the other side, so that the last total's two sides are equal. #}
 {% macro _checked_totals(section, run, is_split, type) %}
-    {%- set moved, balanced = '_role is null', "(_role is null or _role like '% balance')" -%}
-    {%- set scopes = [(moved, section), (moved, run), (moved, 'partition by _file'), (balanced, section)] -%}
+    {%- set moved, scopes = '_role is null', [] -%}
+    {%- for rows in (moved, "(_role is null or _role like '% balance')") -%}
+        {%- do scopes.extend([(rows, section), (rows, run), (rows, 'partition by _file')]) -%}
+    {%- endfor -%}
 sums as (
     select
         *,
@@ -188,10 +192,10 @@ kinds as (
         ~ '|[a-z]{3}|[^a-z|]*))*[^a-z|]*' %}
     {% set total = '(?:(?:grand|sub|net|page)[ -]?)?(?:totals?|summe|gesamt|totaal)' %}
     {{ return({
-        'opening balance': '(?:(?:to|by) )?(?:(?:opening|beginning|start|starting|previous)(?: ledger| book)? bal(?:ance)?'
+        'opening balance': '(?:(?:to|by) )?(?:(?:opening|beginning|start(?:ing)?|previous)(?: ledger)? bal(?:ance)?'
             ~ '|(?:bal(?:ance)? )?(?:brought forward|b/[fd])|balance (?:forward|bf)|anfangs(?:saldo|bestand)'
             ~ '|alter kontostand|beginsaldo|sol?de? initial|ancien solde|saldo (?:inicial|anterior))' ~ rest,
-        'closing balance': '(?:(?:to|by) )?(?:(?:closing|ending|end|new)(?: ledger| book)? bal(?:ance)?'
+        'closing balance': '(?:(?:to|by) )?(?:(?:closing|ending|end|new)(?: ledger)? bal(?:ance)?'
             ~ '|(?:bal(?:ance)? )?(?:carried forward|c/[fd])|balance cf|end(?:saldo|bestand)|schlusssaldo'
             ~ '|neuer kontostand|eindsaldo|solde final|nouveau solde|saldo final)' ~ rest,
         'sum': total ~ '(?: of)? (?:credits|debits|deposits|withdrawals|receipts|payments|(?:money|paid) (?:in|out))'

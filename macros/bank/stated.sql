@@ -95,7 +95,8 @@
 
 {# Each figure implies an opening balance, or one of several where its place leaves a doubt. They must share one. #}
 {% macro _export_figures(spec, side, lines, column) %}
-    {% set name, cure = spec[side].name, 'A row is missing, repeated, unreadable or has the wrong sign: export it again.' %}
+    {% set name = spec[side].name %}
+    {% set cure = 'A row is missing, repeated, unreadable or has the wrong sign: export it again.' %}
     {% set moves = 'select * from (' ~ lines ~ ') as lines where _kind is null' %}
     {% set chain = tieout._followed_balance(moves, spec.amount_type) if column else {'openings': []} %}
     {% if chain.get('problem') %}

@@ -132,8 +132,8 @@ reconciling as (
 {%- endmacro %}
 
 
-{# By side: the closing `figure`, its `basis` in words, and whether another source of it `is_contradicted`. The bank's is
-   never an opening plus the rows, which would be the bank's word only if no row were missing. #}
+{# By side: the closing `figure`, its `basis` in words, and whether it `is_contradicted` by another. The bank's is never
+   an opening plus the rows, which would be the bank's word only if no row were missing. #}
 {% macro _closing_balances(record, matched, options) %}
     {% set stated, own, balances = record.stated, tieout._given_balances(record, options), {} %}
     {% set opening, closing = dict(stated.given.opening, **own.opening), dict(stated.given.closing, **own.closing) %}
@@ -176,9 +176,10 @@ reconciling as (
     {% if lines %}
         {% set doubted = [] %}
         {% for line, _, basis in lines if '; but ' in (basis or '') %}
-            {% do doubted.append(', and the ' ~ line | replace('_', ' ') ~ ' contradicts the other figures of its side') %}
+            {% do doubted.append(', and the ' ~ line | replace('_', ' ') ~ " contradicts its side's other figures") %}
         {% endfor %}
-        {{ return(tieout._finding('untied', lines | rejectattr(1) | list, 'the statement does not tie' ~ doubted | join)) }}
+        {{ return(tieout._finding('untied', lines | rejectattr(1) | list,
+            'the statement does not tie' ~ doubted | join)) }}
     {% endif %}
     {% set matched = tieout._relation_of(check) %}
     {% set known, wanted = tieout._closing_balances(tieout._match_record(matched, check), matched, {}), [] %}

@@ -1,5 +1,5 @@
-{# normalize, for a ledger's report or a bank's export. What is no transaction is `dropped`, with its kind as the reason.
-   `match` holds the rows against the figures that those state. #}
+{# normalize, for a ledger's report or a bank's export. What is no transaction is `dropped`, with its kind as the
+   reason. `match` holds the rows against the figures that those state. #}
 {% macro transactions(relation=none, columns=none, drop=none, where=none) %}
     {%- do tieout._configure_normalize(columns, drop, 'table', adds_rows='fee' in (columns or {})) -%}
     {%- if not execute -%}
@@ -28,7 +28,8 @@ judged as (
         case
             when _outcome = 'dropped' then _reason
             {%- if where %}
-            when not {{ tieout._holds(where) }} then 'where'
+            {#- A total of totals may take in other accounts. #}
+            when not {{ tieout._holds(where) }} or (_kind = 'wrong total' and not _ends_rows) then 'where'
             {%- endif %}
             when _kind <> 'wrong total' then _kind
         end as _rule

@@ -28,7 +28,7 @@ lines {{ tieout._stepwise() }} (
     from read_rows
 ),
 
-labelled {{ tieout._stepwise() }} (
+labelled {{ tieout._materialized() }} (
     select
         *,
         case
@@ -49,11 +49,9 @@ labelled {{ tieout._stepwise() }} (
             )),
             false
         ) as _is_damaged,
-        {#- Whether its balance is that of the row before it, moved by its amount, and likewise the next row's. #}
-        coalesce(_amount <> 0 and _balance - _amount in (lag(_balance) over ({{ in_file }}), lead(_balance) over ({{
-            in_file }})), false) as _moves_balance,
-        coalesce(_balance in (lag(_balance - _amount) over ({{ in_file }}), lead(_balance - _amount) over ({{
-            in_file }})), false) as _leads_on
+        coalesce(_amount <> 0 and _balance - _amount in (
+            lag(_balance) over ({{ in_file }}), lead(_balance) over ({{ in_file }})
+        ), false) as _moves_balance
     from lines
 ),
 
@@ -65,14 +63,20 @@ proposed {{ tieout._stepwise() }} (
             {%- if report.landing.is_settlement %}
             when true then null
             {%- endif %}
-            when _is_marked and _amount is not null and not (_moves_balance and _leads_on) then 'not booked'
+            {#- Whatever its mark, a row is booked if the booked rows' balances run through it. #}
+            when
+                _is_marked and _amount is not null and not coalesce(
+                    _balance - _amount in (select _balance from labelled)
+                    and _balance in (select _balance - _amount from labelled where not _is_marked), false
+                )
+                then 'not booked'
             when _is_damaged and not (_reason = 'too_few_cells' and coalesce(_label, '') like '% balance') then null
             when _moves_balance and (_is_dated or _label is null) then null
             when _is_dated and _amount <> 0 and abs(_amount) <> abs(_balance) and _label <> 'sum' then null
             when _label like '% balance' then _label
             when _label = 'sum' or (not _is_dated and _label like '%total') then 'total'
             when _is_dated and _amount is not null then null
-            when _amount <> 0 then case when not _has_words then 'total' end
+            when _in <> 0 or _out <> 0 then case when not _has_words then 'total' end
             when _balance is not null then 'balance'
             when not _is_dated then 'heading'
             {#- Where there is a running balance, it shows that the row moved nothing. #}
@@ -209,4 +213,9 @@ kinds as (
 {% macro _unbooked_mark() %}
     {{ return('(?:.*[^a-z])?(?:pending|reverted|declined|failed|rejected|cancell?ed|deleted|unposted|scheduled'
         ~ '|authori[sz]ed|vorgemerkt|offen)(?:[^a-z].*)?') }}
+{% endmacro %}
+
+
+{% macro _report_reasons() %}
+    {{ return(['heading', 'footer', 'opening balance', 'closing balance', 'not booked', 'no amount', 'where']) }}
 {% endmacro %}

@@ -23,7 +23,7 @@
         {% set is_a_sum = side == 'left' and found.is_bare_chain and found.opening | float == 0
             and (opening or closing or options.get('carried')) %}
         {% do stated.export.update({side: found}) if found.opening and not is_a_sum %}
-        {% do stated.checked.update({side: found.is_checked}) %}
+        {% do stated.checked.update({side: found.get('is_checked', false)}) %}
         {% set opening = stated.export.get(side, {}).get('opening') or opening or closing and tieout._figure_of(
             spec, closing ~ ' - coalesce(sum(_amount), 0)', '(' ~ lines[side] ~ ') as lines where _kind is null and '
             ~ 'coalesce(_when <= ' ~ tieout._typed_literal(spec.as_of, 'date') ~ ', true)') %}
@@ -110,11 +110,11 @@
         ~ ") as lines where _kind = 'wrong total' order by _file, _row limit 1").rows %}
         {{ return({'problem': name ~ ': in ' ~ place ~ ', ' ~ detail ~ '. ' ~ cure}) }}
     {% endfor %}
-    {% set found = {'openings': [], 'is_bare_chain': chain.openings != [], 'is_checked': chain.openings != []} %}
+    {% set found = {'openings': [], 'is_bare_chain': chain.openings != []} %}
     {% for opening in chain.openings %}
         {% do found.openings.append(tieout._figure_of(spec, opening, '(select 1 as one) as once')) %}
     {% endfor %}
-    {% set state = namespace(ends=[]) %}
+    {% set ends = [] %}
     {% for _, readings in run_query(tieout._implied_openings(spec, side, lines)).rows | groupby(0) %}
         {% set _, place, kind, figure, _, is_end = readings[0] %}
         {% set own = readings | map(attribute=4) | list %}
@@ -126,15 +126,15 @@
                 ~ '. ' ~ cure}) }}
         {% endif %}
         {% do found.update({'openings': shared, 'is_bare_chain': found.is_bare_chain and kind == 'total'}) %}
-        {% do state.ends.append(is_end | int) %}
+        {% do ends.append(is_end | int) %}
     {% endfor %}
     {% set last = "(select max(_when) from lines where _when <= " ~ tieout._typed_literal(spec.as_of, 'date') ~ ')' %}
-    {% set runs_to_end = chain.openings and tieout._value_of('with lines as (' ~ moves ~ ') select count(*) from lines'
+    {% set runs_to_end = column and tieout._value_of('with lines as (' ~ moves ~ ') select count(*) from lines'
         ~ ' where _balance is not null and coalesce(_when >= ' ~ last ~ ', true)') | int %}
     {{ return({
         'opening': found.openings | first | default(none),
-        'basis': 'the running balance' if runs_to_end else "the export's closing balance" if 1 in state.ends,
-        'is_checked': found.is_checked or (0 in state.ends and 1 in state.ends),
+        'basis': 'the running balance' if runs_to_end else "the export's closing balance" if 1 in ends else none,
+        'is_checked': chain.get('stated', 0) > 1 or (0 in ends and (1 in ends or runs_to_end not in (0, none))),
         'is_bare_chain': found.is_bare_chain,
     }) }}
 {% endmacro %}

@@ -10,9 +10,10 @@
 {% endmacro %}
 
 
-{# Those in the var tieout_reasons, and the names of normalize's drop rules. #}
+{# Those in the var tieout_reasons, those of `transactions`, and the names of normalize's drop rules. #}
 {% macro _declared_reasons() %}
-    {% set reasons = tieout._names('the var tieout_reasons', var('tieout_reasons', none)) %}
+    {% set reasons = tieout._names('the var tieout_reasons', var('tieout_reasons', none))
+        + tieout._report_reasons() %}
     {% for node in tieout._tieout_models() %}
         {% set rules = dict(node.config.meta.tieout.get('mapping', {}).get('pairs', [])).get('drop') %}
         {% do reasons.extend(rules.pairs | map('first') if rules is mapping else []) %}

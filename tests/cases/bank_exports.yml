@@ -213,7 +213,7 @@ cases:
       2026-03-03,ASH JOINERY,700.00,0.00,1700.00
     fees: "-5.00"
   - {name: with a minus, bank: *fee, edit: [",5.00", ",-5.00"], fees: "-5.00"}
-  - {name: within the amount, bank: *fee, edit: ["-220.00", "-225.00"], ties: "1165.00"}
+  - {name: within the amount, bank: *fee, edit: ["-220.00,5", "-225.00,5"], ties: "1165.00"}
   - name: credits with a minus
     bank: "Date,Text,Debit,Credit\n20260303,ASH JOINERY,,-700.00\n20260316,OAK HAULAGE,220.00,\n20260331,FEE,5.00,\n"
     flags: [--right-closing, "1475"]

@@ -97,6 +97,7 @@ def _as_check(scratch: Scratch, plan: MatchPlan, more: list[Data]) -> Check:
 
 def _described(scratch: Scratch, plan: MatchPlan, check: Check) -> dict[str, Any]:
     statement = "select currency, section, line, cast(amount as varchar) as amount, row_count, basis from statement"
+    checked = scratch.macros.question(scratch.nodes["model.matched"])["spec"]["stated"]["checked"]
     return {
         "as_of": plan.as_of(),
         "verdict": check.verdict,
@@ -108,7 +109,7 @@ def _described(scratch: Scratch, plan: MatchPlan, check: Check) -> dict[str, Any
         "balances": not any(each["code"] == "untied" for each in check.findings),
         "findings": check.findings,
         "control": {
-            name: "passed" if "balance" in plan.roles[name] else side.export.control
+            name: "passed" if checked.get(name) else side.export.control
             for name, side in plan.sides.items()
         },
         "warnings": check.warnings,

@@ -24,6 +24,7 @@ from tieout.sources.readers import Job, wrong_encoding
 from tieout.sources.readers.dialect import Dialect, OpenQuoteError
 from tieout.sources.readers.grid import Grid, are_blank, header_index, sample_size
 from tieout.sources.readers.header import commonest, extent, hits, looks_like_header
+from tieout.sources.readers.shapes import values_in
 
 CHUNK_CHARACTERS = 2**19
 _SEPARATORS = ",;\t|"
@@ -85,7 +86,9 @@ def _find_separator(job: Job, head: list[str]) -> str:
         even = sum(extent(row) <= extent(header) <= len(row) for row in rows[index:] if row)
         is_split = extent(header) > 1 and looks_like_header(header, extent(header))
         splits_all = extent(header) > 1 and even == sum(1 for row in rows if row)
-        return hits(header, expected), splits_all, is_split, even, -index, extent(header), len(header)
+        # A report's rows are of any width, and its records show by their dates and figures.
+        records = sum(values_in(row) > 1 for row in rows) if job.options.layout == "report" else 0
+        return hits(header, expected), records, splits_all, is_split, even, -index, extent(header), len(header)
 
     def by_records(separator: str) -> tuple[int, ...]:
         rows = [row for row in Dialect(separator, job.options).sample(head) if extent(row)]

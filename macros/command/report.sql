@@ -51,18 +51,38 @@
 {% endmacro %}
 
 
-{# Of a match with a bank statement: a query for the `rows` behind its lines, one for the first of its `dates`, and the
-   day that it is `as_of`. #}
+{# Of a match with a bank statement: its `spec`, its rules' `terms`, and queries for its `rows`, the `members` of its
+   matches, the rows `behind` its lines, what came `nearest` to each open row and the inputs' `faults`. The SQL `shown`
+   gives a row of the first three its id, its reference and the rest of its text. #}
 {% macro _command_reconciling(matched) %}
     {% set relation = tieout._relation_of(matched) %}
-    {% set record = tieout._match_record(relation, matched) %}
-    {% set items = ['_line as line', '_side as side', record.id_item, tieout._aliased('_date', 'date'),
-        '_effect as amount', '_currency as currency'] + record.by_items + record.show_items %}
+    {% set record, secrets = tieout._match_record(relation, matched), tieout._secret_columns(matched) %}
+    {% set texts, faults, blank = [], [], tieout._null_text() %}
+    {% for name in record.show %}
+        {% set text = '_show_' ~ loop.index %}
+        {% do texts.append(tieout._when(text ~ ' is not null', "'***'") if name | lower in secrets else text) %}
+    {% endfor %}
+    {% set reference = '_raw_reference' if record.has_text else "''" %}
+    {% set others = tieout._each("nullif(nullif(@, ''), coalesce(" ~ reference ~ ", ''))", texts) %}
+    {% for side in ('left', 'right') if not secrets %}
+        {% set input = tieout._recorded_relation(record[side], relation) %}
+        {% do faults.append("select '" ~ side ~ "' as _side, _file, _row, _detail from " ~ input.render()
+            ~ " where _outcome = 'rejected'") if tieout._find_column(tieout._columns_of(input), '_detail') %}
+    {% endfor %}
     {{ return({
-        'rows': 'with ' ~ tieout._reconciling_items(record, relation) ~ '\nselect ' ~ items | join(', ')
-            ~ ' from reconciling',
-        'dates': 'select min(_date) from ' ~ relation ~ " where _outcome in ('matched', 'open')",
-        'as_of': record.as_of,
+        'spec': record,
+        'terms': tieout._terms_by_rule(record),
+        'rows': 'select * from ' ~ relation ~ ' where _side is not null',
+        'members': 'with ' ~ tieout._members(record, relation) ~ ' select * from members',
+        'behind': 'with ' ~ tieout._reconciling_items(record, relation) ~ ' select * from reconciling',
+        'nearest': tieout._nearest_rows(record, relation),
+        'faults': faults | join(' union all '),
+        'shown': {
+            'id': tieout._as_text('_id', record.id_type),
+            'reference': tieout._when(reference ~ ' in (' ~ (texts or [blank]) | join(', ') ~ ')', reference),
+            'text': "nullif(concat_ws(', ', " ~ (others or [blank]) | join(', ') ~ "), '')",
+            'age': tieout._days_between('_date', tieout._typed_literal(record.as_of, 'date')),
+        },
     }) }}
 {% endmacro %}
 

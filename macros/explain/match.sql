@@ -22,41 +22,114 @@
         from {{ matched }}
         where {{ is_asked }} or _match in (select _match from {{ matched }} where {{ is_asked }})
     {% endset %}
-    {% set terms, tries = {}, [] %}
-    {% for rule in record.rules %}
-        {% do terms.update({rule.name: tieout._rule_terms(record, rule)}) %}
-        {% if not (rule.group or rule.combine or rule.offset or 'false' in rule.needs) %}
-            {% do tries.append(tieout._failures_under(record, rule, loop.index)) %}
-        {% endif %}
-    {% endfor %}
-    {% set nearest %}
-        with open_rows as (select m.*, {{ id }} as _text_id from {{ matched }} as m where _outcome = 'open'),
-        asked as (select * from open_rows where {{ is_asked }}),
-        tries as ({{ tries | join(' union all ') }}),
-        ranked as (
-            select tries.*, row_number() over (
-                partition by side
-                order by
-                    case when failures = 0 and not are_seen then 1 else failures end,
-                    case when are_seen then clues else 0 end desc, gap, place,
-                    {{ tieout._exact('other_id', tieout._type('text')) }}
-            ) as nearness
-            from tries
-        )
-        select
-            side, rule, other_id,
-            case when failures = 0 and not are_seen then 'the rule passes over one of the two' else unmet end as failed
-        from ranked
-        where nearness = 1
-    {% endset %}
-    {{ return({'rows': rows, 'nearest': tries and nearest, 'terms': terms, 'drift': []}) }}
+    {{ return({'rows': rows, 'nearest': tieout._nearest_rows(record, matched, is_asked),
+        'terms': tieout._terms_by_rule(record), 'drift': []}) }}
 {% endmacro %}
 
 
-{# The asked row against each open row of the other side, with the rule's terms that are `unmet`, a line each. #}
-{% macro _failures_under(record, rule, position) %}
-    {%- set seen = 'select r.*, ' ~ tieout._is_seen(rule) ~ ' as _is_seen, '
-        ~ (rule.within.day if rule.within else 0) ~ ' as _at from ' -%}
+{# For an open row, the one-to-one rule and the other side's row that came nearest, and what `failed`, a line each. A
+   row that `is_asked` meets every other. With no such condition, each row meets its neighbours. #}
+{% macro _nearest_rows(record, matched, is_asked=none) %}
+    {% set rules, own = [], [] %}
+    {% set tried = {'rule': [], 'unmet': [], 'failures': [], 'are_seen': [], 'clues': [], 'is_akin': []} %}
+    {% for rule in record.rules if not (rule.group or rule.combine or rule.offset or 'false' in rule.needs) %}
+        {% set place = loop.index %}
+        {% do rules.append(rule) %}
+        {% do own.extend([tieout._is_seen(rule) ~ ' as _is_seen_' ~ place,
+            (rule.within.day if rule.within else 0) ~ ' as _at_' ~ place]) %}
+        {% for name, value in tieout._failures_under(record, rule, place).items() %}
+            {% do tried[name].append(('p._try = ' ~ place, value)) %}
+        {% endfor %}
+    {% endfor %}
+    {% set nearest %}
+        with open_rows as (
+            select
+                m.*, {{ own | join(', ') }}, {{ tieout._as_text('_id', record.id_type) }} as _text_id,
+                {{ is_asked or 'true' }} as _is_asked, row_number() over (order by _amount, _day, _n) as _turn
+            from {{ matched }} as m
+            where _outcome = 'open'
+        ),
+        {%- if is_asked %}
+        pairs as (
+            select t._turn, o._turn as _other
+            from open_rows as t
+            inner join open_rows as o on t._is_asked and t._side <> o._side
+        ),
+        {%- else %}
+        {{ tieout._neighbouring_pairs(record, rules) }},
+        {%- endif %}
+        tries as (
+            select
+                t._n, t._side as side, t._reason, o._text_id as other_id, p._try,
+                {%- for name, branches in tried.items() %}
+                {{ tieout._case(branches, depth=4) }} as _{{ name }},
+                {%- endfor %}
+                t._amount = o._amount as _are_equal,
+                abs(t._amount - o._amount) + coalesce(abs(t._day - o._day), 0) / 1e3 as _gap
+            from ({{ tieout._copied('pairs', rules | length, '_try') }}) as p
+            inner join open_rows as t on p._turn = t._turn
+            inner join open_rows as o on p._other = o._turn
+        ),
+        ranked as (
+            select tries.*, row_number() over (
+                partition by _n
+                order by
+                    case when _failures = 0 and not _are_seen then 1 else _failures end,
+                    case when _are_seen then _clues else 0 end desc, _gap, _try,
+                    {{ tieout._exact('other_id', tieout._type('text')) }}
+            ) as _nearness
+            from tries
+            where _are_equal or {{ '_is_akin' if not is_asked else '_clues > 0' if record.rules[1:] else 'true' }}
+        )
+        select
+            {{ '_n, ' if not is_asked }}side, _rule as {{ tieout._identifier('rule') }}, other_id,
+            case
+                when _failures > 0 or (_are_seen and _reason = 'ambiguous') then _unmet
+                else 'the rule passes over one of the two'
+            end as failed
+        from ranked
+        where _nearness = 1
+    {% endset %}
+    {{ return(rules and nearest) }}
+{% endmacro %}
+
+
+{# The CTE `pairs`: each row with the other side's next below and next above in amount and date, among those that share
+   what a rule asks for. So a crowd of alike rows is never listed in pairs. #}
+{% macro _neighbouring_pairs(record, rules) %}
+    {%- set kinds, clues = [], [] -%}
+    {%- for on in [[]] + rules | map(attribute='on') | list if on not in kinds -%}
+        {%- do kinds.extend([on, record.block + on] if record.currency or record.by else [on]) -%}
+    {%- endfor -%}
+    {%- for columns in kinds if columns -%}
+        {%- do clues.append(('_kind = ' ~ loop.index,
+            tieout._one_text(tieout._each(tieout._cast('@', 'text'), columns)))) -%}
+    {%- endfor -%}
+        neighbours as (
+            select
+                _turn
+                {%- for name, nearest, order in [('_below', 'max', 'asc'), ('_above', 'min', 'desc')] %},
+                case
+                    {%- for side in ('left', 'right') %}
+                    when _side <> '{{ side }}' then {{ nearest }}(case when _side = '{{ side }}' then _turn end)
+                        over (partition by _kind, _clue order by _turn {{ order }} rows unbounded preceding)
+                    {%- endfor %}
+                end as {{ name }}
+                {%- endfor %}
+            from (
+                select _turn, _side, _kind, {{ tieout._case(clues, depth=4) if clues else "''" }} as _clue
+                from ({{ tieout._copied('open_rows', kinds | length, '_kind') }}) as copies
+            ) as clued
+        ),
+        pairs as (
+            select distinct _turn, case when _way = 1 then _below else _above end as _other
+            from ({{ tieout._copied('neighbours', 2, '_way') }}) as ways
+        )
+{%- endmacro %}
+
+
+{# How the rows `t` and `o` fare under a rule. They are akin if they share its clues, or else its amount. #}
+{% macro _failures_under(record, rule, place) %}
     {%- set failures = [
         ('abs(t._amount - o._amount) > ' ~ (rule.tolerance or 0),
             "'the amounts differ by ' || " ~ tieout._cast('abs(t._amount - o._amount)', 'text')),
@@ -73,41 +146,46 @@
             ~ words | reverse | join(') in (') ~ ')) else position((' ~ words | join(') in (') ~ ')) end, 0) = 0',
             "'the reference is not in the text'")) -%}
     {%- endif -%}
+    {%- set clues = failures[1 + record.block | length:] -%}
     {%- if rule.within -%}
-        {%- do failures.append(('coalesce(abs(t._at - o._at) > ' ~ rule.within.days ~ ', true)',
+        {%- do failures.append(('coalesce(abs(t._at_' ~ place ~ ' - o._at_' ~ place ~ ') > ' ~ rule.within.days
+            ~ ', true)',
             "'the dates are ' || coalesce(" ~ tieout._cast('abs(t._day - o._day)', 'text') ~ ", 'unknown') || "
             ~ tieout._literal(' days apart, and the right one must be ' ~ rule.within.shown))) -%}
     {%- endif -%}
-    {%- set cases, counts, clues = [], [], rule.on | length + (1 if rule.find else 0) -%}
+    {%- set cases, counts = [], [] -%}
     {%- for condition, words in failures -%}
         {%- do cases.append(tieout._when(condition, words)) -%}
         {%- do counts.append(tieout._case([(condition, '1')], '0', none)) -%}
     {%- endfor -%}
-    select
-        t._side as side, {{ tieout._literal(rule.name) }} as rule, o._text_id as other_id, {{ position }} as place,
-        concat_ws({{ tieout._literal('\n') }}, {{ cases | join(', ') }}) as unmet,
-        {{ counts | join(' + ') }} as failures,
-        t._is_seen and o._is_seen as are_seen,
-        {{ clues }} as clues,
-        abs(t._amount - o._amount) + coalesce(abs(t._day - o._day), 0) / 1e3 as gap
-    from ({{ seen }} asked as r) as t
-    inner join ({{ seen }} open_rows as r) as o on t._side <> o._side
-    where {{ 'true' if clues or not record.rules[1:] else 't._amount = o._amount' }}
-{%- endmacro %}
+    {{ return({
+        'rule': tieout._literal(rule.name),
+        'unmet': 'concat_ws(' ~ ([tieout._literal('\n')] + cases) | join(', ') ~ ')',
+        'failures': counts | join(' + '),
+        'are_seen': 't._is_seen_' ~ place ~ ' and o._is_seen_' ~ place,
+        'clues': clues | length,
+        'is_akin': 't._is_seen_' ~ place ~ ' and o._is_seen_' ~ place ~ ' and not ('
+            ~ (clues or failures[:1]) | map('first') | join(' or ') ~ ')',
+    }) }}
+{% endmacro %}
 
 
-{# What a rule asks for, in words. #}
-{% macro _rule_terms(record, rule) %}
-    {% set terms = ['amounts that cancel' if rule.offset else 'sums that agree' if rule.group or rule.combine
-        else 'amounts within ' ~ rule.tolerance if rule.tolerance else 'equal amounts'] %}
-    {% for column in rule.on %}
-        {% do terms.append(tieout._column_in_words(record, column) ~ ' in common') %}
+{# What each rule asks for, in words. #}
+{% macro _terms_by_rule(record) %}
+    {% set said = {} %}
+    {% for rule in record.rules %}
+        {% set terms = ['amounts that cancel' if rule.offset else 'sums that agree' if rule.group or rule.combine
+            else 'amounts within ' ~ rule.tolerance if rule.tolerance else 'equal amounts'] %}
+        {% for column in rule.on %}
+            {% do terms.append(tieout._column_in_words(record, column) ~ ' in common') %}
+        {% endfor %}
+        {% do terms.append("the one's reference in the other's text") if rule.find %}
+        {% do terms.append('no name on the ' ~ rule.unnamed) if rule.unnamed %}
+        {% do terms.append('a date ' ~ rule.within.shown) if rule.within %}
+        {% do terms.append('the oldest first') if rule.pick %}
+        {% do said.update({rule.name: terms | join(', ')}) %}
     {% endfor %}
-    {% do terms.append("the one's reference in the other's text") if rule.find %}
-    {% do terms.append('no name on the ' ~ rule.unnamed) if rule.unnamed %}
-    {% do terms.append('a date ' ~ rule.within.shown) if rule.within %}
-    {% do terms.append('the oldest first') if rule.pick %}
-    {{ return(terms | join(', ')) }}
+    {{ return(said) }}
 {% endmacro %}
 
 

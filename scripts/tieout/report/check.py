@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tieout.base.terminal import counted
 from tieout.history.chain import Record
+from tieout.report.cover import Cover
 
 
 class Look(NamedTuple):
@@ -47,6 +48,8 @@ class Table:
     style: str = "plain"
     accounts: list[str] | None = None
     """For the rows behind a statement, the columns that name a row's account."""
+    group: str | None = None
+    """A column that the page does not draw. Rows that share its value are shown together."""
 
 
 class Advice(NamedTuple):
@@ -75,6 +78,8 @@ class Check:
     """What was compared, and how."""
     filing: dict[str, Any] = field(default_factory=dict)
     """Of a month: its `company`, `account` and `signature`, and the `changes` since that."""
+    cover: Cover | None = None
+    """Of a match with a bank statement."""
     stake: dict[str, Decimal] = field(default_factory=dict)
     change: str = ""
     """Since the last batch, as a sentence."""

@@ -13,7 +13,7 @@ import jinja2
 from markupsafe import Markup
 
 from tieout import __version__
-from tieout.report import cells, statements, terms
+from tieout.report import cells, month_text, statements, terms
 from tieout.report.check import LOOKS, Check
 from tieout.report.shown import Shown, words
 from tieout.report.text import overall
@@ -21,6 +21,7 @@ from tieout.warehouse.connection import Warehouse
 
 _PAGE = Path(__file__).parent / "page"
 _MOST_BYTES = 7 * 10**6
+_DRAWN_WHOLE = ("statement", "waterfall", "roll-forward")
 _TREND_BATCHES = 30
 _LEAST_RATE = 1e-5
 
@@ -36,7 +37,7 @@ class Page:
 
 
 def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only: bool) -> None:
-    share = _MOST_BYTES // max(sum(len(check.tables) for check in checks), 1)
+    shown = _shared_out(warehouse, checks)
     script = (_PAGE / "report.js").read_text(encoding="utf-8")
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
@@ -56,15 +57,26 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only:
         terms=terms,
         overall=overall(checks),
         counts_only=counts_only,
-        shown_of=lambda check, table: Shown(warehouse, check, table, share),
+        shown_of=lambda table: shown[id(table)],
         records=lambda table: warehouse.records(table.sql),
         documents=statements.documents,
+        month=month_text,
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         made=f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M} UTC",
         version=__version__,
     )
     path.write_text(page, encoding="utf-8", newline="")
+
+
+def _shared_out(warehouse: Warehouse, checks: list[Check]) -> dict[int, Shown]:
+    """By each table's identity. The shortest go first, and leave what they do not need to the longer."""
+    listed = [(check, table) for check in checks for table in check.tables if table.style not in _DRAWN_WHOLE]
+    shown, room = {}, _MOST_BYTES
+    for done, (check, table) in enumerate(sorted(listed, key=lambda each: each[1].total)):
+        shown[id(table)] = Shown(warehouse, check, table, room // (len(listed) - done))
+        room -= shown[id(table)].size
+    return shown
 
 
 def _pages(checks: list[Check]) -> list[Page]:

@@ -13,7 +13,7 @@ from tieout.planning.plan import Plan
 from tieout.planning.side import Side
 from tieout.report.about import side_names
 from tieout.report.check import Check
-from tieout.report.tables import detail
+from tieout.report.detail import detail
 from tieout.report.verdicts import not_compared
 from tieout.sources.places.nodes import LocalFile
 from tieout.warehouse.connection import Relation, Warehouse

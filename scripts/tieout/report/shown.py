@@ -7,9 +7,11 @@ from markupsafe import Markup
 
 from tieout.report import cells, statements, terms
 from tieout.report.check import KIND, Check, Table
+from tieout.report.month_text import PROSE
 from tieout.warehouse.connection import Warehouse
 
 _MOST_ROWS = 1000
+_MOST_OF_A_MONTH = 10_000
 _BYTES_ROUND_A_CELL = 24
 _SIDES = {"left_value": "right_value", "right_value": "left_value"}
 _OF_USERS = ("rows", "differences")
@@ -21,6 +23,7 @@ class Row(NamedTuple):
     cells: list[Markup]
     part: str | None
     """The line of a statement that it stands behind."""
+    group: object
 
 
 def words(name: str) -> str:
@@ -32,28 +35,36 @@ class Shown:
 
     def __init__(self, warehouse: Warehouse, check: Check, table: Table, share: int) -> None:
         self._check, self._table, self._names = check, table, check.names
-        records = warehouse.records(f"{table.sql} limit {_MOST_ROWS}")
+        records = warehouse.records(f"{table.sql} limit {_MOST_OF_A_MONTH if check.cover else _MOST_ROWS}")
         names = list(records[0])
         self._unit = names[names.index("delta") + 1] if table.style == "differences" else None
         is_whole = len(records) == table.total
         self.columns = [
             name
             for name in records[0]
-            if name != KIND and (name in _SIDES or not is_whole or any(record[name] is not None for record in records))
+            if name not in (KIND, table.group)
+            and (name in _SIDES or not is_whole or any(record[name] is not None for record in records))
         ]
-        self.numbers = [any(cells.is_number(record[name]) for record in records) for name in self.columns]
+        prose = dict.fromkeys(PROSE if check.cover else (), "prose")
+        self.styles = [
+            "n" if any(cells.is_number(record[name]) for record in records) else prose.get(name)
+            for name in self.columns
+        ]
         self.title = re.sub("on the (left|right)$", lambda found: check.place(str(found[1])), table.title)
         self.headings = list(map(self._heading, self.columns))
         self.terms = {
             words(name): terms.COLUMNS[name] for name in filter(self._is_ours, self.columns) if name in terms.COLUMNS
         }
         self.rows: list[Row] = []
+        self.size = 0
         for record in records:
-            row = [self._cell(record, name) for name in self.columns]
-            share -= sum(len(cell.encode()) + _BYTES_ROUND_A_CELL for cell in row)
-            if share < 0:
+            row, group = [self._cell(record, name) for name in self.columns], record.get(table.group or "")
+            size = sum(len(cell.encode()) + _BYTES_ROUND_A_CELL for cell in row)
+            if self.size + size > share:
                 break
-            self.rows.append(Row(row, None if table.accounts is None else statements.part_of(record, table.accounts)))
+            self.size += size
+            part = None if table.accounts is None else statements.part_of(record, table.accounts)
+            self.rows.append(Row(row, part, group))
 
     def _is_ours(self, name: str) -> bool:
         if self._table.style == "differences":
@@ -91,5 +102,7 @@ class Shown:
         if meaning := isinstance(value, str) and terms.VALUES.get(name, {}).get(value):
             if self._table.style == "causes":
                 return Markup("{}<small>{}</small>").format(self._check.in_words(value), meaning)
-            self.terms[value] = meaning
+            said = words(value) if self._check.cover else value
+            self.terms[said] = meaning
+            return cells.cell(said)
         return cells.cell(value)

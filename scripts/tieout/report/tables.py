@@ -8,34 +8,16 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from tieout.macros import Node
-from tieout.report.about import describe
-from tieout.report.check import KIND, Check, Table
+from tieout.report.check import KIND, Table
 from tieout.report.listing import Down, Listing, Order
 from tieout.report.stakes import Stake, added_up, by_currency
-from tieout.report.statements import account_columns
 from tieout.report.verdicts import current_result
 from tieout.sources.landed.names import unused_name
-from tieout.warehouse.connection import Relation, Warehouse
+from tieout.warehouse.connection import Warehouse
 
 _SHOWN_OF_EACH = 100
 _FIRST, _SECOND = "_tieout_sort_1", "_tieout_sort_2"
 """Columns that a table is sorted by, and does not show."""
-
-
-def detail(
-    warehouse: Warehouse,
-    check: Check,
-    node: Node,
-    *,
-    counts_only: bool,
-    rest: str | None = None,
-    labels: Mapping[str, str] | None = None,
-) -> None:
-    """Gives a check what the files show beyond its counts. `rest` says how to get every row, and `labels` name the
-    sides, where there is no project."""
-    describe(warehouse, check, node, labels)
-    tables = Tables(warehouse, node, counts_only=counts_only, rest=rest)
-    check.tables, check.stake = tables.gather(), tables.stake
 
 
 class Tables:
@@ -190,43 +172,6 @@ class Tables:
             problems = f"select * from {self._warehouse.relation(review)}"
             self._values("Records with a problem", problems, "unaccounted", is_masked=True)
 
-    def _match(self) -> None:
-        if not self._counts_only:
-            if "amount" not in self._macros.secrets(self._node):
-                late = f"({self._result('open_items')}) as items where status <> 'not_yet_due'"
-                self.stake = added_up(
-                    self._warehouse.rows(f"select currency, sum(abs(open_amount)) from {late} group by currency")
-                )
-            if statement := self._built("bank_reconciliation"):
-                self._bank_statement(statement)
-        summary = f"({self._result('summary')}) as summary where outcome <> 'not_checked'"
-        counts = f"select side, outcome, reason, sum(row_count) as {self._macros.quoted('rows')} from {summary}"
-        by_rule = f"{counts} group by side, outcome, reason" if self._counts_only else f"select * from {summary}"
-        self._add("By rule and status", by_rule, is_masked=True)
-        unshown = ("debit", "credit", "age_bucket", "likely_duplicate", "fingerprint")
-        self._values(
-            "Open items", self._result("open_items"), "open_items", [Down("age_days")], hidden=unshown, is_masked=True
-        )
-        for title, kind in (("Suggestions", "suggestions"), ("Journal", "journal")):
-            if table := self._built(kind):
-                self._values(title, f"select * from {table}", kind, hidden=["fingerprint"], is_masked=True)
-        for title, kind in (
-            ("Write-offs", "write_offs"),
-            ("Exchange differences", "exchange_differences"),
-            ("Decisions", "decisions"),
-            ("Roll-forward", "roll_forward"),
-        ):
-            self._values(title, self._result(kind), kind, is_masked=True)
-
-    def _bank_statement(self, statement: Relation) -> None:
-        rows = self._macros.reconciling(self._node)
-        accounts = account_columns(dict.fromkeys(self._macros.columns(statement)))
-        period = self._period(rows["dates"], rows["as_of"])
-        lines = f"select * from {statement}"
-        order = [*accounts, "currency", "position"]
-        self._values("Bank reconciliation", lines, order=order, hidden=["position"], style="statement", note=period)
-        self._values("Rows behind the lines", rows["rows"], "open_items", ["line"], accounts=accounts, is_masked=True)
-
     def _statement(self) -> None:
         position, rows = map(self._macros.quoted, ("position", "rows"))
         if self._counts_only:
@@ -238,7 +183,8 @@ class Tables:
             self._warehouse.relation(node) for node in parents if self._warehouse.kind(node) == "statement_lines"
         )
         as_of = self._warehouse.standing(self._node).status.get("batch")
-        period = self._period(f"select min({self._macros.quoted('date')}) from {lines}", as_of)
+        ((first,),) = self._warehouse.rows(f"select min({self._macros.quoted('date')}) from {lines}")
+        period = f"As of {as_of}" + (f", with rows from {first}" if first else "")
         figures = "account, currency, section, line, amount, row_count, needs_chasing, balances, clean"
         statement = f"select {figures}, {position} as {_FIRST} from {self._relation}"
         self._add("Statement", statement, ["account", "currency", _FIRST], style="statement", note=period)
@@ -249,18 +195,6 @@ class Tables:
         self.stake = added_up(
             self._warehouse.rows(f"select currency, amount from {self._relation} where needs_chasing")
         )
-
-    def _period(self, first_day: str, as_of: str | None) -> str:
-        ((first,),) = self._warehouse.rows(first_day)
-        return f"As of {as_of}" + (f", with rows from {first}" if first else "")
-
-    def _built(self, kind: str) -> Relation | None:
-        """A result that takes arguments of its own, or long to work out."""
-        if self._rest:
-            node = next(iter(self._warehouse.results(self._node, kind)), None)
-        else:
-            node = current_result(self._warehouse, self._node, kind)
-        return self._warehouse.relation(node) if node else None
 
     def _result(self, kind: str) -> str:
         return f"{self._macros.model(kind, self._relation)}\n"
@@ -284,12 +218,10 @@ class Tables:
         instead: Mapping[str, str] = {},
         is_masked: bool = False,
         rest: str | None = None,
-        note: str | None = None,
-        style: str = "plain",
-        accounts: list[str] | None = None,
+        **how: Any,
     ) -> None:
         if total := self._warehouse.rows(f"select count(*) from ({sql}\n) as counted")[0][0]:
             listing, secrets = Listing(self._warehouse, sql), self._macros.secrets(self._node) if is_masked else []
             masks = {name: "'***'" for name in listing.names if name.lower() in secrets}
             query = listing.query(order, hidden, {**instead, **masks})
-            self._tables.append(Table(title, query, total, rest, note, style, accounts))
+            self._tables.append(Table(title, query, total, rest, **how))

@@ -91,6 +91,7 @@ COLUMNS = {
     "open_amount": "What is still to be settled.",
     "proposal": "Rows with one number could be each other's partners.",
     "shard": "The part of the keys that one run covers.",
+    "what failed": "Under the rule that came nearest to a match. The left is the books, and the right the bank.",
     "rank": "1 is the likeliest partner.",
 }
 TABLES = {
@@ -101,6 +102,10 @@ TABLES = {
     "Coverage": "When each part of the rows was last checked.",
     "Unexplained rows": "Rows that a stage lost, gained or changed with no rule to account for it.",
     "Open items": "Rows that have no partner, the oldest first.",
+    "Matched rows": "Each row with its partners. A search shows the whole of a match.",
+    "Unreadable rows": "They are in no match, and a statement does not tie while there are any.",
+    "Rows left out": "Rows of the exports that are no transactions of this period.",
+    "Brought forward": "What the last month left open or still to book, and what became of it.",
     "Suggestions": "Likely partners that no rule could prove. None is applied until a person accepts it.",
     "Journal": "Proposed entries for what only the bank has. Nothing has been booked.",
     "Write-offs": "Matches whose amounts differ, and by how much.",

@@ -14,6 +14,7 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from tieout.base.terminal import say
+from tieout.report import month_text
 from tieout.report.cells import is_number
 from tieout.report.check import KIND, Check, Table
 from tieout.warehouse.connection import Warehouse
@@ -38,7 +39,7 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
     tables = [(check, table) for check in checks for table in check.tables]
     names = [f"{number} {table.title}"[:31] for number, (_, table) in enumerate(tables, 1)]
     verdicts = [
-        (check.title, check.verdict.upper(), check.record.get("batch"), check.headline, *check.sums, *check.notes)
+        (check.title, check.verdict.upper(), check.record.get("batch"), _found(check), *check.sums, *check.notes)
         for check in checks
     ]
     fill(book.create_sheet("Verdicts"), ["check", "verdict", "batch", "found", "counts and notes"], verdicts, 44)
@@ -52,12 +53,21 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
         for file in record.get("inputs", [])
     ]
     fill(book.create_sheet("Input files"), ["check", "model", "file", "sha256", "rows", "control"], files, 32)
+    facts = [(check.name, *fact) for check in checks if check.cover for fact in month_text.facts(check, check.cover)]
+    if facts:
+        fill(book.create_sheet("Filing"), ["check", "what", "is"], facts, [32, 24, 100])
     for name, (check, table) in zip(names, tables, strict=True):
         if note := _cut_note(table):
             say(f"tieout: warning: {check.name}, {table.title.lower()}: {note}")
         columns, rows = warehouse.fetch(f"{table.sql} limit {MOST_ROWS}")
-        fill(book.create_sheet(name), [name for name in columns if name != KIND], _rows(rows, columns), 18)
+        header = [name for name in columns if name != KIND]
+        widths = [48 if check.cover and name in month_text.PROSE else 18 for name in header]
+        fill(book.create_sheet(name), header, _rows(rows, columns), widths)
     book.save(path)
+
+
+def _found(check: Check) -> str:
+    return f"{check.cover.heading}; {check.headline}" if check.cover else check.headline
 
 
 def _cut_note(table: Table) -> str | None:

@@ -5,6 +5,9 @@ const pages = all(".page");
 const query = document.querySelector("#query");
 const results = document.querySelector("#search");
 const bodies = new Map(all(".block tbody").map((body) => [body, [...body.rows]]));
+// A row that is joined to the one above is of the same match, wherever sorting puts it.
+const groups = new WeakMap();
+for (const row of all(".block tbody tr")) groups.set(row, row.matches(".joined") ? groups.get(row.previousElementSibling) : row);
 const texts = new WeakMap();
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -28,9 +31,9 @@ function textOf(row) {
 
 function filter(block, words, line) {
   const rows = all("tbody tr", block);
-  for (const row of rows) {
-    row.hidden = !words.every((word) => textOf(row).includes(word)) || Boolean(line && row.dataset.line !== line);
-  }
+  const found = rows.filter((row) => words.every((word) => textOf(row).includes(word)) && (!line || row.dataset.line === line));
+  const wanted = new Set(found.map((row) => groups.get(row)));
+  for (const row of rows) row.hidden = !wanted.has(groups.get(row));
   const count = rows.filter((row) => !row.hidden).length;
   block.hidden = Boolean(words.length && !count);
   block.classList.toggle("narrowed", count < rows.length);
@@ -38,9 +41,9 @@ function filter(block, words, line) {
   if (note) {
     const why = words.length ? `have “${query.value.trim()}”` : `are behind the line ${line?.split("/").pop().replaceAll("_", " ")}`;
     note.hidden = count === rows.length;
-    note.firstChild.textContent = `Filtered: only ${count.toLocaleString("en")} of the ${rows.length.toLocaleString("en")} listed rows are shown, those that ${why}.`;
+    note.firstChild.textContent = `Filtered: only ${count.toLocaleString("en")} of the ${rows.length.toLocaleString("en")} listed rows are shown, those that ${why}${count > found.length ? " and their partners" : ""}.`;
   }
-  return count;
+  return found.length;
 }
 
 function valueOf(row, header) {
@@ -76,7 +79,7 @@ function showResults(counts) {
     : `No listed row has “${query.value.trim()}”.`;
   const links = all(".cut").flatMap((note) => {
     const listing = note.closest(".listing");
-    const textContent = `${listing.closest(".page").querySelector("h1").textContent}: ${listing.querySelector("h2 a").textContent}`;
+    const textContent = `${listing.closest(".page").querySelector("h1 a").textContent}: ${listing.querySelector("h2 a").textContent}`;
     return ["; ", Object.assign(document.createElement("a"), { href: `#${listing.id}`, textContent })];
   });
   results.querySelector(".partial").hidden = !links.length;
@@ -102,6 +105,7 @@ function show() {
   if (words.length) showResults(counts);
   for (const link of all("nav a")) link.ariaCurrent = !words.length && link.hash === `#${current.id}` ? "page" : null;
   document.title = `${words.length ? `Search for ${asked}` : current.dataset.title} – tieout`;
+  document.documentElement.style.setProperty("--footer", `"${CSS.escape((!words.length && current.dataset.footer) || "")}"`);
   return words.length ? results : target?.closest(".listing") ?? current;
 }
 

@@ -82,7 +82,7 @@
             where _are_equal or {{ '_is_akin' if not is_asked else '_clues > 0' if record.rules[1:] else 'true' }}
         )
         select
-            {{ '_n, ' if not is_asked }}side, _rule as {{ tieout._identifier('rule') }}, other_id,
+            {{ '_n, _are_equal, ' if not is_asked }}side, _rule as {{ tieout._identifier('rule') }}, other_id,
             case
                 when _failures > 0 or (_are_seen and _reason = 'ambiguous') then _unmet
                 else 'the rule passes over one of the two'

@@ -1,9 +1,12 @@
 """The tables of a bank reconciliation, each with what a bookkeeper looks for first."""
 
 import datetime
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tieout.base.terminal import counted
 from tieout.macros import Data, Node
+from tieout.report.cells import number
 from tieout.report.cover import Cover
 from tieout.report.listing import Listing, Order
 from tieout.report.matches import MatchTables
@@ -54,7 +57,8 @@ class MonthTables(MatchTables):
             self._values("Bank reconciliation", lines, order=order, hidden=["position"], style="statement")
             self._unreadable()
             self._schedules()
-            self._values("Roll-forward", self._result("roll_forward"), "roll_forward", style="roll-forward")
+            note = self._spec["carried"] and "It opens as the last month closed. A difference still to book is new."
+            self._values("Roll-forward", self._result("roll_forward"), "roll_forward", style="roll-forward", note=note)
             self._brought_forward()
             self._open_items()
             self._suggestions()
@@ -100,24 +104,23 @@ class MonthTables(MatchTables):
         source = f"{self._every_row} left join {cleared} on _n = _of where _is_carried"
         now = "case when _outcome = 'matched' then 'cleared' when _outcome = 'open' then 'still open' else _outcome end"
         columns = self._described() | {"now": now, "cleared on": "_last", "partner": "_partner"}
-        counts = dict(
-            self._warehouse.rows(f"select _outcome, count(*) from {self._every_row} where _is_carried group by 1")
-        )
-        note = (
-            f"From {self._spec['carried']['as_of']}: {counts.get('matched', 0):,} cleared, "
-            f"and {counts.get('open', 0):,} still open."
+        sums = f"select {_SIDE}, {now}, count(*), sum(_amount) from {self._every_row} where _is_carried group by 1, 2"
+        note = " ".join(
+            f"{side.capitalize()}, {fate}: {counted(count, 'row')}"
+            + (f" of {number(amount)}." if amount is not None and "amount" not in self._secrets else ".")
+            for side, fate, count, amount in sorted(self._warehouse.rows(sums), reverse=True)
         )
         sql = self._select(columns, source, ["_outcome = 'matched'", "_side", "_n"])
         self._listed("Brought forward", sql, "matches", _SORTS, note=note)
 
     def _open_items(self) -> None:
         source, literal = self._every_row, self._macros.literal
-        failed = literal("Nothing open on the other side has its amount, or what else a rule asks for")
+        failed = literal("Nothing open on the other side is like it")
         if nearest := self._queries["nearest"]:
-            rule, other = self._macros.quoted("rule"), self._masked_id("other_id")
+            other = f"{self._masked_id('other_id')} || case when _are_equal then ', of the same amount' else '' end"
             terms = f"coalesce(nullif(replace(failed, {literal(chr(10))}, '; '), ''), 'another row fits as well')"
             source += f""" left join (
-                select _n as _of, 'With ' || {other} || ', by "' || {rule} || '": ' || {terms} as _failed
+                select _n as _of, 'Nearest is ' || {other} || ': ' || {terms} as _failed
                 from ({nearest}) as nearest
             ) as tried on _n = _of"""
             failed = f"coalesce(_failed, {failed})"
@@ -178,16 +181,16 @@ class MonthTables(MatchTables):
             from ({self._queries["members"]}) as m
         ) as members"""
 
-    def _described(self, more: Columns = {}) -> Columns:
+    def _described(self, more: Mapping[str, str] = {}) -> Columns:
         """What a row is known by, with `more` before its id."""
         first = {"side": _SIDE, "date": "_date", "reference": self._shown["reference"], "text": self._shown["text"]}
         first |= {"amount": "_amount", "currency": "_currency"}
-        return first | more | {"id": self._masked_id(self._shown["id"])} | self._by
+        return first | dict(more) | {"id": self._masked_id(self._shown["id"])} | self._by
 
     def _masked_id(self, sql: str, instead: str = "'***'") -> str:
         return instead if self._spec["id"]["name"].lower() in self._secrets else sql
 
-    def _select(self, columns: Columns, source: str, sorts: list[str] = []) -> str:
+    def _select(self, columns: Columns, source: str, sorts: Sequence[str] = ()) -> str:
         items = columns | dict(zip(_SORTS, sorts, strict=False))
         return (
             f"select {', '.join(f'{sql} as {self._macros.quoted(name)}' for name, sql in items.items())} from {source}"

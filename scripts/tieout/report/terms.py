@@ -91,7 +91,7 @@ COLUMNS = {
     "open_amount": "What is still to be settled.",
     "proposal": "Rows with one number could be each other's partners.",
     "shard": "The part of the keys that one run covers.",
-    "what failed": "Under the rule that came nearest to a match. The left is the books, and the right the bank.",
+    "what failed": "With the row and the rule that came nearest. The left is the books, and the right the bank.",
     "rank": "1 is the likeliest partner.",
 }
 TABLES = {

@@ -11,9 +11,10 @@ from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress, say, show
 from tieout.cli import match_text
 from tieout.cli.arguments import matching_of
-from tieout.close import folder
+from tieout.close import folder, inputs
 from tieout.close.folder import Folder
 from tieout.close.month import Books, build_month, changes_since_signing
+from tieout.close.signing import Refusals, despite_in_words, refusals_of
 from tieout.macros import Data, finding
 from tieout.planning.matching import MatchPlan
 from tieout.planning.options import SIDES
@@ -25,35 +26,45 @@ from tieout.warehouse.scratch import Scratch
 
 
 def run(arguments: Namespace) -> int:
+    out = Folder(Path(arguments.out)) if arguments.out and not arguments.print_rules else None
+    signature = out.signature() if out else None
+    if out and out.has_cut_signature:
+        say(f"tieout: warning: the signature in {out.path} was cut short, so the month is not signed.")
+    if out and not signature:
+        out.begin()
     with Scratch() as scratch:
         if arguments.print_rules:
             print(yaml.safe_dump(scratch.macros.bank_rules(), sort_keys=False, default_flow_style=None), end="")
             return 0
-        out = Folder(Path(arguments.out)) if arguments.out else None
-        signature, books = out and out.signature(), _books(arguments, out)
+        read, decided = _files(scratch, arguments), out.decided() if out else {}
+        books = _books(arguments, out)
+        names = _names(arguments, out, books.after)
         with progress("Reading both sides"):
             plan = MatchPlan(scratch, matching_of(arguments))
+        read = {name: inputs.of_export(side, scratch.service.lander) for name, side in plan.sides.items()} | read
         results.check_inputs_are_safe(
-            plan.sides, out.path if out else None, [arguments.html, arguments.xlsx], folder.RESULTS
+            plan.sides, out.path if out else None, [arguments.html, arguments.xlsx], (*folder.RESULTS, "matched")
         )
         with progress("Matching"):
             build_month(scratch, plan, books)
-        changes = changes_since_signing(scratch, out) if out and signature else []
+        changes = _renamed(signature, names) + changes_since_signing(scratch, out) if out and signature else []
         changed = f"the month has changed since it was signed, and {arguments.out} stays as signed"
         check = _as_check(scratch, plan, [finding("closed_month", changed)] if changes else [])
+        check.filing = names | {"signature": signature, "changes": changes}
         if signature and not changes:
             check.notes.append(f"It is as {signature['prepared_by']} and {signature['approved_by']} signed it.")
+            check.notes += despite_in_words(signature)
         elif out and not signature:
-            out.write(scratch, check.findings)
+            out.write(scratch, names | {"inputs": read, "decided": decided, "findings": check.findings})
         if arguments.json:
-            print(json.dumps(_described(scratch, plan, check) | {"changes_since_signing": changes}))
+            print(json.dumps(names | _described(scratch, plan, check) | {"changes_since_signing": changes}))
         elif arguments.markdown or arguments.counts_only:
             print((text.as_markdown if arguments.markdown else text.as_terminal)([check]))
         else:
             match_text.show_month(scratch, plan, check, changes)
             if out and not signature:
-                review = f"tieout review {out.path} review.xlsx, or " * bool(scratch.rows("from suggestions limit 1"))
-                show(f"Wrote {out.path}. Next: {review}tieout sign {out.path}.")
+                matched = scratch.nodes["model.matched"]
+                _show_next(out, refusals_of(scratch, matched, check.findings, names["account"], books.after))
         if arguments.html or arguments.xlsx:
             rest = "tieout match ... --out DIR"
             results.add_tables(
@@ -72,7 +83,8 @@ def _books(arguments: Namespace, out: Folder | None) -> Books:
     after = Folder(Path(arguments.after)) if arguments.after else None
     if after and out and after.path.resolve() == out.path.resolve():
         raise TieoutError("--out would overwrite the month in --after. Name a new folder.")
-    if after and after.exists and not after.signature():
+    if after and not after.signature():
+        after.check_is_whole()
         say(f"tieout: warning: {arguments.after} is not signed, so it may yet change.")
     kept = out.decisions if out and out.decisions.is_file() else None
     return Books(
@@ -82,16 +94,41 @@ def _books(arguments: Namespace, out: Folder | None) -> Books:
     )
 
 
+def _files(scratch: Scratch, arguments: Namespace) -> dict[str, Data]:
+    """The inputs beside the two exports."""
+    paths = {name: getattr(arguments, name) for name in ("decisions", "accounts", "rules")}
+    paths |= {"after": arguments.after and Path(arguments.after, "closing.parquet")}
+    return {name: inputs.of_file(Path(path), scratch.service.lander) for name, path in paths.items() if path}
+
+
+def _names(arguments: Namespace, *months: Folder | None) -> dict[str, str | None]:
+    """Each as it is given, or else as the first of the months has it."""
+    kept = [vars(arguments), *(month.names for month in months if month)]
+    return {
+        name: next((each[name] for each in kept if each[name] is not None), "").strip() or None for name in folder.NAMES
+    }
+
+
+def _renamed(signature: Data, names: dict[str, str | None]) -> list[str]:
+    signed = {name: signature[name] for name in names if signature.get(name)}
+    return [f"the {name} was {then} and is {names[name]}" for name, then in signed.items() if then != names[name]]
+
+
+def _show_next(out: Folder, refusals: Refusals) -> None:
+    if not refusals.all:
+        show(f"Wrote {out.path}. Next: tieout sign {out.path}.")
+        return
+    show("\n- ".join([f"Wrote {out.path}. It cannot be signed yet:", *refusals.all]))
+    if refusals.unanswered:
+        show(f"Next: tieout review {out.path} review.xlsx.")
+
+
 def _as_check(scratch: Scratch, plan: MatchPlan, more: list[Data]) -> Check:
     check = results.as_check(scratch, results.name_of(plan.sides), Relation("matched"), plan.warnings, [], more)
     check.record["batch"] = plan.as_of()
     unapplied = "select status, count(distinct coalesce(decision, id)) from decisions where status <> 'applied'"
     for status, count in scratch.rows(f"{unapplied} group by 1 order by 1"):
         check.warnings.append(f"decisions that are not applied, as {status}: {count:,}")
-    if scratch.rows("select 1 from statement where basis like 'assumed%'"):
-        check.notes.append(
-            "A balance was assumed, so the statement proves only the movements. Give --left-closing or --right-closing."
-        )
     return check
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tieout.base.errors import TieoutError
+from tieout.close import inputs
 from tieout.close.folder import Folder
 from tieout.history.chain import as_record
 from tieout.macros import Data, Node
@@ -23,6 +25,12 @@ class Subject:
     node: Node
     findings: list[Data]
     folder: Folder | None = None
+    changes: Callable[[], list[str]] = list
+    """How a project's inputs differ from what was built. It reads them all again."""
+
+    @property
+    def name(self) -> str:
+        return str(self.folder.path) if self.folder else self.warehouse.owner(self.node).name
 
     @property
     def as_of(self) -> str:
@@ -43,13 +51,16 @@ class Subject:
 
 @contextmanager
 def opened(name: str, project: "Callable[[], Project]") -> Iterator[Subject]:
-    """It refuses a project's match whose rows may no longer be those of its exports."""
+    """It refuses a folder that is not whole, and a project's match whose rows may no longer be its exports'."""
     if (folder := Folder(Path(name))).exists:
+        folder.signature()
+        folder.check_is_whole()
         with folder.opened() as (warehouse, node):
             warehouse.reading(node)
-            yield Subject(warehouse, node, folder.findings, folder)
+            yield Subject(warehouse, node, folder.manifest.get("findings", []), folder)
         return
-    with project().open() as warehouse:
+    found = project()
+    with found.open() as warehouse:
         check = warehouse.check(name)
         if warehouse.kind(check.node) != "match":
             raise TieoutError(f"{check.name} is no match. Name one, or the --out folder of a `tieout match`.")
@@ -59,4 +70,5 @@ def opened(name: str, project: "Callable[[], Project]") -> Iterator[Subject]:
         if changed := arrivals(warehouse, check, record):
             raise TieoutError(f"{changed[0]} Run `dbt build` again.")
         warehouse.reading(check.node)
-        yield Subject(warehouse, check.node, record.get("findings") or [])
+        changes = partial(inputs.changes_since_build, found, warehouse, check, record)
+        yield Subject(warehouse, check.node, record.get("findings") or [], changes=changes)

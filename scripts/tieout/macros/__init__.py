@@ -73,6 +73,9 @@ class Macros:
     def reconciling(self, matched: Node) -> Data:
         return self._data("_command_reconciling", matched)
 
+    def signing(self, matched: Node, statement: object, suggestions: str, findings: list[Data], month: Data) -> Data:
+        return self._data("_command_signing", matched, statement, suggestions, findings, month)
+
     def digest(self, check: Node) -> str:
         return self._text("_command_digest", check)
 

@@ -84,14 +84,15 @@
                 )
                 and _place <> max(case when _line is not null then _other end) over (partition by _group)
                 then max(_line) over (partition by _group)
-        end as _match
+        end as _fit
     from {{ step }}_paired
 ),
 
 {{ step }} as (
     select
         *,
-        {{ tieout._literal(rule.name) }} as _rule
+        {{ tieout._literal(rule.name) }} as _rule,
+        case when {{ tieout._nothing_against(rule, 'over (partition by coalesce(_fit, _n))') }} then _fit end as _match
     from {{ step }}_chosen
     where _copy = 1
 )

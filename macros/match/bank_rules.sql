@@ -1,5 +1,6 @@
 {# The strongest evidence comes first. A rule that picks by name comes after the deposits, whose receipts it might
-   take. A window under a week keeps weekly amounts apart. #}
+   take. A window under a week keeps weekly amounts apart. Only the books' rows cancel: what leaves the bank and comes
+   back must be booked. #}
 {% macro bank_rules() %}
     {{ return([
         {'name': 'reference', 'find': true, 'within': ['-5 days', '190 days']},
@@ -23,7 +24,7 @@
             'within': ['-100 days', '0 days']},
         {'name': 'no name at the bank', 'unnamed': 'right', 'within': ['0 days', '7 days']},
         {'name': 'no name in the books', 'unnamed': 'left', 'within': ['-2 days', '7 days']},
-        {'name': 'reversed by name', 'offset': 'both', 'similar': true, 'within': '35 days'},
+        {'name': 'reversed by name', 'offset': 'left', 'similar': true, 'within': '35 days'},
         {'name': 'one payment for several days', 'similar': true, 'combine': 'left', 'up_to': 4,
             'within': ['0 days', '45 days']},
     ]) }}

@@ -9,7 +9,8 @@
     {%- set group = tieout._group_window(spec, rule) -%}
     {%- set alike = block + ([] if rule.tolerance else ['_sum']) + (['_found'] if rule.find else []) -%}
     {%- set is_doubtful = '_match is null and _lowest is not null'
-        ~ (' and not _is_alone' if rule.group and rule.within else '') -%}
+        ~ (' and not _is_alone' if rule.group and rule.within else '')
+        ~ (' and _is_plausible' if rule.traits else '') -%}
 {{ step }}_units as (
     select
         *,
@@ -70,6 +71,9 @@
         case
             when _lowest = _highest and {{ tieout._is_pair(rule, pair) }} then least(_unit, _lowest)
         end as _match
+        {%- if rule.traits %},
+        (_lowest <> _highest or {{ tieout._nothing_against(rule, pair) }}) as _is_plausible
+        {%- endif %}
         {%- if rule.group and rule.within %},
         (_lowest = _highest and min(_side) {{ pair }} <> max(_side) {{ pair }}) as _is_alone
         {%- endif %}
@@ -143,9 +147,10 @@
 {%- endmacro %}
 
 
-{# Both sides are there and, in a group, every member is within the window of every row that it meets. #}
+{# Both sides are there, nothing speaks against them and, in a group, every member is within the window of every row
+   that it meets. #}
 {% macro _is_pair(rule, pair) -%}
-    min(_side) {{ pair }} <> max(_side) {{ pair }}
+    min(_side) {{ pair }} <> max(_side) {{ pair }}{{ ' and ' ~ tieout._nothing_against(rule, pair) if rule.traits }}
     {%- for side, other in [('left', 'right'), ('right', 'left')] if rule.within and (rule.group or rule.pick) -%}
         {{ ' ' }}and max(case when _side = '{{ side }}' then _last end) {{ pair -}}
         {{ ' ' }}- min(case when _side = '{{ other }}' then _first end) {{ pair }} <= {{ rule.within.days }}

@@ -47,9 +47,11 @@
     {% endfor %}
     {% set clues = (['_quoted_in' if given.find == 'several' else '_number'] if is_found else [])
         + ([tieout._name_column(spec, place, rule)] if rule.similar else []) %}
-    {% set needs = (['(' ~ tieout._any_is_there(rule.on) ~ ')'] if rule.on else [])
+    {# Two right rows that cancel must not vanish into a sum. #}
+    {% set needs = (['not _is_undone'] if is_found and rule.group in ('right', 'both') else [])
+        + (['(' ~ tieout._any_is_there(rule.on) ~ ')'] if rule.on else [])
         + tieout._each('@ is not null', clues) + tieout._rule_conditions(spec, place, rule, given.get('where')) %}
-    {{ return(dict(rule, on=rule.on + clues, plain_on=rule.on, needs=needs,
+    {{ return(dict(rule, on=rule.on + clues, plain_on=rule.on, needs=needs, traits=tieout._rule_traits(spec, rule),
         find=rule.find and tieout._sought(spec, place ~ 'find', rule.find))) }}
 {% endmacro %}
 

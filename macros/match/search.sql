@@ -143,7 +143,9 @@
     select
         o.*,
         {{ tieout._literal(rule.name) }} as _rule,
-        v._match,
+        case
+            when {{ tieout._nothing_against(rule, 'over (partition by coalesce(v._match, o._n))') }} then v._match
+        end as _match,
         v._candidates,
         v._is_crowded
     from {{ open }} as o

@@ -16,7 +16,11 @@
 
 {% endfor -%}
     {%- if spec.texts -%}
-        {%- do items.extend(['r._number', 'r._quoted_in', 'w1._is_reversal',
+        {%- do items.extend(['r._number', 'r._quoted_in', 'coalesce(r._is_undone, false) as _is_undone',
+            'w1._is_reversal', 'w1._other_account',
+            "case when i._amount < 0 and (i._side = 'right' or w1._way <> 'card') then w1._way end as _way",
+            tieout._case([('i._amount > 0', 'null'), ("w1._way = 'cash'", "'cash'"),
+                ('coalesce(w1._way, w1._own_name) is not null', "'other'")]) ~ ' as _cash',
             "case when r._is_quoted then 'quoted' else w1._manner end as _manner",
             tieout._case([("i._side = 'left'", 'w1._is_cheque or (i._amount < 0 and coalesce(r._is_cheque, false))')],
                 'w1._is_cheque and ' ~ has_cheque_numbers) ~ ' as _is_cheque']) -%}
@@ -38,7 +42,8 @@ clued as (
 
 
 {% macro _clue_columns(spec) %}
-    {% set columns = ['_number', '_quoted_in', '_manner', '_is_reversal', '_is_cheque'] if spec.texts else [] %}
+    {% set columns = ['_number', '_quoted_in', '_manner', '_is_reversal', '_is_cheque', '_is_undone', '_way',
+        '_cash', '_other_account'] if spec.texts else [] %}
     {% for n in range(1, spec.texts | length + 1) %}
         {% do columns.extend(tieout._each('@_' ~ n, ['_name', '_short_name', '_own_name'])) %}
     {% endfor %}
@@ -47,17 +52,20 @@ clued as (
 
 
 {# Ends in the CTE `words_<n>`. On the left, the first column is taken for the name, and a row with no reference has the
-   last long number of its text for one. `_manner` is what a day's receipts of one kind have in common. #}
+   last long number of its text for one. `_manner` is what a day's receipts of one kind have in common. A payment with
+   a plain number is taken for a cheque unless it says otherwise. #}
 {% macro _row_words(n, others) %}
     {%- set first, rest = '_text_' ~ n, '_more_text_' ~ n -%}
     {%- set separator = '(?: - | – |[:;|/(])' -%}
     {%- set has_phrases = "_side = 'left' and " ~ tieout._matches(first, '.*' ~ separator ~ '.*') -%}
+    {%- set leading = "case when _side = 'left' then " ~ first ~ " else concat_ws(';', " ~ first ~ ', ' ~ rest
+        ~ ') end' -%}
     {%- set all_words, with_reference = "concat_ws(' ', _first, _rest)", "concat_ws(' ', _reference, _first, _rest)" -%}
     {%- set suffix = '.* (?:' ~ tieout._legal_words() | join('|') ~ ')' -%}
     {%- set long_number = '^(?:.*[^0-9])?([0-9]{5,}|[03-9][0-9]{3}|1[0-8][0-9][0-9]|2[1-9][0-9][0-9])(?:[^0-9].*)?$' -%}
     {%- set cheque_number = '^(?:.* )?' ~ tieout._cheque_word() ~ ' ?(?:no |nr )?([0-9]+)(?: .*)?$' -%}
-    {%- set names = ['_first', '_rest']
-        + (["nullif(concat_ws(' ', " ~ others | join(', ') ~ "), '')"] if others else []) -%}
+    {%- set names = tieout._each(tieout._name_words('@'), ['_parted', '_rest']
+        + (["concat_ws('', " ~ others | join(', ') ~ ')'] if others else [])) -%}
     {%- set in_text = [] -%}
     {%- for pattern in (cheque_number, long_number) -%}
         {%- do in_text.append((tieout._matches(all_words, pattern[1:-1]),
@@ -68,8 +76,8 @@ plain_texts_{{ n }} {{ tieout._stepwise() }} (
         _n,
         _side,
         _amount,
-        {{ tieout._bank_words("case when _side = 'left' then " ~ first ~ " else concat_ws(' ', " ~ first ~ ', ' ~ rest
-            ~ ') end') }} as _first,
+        {{ tieout._bank_words(leading) }} as _first,
+        {{ tieout._bank_words(tieout._replace_all(leading, separator ~ '|[,*]', ' 0 ')) }} as _parted,
         case when _side = 'left' then {{ tieout._bank_words(rest) }} end as _rest,
         {%- for name, pattern in [('_head', separator ~ '.*'), ('_tail', '^.*' ~ separator)] %}
         {{ tieout._when(has_phrases, tieout._bank_words(tieout._replace_all(first, pattern))) }} as {{ name }},
@@ -82,29 +90,47 @@ plain_texts_{{ n }} {{ tieout._stepwise() }} (
     where _outcome is null
 ),
 
+ways_{{ n }} {{ tieout._stepwise() }} (
+    select
+        *,
+        {{ tieout._way_of_paying("concat_ws(' ', " ~ (['_reference', '_first', '_rest'] + others) | join(', ')
+            ~ ')') }} as _way
+    from plain_texts_{{ n }}
+),
+
+accounts_{{ n }} {{ tieout._stepwise() }} (
+    select
+        *,
+        {{ tieout._account_number("concat_ws(' ', " ~ (['_first', '_rest'] + others) | join(', ') ~ ')') }} as _account
+    from ways_{{ n }}
+),
+
 name_words_{{ n }} {{ tieout._stepwise() }} (
     select
         _n,
         _side,
         _amount,
-        {%- for name in ['_first', '_rest', '_head', '_tail'] + others %}
-        {{ tieout._name_words(name) }} as {{ name }},
+        {%- for name in ['_parted', '_rest', '_head', '_tail'] + others %}
+        {{ tieout._name_layout(name) }} as {{ name }},
         {%- endfor %}
         {{ tieout._reference_pieces(tieout._case([
             ("_side = 'right'", "nullif(concat_ws(' ', _reference, _first), '')"),
             ('_reference is not null', '_reference'),
+            ('_account is not null', '_account'),
         ] + in_text)) }} as _reference,
         case when _side = 'left' then {{ tieout._replace_all("concat_ws(' ', _reference, coalesce(_rest, "
             ~ tieout._manner_words('_first') ~ '))', '[^a-z]+') }} end as _manner,
         {{ tieout._when("_side = 'left' and " ~ tieout._matches('_first', suffix),
             tieout._replace_all('_first', '^.* ')) }} as _suffix,
-        {{ tieout._matches(with_reference, '(?:.* )?' ~ tieout._reversal_word() ~ '(?:[ 0-9].*)?') }} as _is_reversal,
+        {{ tieout._has_word(with_reference, tieout._reversal_word()) }} as _is_reversal,
         (
-            _amount < 0 and {{ tieout._case([("_side = 'left'",
-                tieout._matches(with_reference, '(?:.* )?' ~ tieout._cheque_word() ~ '(?:[ 0-9].*)?'))],
-                tieout._matches('_first', cheque_number[1:-1]), none) }}
-        ) as _is_cheque
-    from plain_texts_{{ n }}
+            _amount < 0 and {{ tieout._case([("_side = 'left'", tieout._has_word(with_reference,
+                tieout._cheque_word()))], tieout._matches('_first', cheque_number[1:-1]), none) }}
+        ) as _is_cheque,
+        coalesce(_way, case when _side = 'left' and _amount < 0 and {{ tieout._matches('_reference',
+            '0*[0-9]{1,6}') }} then 'cheque' end) as _way,
+        substr(_account, length(_account) - 3) as _other_account
+    from accounts_{{ n }}
 ),
 
 words_{{ n }} {{ tieout._materialized() }} (
@@ -113,15 +139,17 @@ words_{{ n }} {{ tieout._materialized() }} (
         _side,
         _amount,
         {{ tieout._or_bank_item(tieout._first_of(names)) }} as _own_name,
-        {{ tieout._or_bank_item('_rest') }} as _other_name,
-        {%- for name in ['_head', '_tail'] + others %}
-        {{ tieout._or_bank_item(name) }} as {{ name }},
+        {%- for name in ['_rest', '_head', '_tail'] + others %}
+        {{ tieout._or_bank_item(tieout._name_words(name)) }} as {{ name }},
         {%- endfor %}
+        concat_ws('', {{ (['_parted', '_rest'] + others) | join(', ') }}) as _layout,
         _reference,
         _suffix,
         _manner,
         _is_reversal,
-        _is_cheque
+        _is_cheque,
+        _way,
+        _other_account
     from name_words_{{ n }}
 )
 {%- endmacro %}

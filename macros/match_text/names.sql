@@ -3,7 +3,10 @@
 
    A run of the right text's words, without its spaces, must be the start of a left name. That allows for a name that is
    cut short, has lost its spaces, or has noise around it. Each right text keeps its best run. Where that is the start
-   of several names, they share it as their `_short_name`. No step lists pairs of rows, so crowds cost nothing more. #}
+   of several names, they share it as their `_short_name`. No step lists pairs of rows, so crowds cost nothing more.
+
+   Where the text and the name go on differently, the text is of another firm, and has a `_name` that starts with ! and
+   that no left row has. #}
 {% macro _names_found(n, others) %}
     {%- set most_words, most_letters = 4, 40 -%}
     {%- set first, second = tieout._split_part('_own_name', ' ', 1), tieout._split_part('_own_name', ' ', 2) -%}
@@ -15,7 +18,7 @@
         tieout._when(is_pair, 'substr(_own_name, 1, 1) || ' ~ "' ' || " ~ second),
         tieout._word_run('_own_name', 2, most_words),
         tieout._word_run('_own_name', 3, most_words),
-        '_other_name', '_head', '_tail',
+        '_rest', '_head', '_tail',
     ] + others -%}
 {# Tier 1 is the name, also with its legal suffix, 2 a part of it or another order, and 3 another phrase of the row. -#}
 forms_{{ n }} as (
@@ -27,6 +30,8 @@ spellings_{{ n }} {{ tieout._materialized() }} (
         select
             _n,
             _own_name,
+            _suffix,
+            replace({{ tieout._replace_all('_layout', '^[01 ]*([^01]*).*$', '\\1') }}, ' ', '') as _lead,
             case when _form <= 2 then 1 when _form <= 6 then 2 else 3 end as _tier,
             case _form
                 {%- for spelling in spellings %}
@@ -42,6 +47,8 @@ owners_{{ n }} as (
     select
         _spelling,
         _tier,
+        min(_lead) as _lead,
+        max(_suffix) as _suffix,
         min(_own_name) as _first_owner,
         max(_own_name) as _last_owner
     from spellings_{{ n }}
@@ -65,19 +72,20 @@ starts_{{ n }} {{ tieout._inlined() }} (
 
 right_phrases_{{ n }} as (
     {%- for name in ['_own_name'] + others %}
-    select _n, {{ name }} as _text from words_{{ n }}
+    select _n, {{ name }} as _text, _layout from words_{{ n }}
     where _side = 'right' and {{ name }} is not null
     {{- '\n    union all' if not loop.last }}
     {%- endfor %}
 ),
 
 right_texts_{{ n }} as (
-    select distinct _text from right_phrases_{{ n }}
+    select distinct _text, _layout from right_phrases_{{ n }}
 ),
 
 cuts_{{ n }} as (
     select
         _text,
+        _layout,
         {{ tieout._quotient('(_cut - 1)', most_words) }} + 1 as _start,
         {{ tieout._cast('(_cut - 1) % ' ~ most_words, 'integer') }} + 1 as _size
     from (
@@ -89,7 +97,9 @@ cuts_{{ n }} as (
 runs_{{ n }} {{ tieout._materialized() }} (
     select
         _text,
+        _layout,
         _start,
+        _size,
         replace({{ tieout._word_run('_text', '_start', '_size') }}, ' ', '') as _run,
         {{ tieout._word_run('_text', '_start + _size', 1) }} as _next_word
     from cuts_{{ n }}
@@ -108,6 +118,13 @@ shared_starts_{{ n }} as (
         _is_whole,
         _has_two_words,
         _ends_a_word,
+        max(_suffix) as _suffix,
+        {#- What is left of the name, if it goes on with another word. A plural's s is no cut. #}
+        min(case
+            when _run <> _lead and {{ tieout._matches('substr(_spelling, _length + 1)', 's? .+') }}
+                then trim(substr(_spelling, _length + 1))
+            else ''
+        end) as _remainder,
         min(_first_owner) as _first_owner,
         max(_last_owner) as _last_owner
     from met_starts_{{ n }}
@@ -121,17 +138,16 @@ later_words_{{ n }} as (
     where _tier = 2
 ),
 
-hits_{{ n }} as (
+meetings_{{ n }} {{ tieout._materialized() }} (
     select
+        s.*,
         r._text,
-        s._run,
-        s._tier,
-        s._is_whole,
-        min(s._first_owner) over (partition by s._run, s._tier, s._is_whole) as _first_owner,
-        max(s._last_owner) over (partition by s._run, s._tier, s._is_whole) as _last_owner,
-        row_number() over (
-            partition by r._text order by s._tier, length(s._run) desc, s._is_whole desc, r._start, s._run
-        ) as _rank
+        r._layout,
+        r._start,
+        r._size,
+        r._next_word,
+        ' ' || {{ tieout._word_run('r._text', 'r._start + r._size - 1', 2) }} || ' ' as _seam,
+        (w._word is not null) as _goes_on_as_others
     from runs_{{ n }} as r
     inner join shared_starts_{{ n }} as s on r._run = s._run
     left join later_words_{{ n }} as w on r._next_word = w._word
@@ -140,21 +156,62 @@ hits_{{ n }} as (
         case
             when s._tier = 3 then r._start = 1 and (s._is_whole or s._has_two_words) and w._word is null
             when s._tier = 2 and r._start > 1 then false
-            when s._has_two_words then length(s._run) > 4 and (s._is_whole or w._word is null)
+            when s._has_two_words then length(s._run) > 4
             when s._tier = 2 then r._next_word = '' and s._ends_a_word
             when s._is_whole then r._start = 1 or coalesce(w._word, own._word) is null
             else r._start = 1 and (r._next_word = '' or (length(s._run) >= 8 and not s._ends_a_word))
         end
 ),
 
+{# A word that the bank puts after several names, such as a town, is part of none. -#}
+asides_{{ n }} as (
+    select _next_word as _word from meetings_{{ n }}
+    where _tier = 1 and _has_two_words and _remainder = '' and not _goes_on_as_others
+    group by _next_word
+    having min(_first_owner) <> max(_first_owner)
+),
+
+hits_{{ n }} as (
+    select
+        m.*,
+        min(m._first_owner) over (partition by m._run, m._tier, m._is_whole) as _least_owner,
+        max(m._last_owner) over (partition by m._run, m._tier, m._is_whole) as _greatest_owner,
+        case
+            when m._next_word = '' or position(m._seam in m._layout) = 0 then false
+            {#- Acme Ltd is not Acme Leasing Ltd, though Acme may be. #}
+            when m._is_whole
+                then m._suffix is not null and (m._goes_on_as_others or position(m._seam || '1' in m._layout) > 0)
+            when m._goes_on_as_others then m._has_two_words
+            when m._remainder = '' or a._word is not null then false
+            {#- If the two go on alike, a longer run decides. SVCS may stand for Services. #}
+            when position(m._next_word in m._remainder) = 1 then m._size < {{ most_words }}
+            else m._remainder not like {{ tieout._replace_all('m._next_word', '(.)', '\\1%') }}
+        end as _is_other
+    from meetings_{{ n }} as m
+    left join asides_{{ n }} as a on m._next_word = a._word
+),
+
 best_runs_{{ n }} {{ tieout._materialized() }} (
     select
         _text,
+        _layout,
         _run,
         _tier,
         _is_whole,
-        case when _first_owner = _last_owner and _tier < 3 then _first_owner else '~' || _run end as _name
-    from hits_{{ n }}
+        _is_other,
+        case
+            when _is_other then '!' || _text
+            when _least_owner = _greatest_owner and _tier < 3 then _least_owner
+            else '~' || _run
+        end as _name
+    from (
+        select
+            *,
+            row_number() over (
+                partition by _text, _layout order by _is_other, _tier, length(_run) desc, _is_whole desc, _start, _run
+            ) as _rank
+        from hits_{{ n }}
+    ) as ranked
     where _rank = 1
 ),
 
@@ -166,7 +223,7 @@ names_of_spellings_{{ n }} as (
         max(case when substr(b._name, 1, 1) = '~' then b._name end) as _longest,
         min(case when substr(b._name, 1, 1) = '~' then b._name end) as _shortest
     from met_starts_{{ n }} as s
-    inner join (select distinct _run, _tier, _is_whole, _name from best_runs_{{ n }}) as b
+    inner join (select distinct _run, _tier, _is_whole, _name from best_runs_{{ n }} where not _is_other) as b
         on s._run = b._run and s._tier = b._tier and s._is_whole = b._is_whole
     group by s._spelling, s._tier
 ),
@@ -191,9 +248,10 @@ names_{{ n }} as (
         select
             r._n,
             b._name,
-            row_number() over (partition by r._n order by b._tier, length(b._run) desc, b._name) as _rank
+            row_number() over (partition by r._n order by b._is_other, b._tier, length(b._run) desc, b._name)
+                as _rank
         from right_phrases_{{ n }} as r
-        inner join best_runs_{{ n }} as b on r._text = b._text
+        inner join best_runs_{{ n }} as b on r._text = b._text and r._layout = b._layout
     ) as found
     where _rank = 1
 )

@@ -2,7 +2,8 @@
    Ends in the CTE `numbers`, with a row for each row that has or quotes one:
      _number     the reference, in one spelling on both sides
      _quoted_in  the one right row that quotes this reference among others
-     _is_quoted  whether any right row quotes it, and `_is_cheque` whether as a cheque's number #}
+     _is_quoted  whether any right row quotes it, and `_is_cheque` whether as a cheque's number
+     _is_undone  whether another right row quotes it with the opposite amount #}
 {% macro _numbers_found() %}
     {%- set digits, last = tieout._each("nullif(trim(leading '0' from @), '')", [
         tieout._replace_all('_number', '[^0-9]'),
@@ -13,6 +14,9 @@ references_1 {{ tieout._materialized() }} (
         _n,
         _amount,
         _reference,
+        _own_name,
+        _is_cheque,
+        _way,
         {{ tieout._plain_reference('_reference') }} as _number
     from words_1
     where _side = 'left' and {{ tieout._matches('_reference', '.*\\d.*') }}
@@ -76,9 +80,11 @@ quotes as (
     where {{ tieout._matches('_run', '.*[0-9].*') }}
 ),
 
-quoted {{ tieout._materialized() }} (
+sightings {{ tieout._materialized() }} (
     select
         q._n,
+        q._amount,
+        q._key,
         coalesce(a._number, k._number) as _number,
         (a._number is not null) as _has_the_amount,
         q._is_cheque_number
@@ -98,10 +104,55 @@ quoted {{ tieout._materialized() }} (
         and (a._number is not null or (k._number is not null and q._is_telling))
 ),
 
+referents as (
+    select
+        r._number,
+        sign(r._amount) as _sign,
+        min(r._own_name) as _own_name,
+        min(n._name) as _name,
+        max(n._short_name) as _short_name,
+        max(case when r._is_cheque then 2 when r._way = 'cheque' then 1 else 0 end) as _as_cheque
+    from references_1 as r
+    left join names_1 as n on r._n = n._n
+    group by r._number, sign(r._amount)
+),
+
+{# Wording that comes with the number and the amount of three rows is how this bank quotes them, in whatever language. -#}
+wordings as (
+    select w._own_name from sightings as s
+    inner join words_1 as w on s._n = w._n
+    where s._has_the_amount
+    group by w._own_name
+    having count(distinct s._number) >= 3
+),
+
+{# Shops, tills and cards have numbers too. So a short, bare number yields to a text that says it is something else.
+   `_as_cheque` is 2 for a row that says it is a cheque, and 1 for one that looks it. -#}
+quoted {{ tieout._materialized() }} (
+    select s.* from sightings as s
+    inner join words_1 as w on s._n = w._n
+    left join names_1 as n on s._n = n._n
+    left join referents as l on s._number = l._number and sign(s._amount) = l._sign
+    left join wordings as o on w._own_name = o._own_name
+    where
+        case
+            when s._is_cheque_number or not {{ tieout._matches('s._key', '[0-9]{1,6}') }} then true
+            when n._name in (l._name, l._short_name) then true
+            when l._as_cheque > 0 and w._way in ('cash', 'card') then false
+            when l._as_cheque = 2 and w._way = 'transfer' then false
+            when w._own_name is null or l._own_name is null or w._way = 'cheque' then true
+            when w._way in ('cash', 'card') then false
+            when l._as_cheque < 2 and {{ tieout._has_word('w._reference', tieout._invoice_word()) }} then true
+            else n._name is null and (l._as_cheque = 0 or o._own_name is not null)
+        end
+),
+
 quoting {{ tieout._materialized() }} (
     select
         *,
         case when min(_number) over (partition by _n) <> max(_number) over (partition by _n) then _n end as _among,
+        min(_amount) over (partition by _number, abs(_amount))
+        <> max(_amount) over (partition by _number, abs(_amount)) as _is_undone,
         row_number() over (partition by _n order by _has_the_amount desc, length(_number) desc, _number) as _rank
     from quoted
 ),
@@ -112,7 +163,8 @@ numbers as (
         r._number,
         q._quoted_in,
         (q._number is not null) as _is_quoted,
-        (q._cheques > 0) as _is_cheque
+        (q._cheques > 0) as _is_cheque,
+        false as _is_undone
     from references_1 as r
     left join (
         select
@@ -128,7 +180,8 @@ numbers as (
         _number,
         _among as _quoted_in,
         false as _is_quoted,
-        false as _is_cheque
+        false as _is_cheque,
+        _is_undone
     from quoting
     where _rank = 1
 )

@@ -4,25 +4,33 @@
 
 {% macro _banking_words() %}
     {{ return((
-        'ach acct account advice atm auto automated automatic autopay bacs bank banked banking batch bgc bill billpay '
+        'ach acct account advice atm automated automatic autopay bacs banked batch bgc bill billpay '
         ~ 'bills branch bulk card cash ccd chaps check checkcard checks chequ chequs chk chq ck cleared clearing '
-        ~ 'client contactless correction counter cr credit ctx customer date db dd ddr deb debit dep deposit deposited '
-        ~ 'deposits des desk direct domestic dr eft electronic entry epay faster fedwire fpi fpo fps fund funds giro '
-        ~ 'id inbound incoming indn instant international internet inv invoice invoices inward lockbox lodgement '
-        ~ 'mandate mastercard memo misc mobile name nr number online order orig otc outbound outgoing outward paid '
+        ~ 'client contactless correction counter cr ctx customer date db dd ddr deb debit dep deposit deposited '
+        ~ 'deposits des desk direct domestic dr eft electronic entry epay faster fedwire fpi fpo fps giro '
+        ~ 'id inbound incoming indn instant internet inv invoice invoices inward lockbox lodgement '
+        ~ 'mandate mastercard memo misc name nr number online order orig otc outbound outgoing outward paid '
         ~ 'pay paying payment payments pmnt pmt pos ppd preauthorized purchase pymt rcvd receipt receipts received '
         ~ 'recurring ref reference refund remit remittance remote capture return returned rev reversal reverse '
         ~ 'reversed rtp sec sent sepa settlement slip so sto supplier teller tfr trace trans transaction transfer '
         ~ 'trf trn txn vendor via visa void voided cancelled canceled web wire withdrawal xfer '
-        ~ 'and at by for from in no of on out the to '
+        ~ 'by for from no on out to '
         ~ 'jan january feb february mar march apr april may jun june jul july aug august sep sept september oct '
         ~ 'october nov november dec december '
         ~ 'abbuchung auftrag bareinzahlung daurauftrag einzahlung eref gutschrift kartenzahlung lastschrift mref re '
-        ~ 'rechnung rg scheck storno svwz uberweisung und zahlung zahlungseingang '
-        ~ 'carte cb de du et fact facture paiement prelevement prlv recu reglement remise vir virement '
+        ~ 'rechnung rg scheck storno svwz uberweisung zahlung zahlungseingang '
+        ~ 'carte cb fact facture paiement prelevement prlv recu reglement remise vir virement '
         ~ 'betaling factur incasso overboking factura ingreso pago recibo transferencia'
     ).split()) }}
 {% endmacro %}
+
+
+{# These name nobody either, but a name may run on through them. #}
+{% macro _joining_word() %}{{ return('(?:and|at|in|of|the|und|de|du|et)') }}{% endmacro %}
+
+
+{# And these belong to a name if two of its words come before, as in First National Bank. #}
+{% macro _trade_word() %}{{ return('(?:auto|bank|banking|credit|funds?|international|mobile)') }}{% endmacro %}
 
 
 {# The two-letter ones include what is left of a suffix that was cut short. #}
@@ -35,7 +43,8 @@
 {# The whole of a text, less the words above, by which a bank names its own charges or interest. #}
 {% macro _bank_items() %}
     {% set trimming = '(?:service|services|monthly|quarterly|annual|maintenance|overdraft|analysis|item|foreign|fx|'
-        ~ 'handling|processing|total|net|gross|earned|accrud|income|expense|charged|credited|tenu|compte|bancaires)' %}
+        ~ 'handling|processing|total|net|gross|earned|accrud|income|expense|charged|credited|tenu|compte|bancaires|'
+        ~ tieout._trade_word() ~ ')' %}
     {% set patterns = {} %}
     {% for name, word in {
         'fees': 'fees?|charges?|chg|commission|[a-z]*gebuhr(?:en)?|[a-z]*entgelte?|frais|kosten|comision',
@@ -51,6 +60,14 @@
 {% macro _cheque_word() %}{{ return('(?:check|chequ|chq|chk|ck|scheck)') }}{% endmacro %}
 
 
+{% macro _invoice_word() %}{{ return('(?:inv|invoices?|rechnung|rg|re|fact|factur[ae]?)') }}{% endmacro %}
+
+
+{% macro _has_word(words, pattern) %}
+    {{ return(tieout._matches(words, '(?:.* )?(?:' ~ pattern ~ ')(?:[ 0-9].*)?')) }}
+{% endmacro %}
+
+
 {% macro _reversal_word() %}
     {{ return('(?:void(?:ed)?|rev|revers[a-z]+|cancel[a-z]*|correction|return(?:ed)?|error|storno|annul[a-z]+)') }}
 {% endmacro %}
@@ -64,15 +81,32 @@
 {% endmacro %}
 
 
-{# Of such words, those that may be a name; NULL if there are none. Spaces are doubled first, as neighbouring
+{# Of such words, those that may be a name, each with a space after it. Where a name must end there is a 0 for what
+   stood there, or a 1 for a legal suffix too long to be a state's code. Spaces are doubled first, as neighbouring
    matches cannot share one. #}
-{% macro _name_words(words) %}
-    {% set unnumbered = tieout._replace_all(tieout._replace_all(words, '([a-z]{4})\\d[a-z0-9]*', '\\1'),
-        '[a-z]*\\d[a-z0-9]*') %}
-    {% set bare = tieout._replace_all("' ' || replace(" ~ unnumbered ~ ", ' ', '  ') || ' '",
-        ' (?:' ~ (tieout._banking_words() + tieout._legal_words()) | join('|') ~ ') ') %}
-    {% set unglued = tieout._replace_all(bare, '([a-z]{6})(?:ltd|llc|inc|gmbh|plc) ', '\\1 ') %}
-    {{ return('nullif(trim(' ~ tieout._replace_all(unglued, ' +', ' ') ~ "), '')") }}
+{% macro _name_layout(words) %}
+    {% set suffixes = tieout._legal_words() | reject('in', ['mrs', 'miss']) | selectattr('2', 'defined') | list %}
+    {% set steps = ["'0 ' || replace(" ~ words ~ ", ' ', '  ') || ' '"] %}
+    {% for pattern, replacement in [
+        ('([a-z]{4})\\d[a-z0-9]*', '\\1  0'),
+        ('[a-z]*\\d[a-z0-9]*', '0'),
+        (' (?:' ~ suffixes | join('|') ~ ') ', ' 1 '),
+        (' (?:' ~ (tieout._banking_words() + tieout._legal_words() | reject('in', suffixes) | list) | join('|') ~ ') ',
+            ' 0 '),
+        ('([a-z]{6})(?:ltd|llc|inc|gmbh|plc) ', '\\1 1 '),
+        (' +(?:' ~ tieout._joining_word() ~ ' +)*', ' '),
+        ('([01] )(?:0 |' ~ tieout._trade_word() ~ ' )+', '\\1'),
+        ('([01] [a-z]+ )(?:' ~ tieout._trade_word() ~ ' )+', '\\1'),
+    ] %}
+        {% do steps.append(tieout._replace_all(steps[-1], pattern, replacement)) %}
+    {% endfor %}
+    {{ return(steps[-1]) }}
+{% endmacro %}
+
+
+{# A layout's words alone; NULL if there are none. #}
+{% macro _name_words(layout) %}
+    {{ return('nullif(trim(replace(replace(' ~ layout ~ ", '0 ', ''), '1 ', '')), '')") }}
 {% endmacro %}
 
 

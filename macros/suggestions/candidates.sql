@@ -1,8 +1,9 @@
 {# The CTEs `unit_rows`, with a row for each row of each unit, and `units`. #}
 {% macro _open_units(record, matched) %}
     {%- set account = record.block + ['sign(_amount)'] -%}
+    {%- set known = tieout._when("substr(_name_1, 1, 1) <> '!'", '_name_1') -%}
     {%- set clues = {'_number': '_number', '_name': 'coalesce(_name_1, _own_name_1)', '_own_name': '_own_name_1',
-        '_known_name': '_name_1', '_kind': '_manner', '_is_a_cheque': '_is_cheque'} -%}
+        '_known_name': known, '_kind': '_manner', '_is_a_cheque': '_is_cheque', '_named_account': '_other_account'} -%}
     {%- if not record.has_text -%}
         {%- set shared = record.rules[0].plain_on -%}
         {%- set clues = dict({}.fromkeys(clues, tieout._null_text()), _is_a_cheque='false',
@@ -55,6 +56,7 @@ units as (
         max(case when _shape < 3 then _name end) as _name,
         max(case when _shape < 3 then _own_name end) as _own_name,
         max(case when _shape < 3 then _known_name end) as _known_name,
+        max(_named_account) as _named_account,
         max(case when _is_a_cheque then 1 else 0 end) as _is_a_cheque
     from unit_rows
     group by _unit, _side, _account, _shape
@@ -109,6 +111,7 @@ candidates as (
         l._is_a_cheque,
         coalesce(l._number = r._number, false) as _has_number,
         coalesce(l._name = r._name, false) as _has_name,
+        coalesce(l._named_account <> r._named_account, false) as _has_other_account,
         (l._own_name is null or r._own_name is null) as _lacks_a_name,
         (r._known_name is null) as _is_unknown,
         (

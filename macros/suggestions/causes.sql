@@ -10,6 +10,8 @@
     {%- set is_timely = '(_has_number or coalesce(_days between -5 and 35, true))' -%}
     {%- set days = tieout._cast('abs(_days)', 'text') -%}
     {%- set causes = [
+        ('_difference = 0 and _has_other_account and ' ~ may_be_it ~ ' and ' ~ is_near,
+            "'the same amount, but another account'", 3),
         ('_difference = 0 and ' ~ is_known ~ ' and _is_a_cheque = 1 and _days > 10',
             "'a late cheque, cleared after ' || " ~ days ~ " || ' days'", 0),
         ('_difference = 0 and ' ~ is_known ~ ' and _days > 10',

@@ -74,8 +74,7 @@
 - name: a posting and its reversal
   books: [[2, -40, Ash, "3100"], [4, 40, Ash, "3100"], [5, -40, Ash, "3100"], [6, 15, Oak], [7, -15, Oak, R-1, Reversal]]
   bank: [[9, -40, CHECK 3100], [10, -3, WIRE FEE], [11, 3, WIRE FEE REFUND]]
-  matches:
-    {L1 L2: reversed by reference, L3 B1: repeated reference, L4 L5: reversed by name, B2 B3: reversed by name}
+  matches: {L1 L2: reversed by reference, L3 B1: repeated reference, L4 L5: reversed by name}
 - name: a receipt and a cheque to one party are no reversal
   books: [[2, 120, Ash, "6001"], [4, -120, Ash, "7001"]]
   bank: []
@@ -107,3 +106,179 @@
   books: [[3, 1, Ash], [3, 20, Oak], [3, 300, Elm], [3, 4000, Fir], [3, 0.5, Yew], [3, 0.06, Box]]
   bank: [[4, 321, DEPOSIT]]
   first: {L1 L2 L3 B1: 3 of the 6 open rows}
+- name: firms that share their first words
+  books:
+    - [3, -310, First National Insurance]
+    - [3, -311, Great Western Bank]
+    - [3, -312, Pacific Coast Roofing]
+    - [3, -313, North Shore Marine Supply]
+    - [3, -314, University of Tarn at Eastby]
+    - [3, -315, Wren Ltd]
+    - [3, -316, Green Lanes Cafe]
+    - [3, -317, Mid Valley Dairy]
+    - [3, -318, Mary Ann Teasel]
+    - [9, -100, Silver Creek Nursery]
+    - [9, -219, Silver Creek Nursery]
+  bank:
+    - [4, -310, FIRST NATIONAL LEASING]
+    - [4, -311, DD GREAT WESTERN RAILWAY 88123]
+    - [4, -312, PACIFIC COAST BANK PAYMENT]
+    - [4, -313, NORTH SHORE MARINE ENGINES]
+    - [4, -314, UNIVERSITY OF TARN AT WESTBY]
+    - [4, -315, WREN LEASING LTD]
+    - [4, -316, GREEN LANE MOTORS]
+    - [4, -317, MID VALLEY CREDIT UNION]
+    - [4, -318, MARY ANN COLTSFOOT]
+    - [10, -319, SILVER CREEK QUARRY]
+  first: {L1 B1: do not confirm}
+- name: both firms are in the books
+  books: [[3, -310, Union Square Florist], [3, -310, Union Square Garage], [3, -44, Union Square Florist]]
+  bank: [[4, -310, UNION SQUARE GARAGE], [4, -44, UNION SQUARE GARAGE]]
+  matches: {L2 B1: name}
+- name: a name that is cut short, or followed by something else
+  books:
+    - [3, -1, Upper Thames Insurance]
+    - [3, -2, Upper Thames Insurance]
+    - [3, -3, Upper Thames Insurance]
+    - [3, -4, Upper Thames Insurance]
+    - [3, -5, Upper Thames Insurance]
+    - [3, -6, Copper Kettle Services]
+    - [3, -7, Blue Heron - ladders]
+    - [3, -8, Red Kite Printworks]
+    - [3, -9, Tansy Hardware Inc.]
+    - [3, -10, Sorrel Timber]
+    - [3, -11, Marlin]
+    - [3, -12, Old Town Bank]
+  bank:
+    - [4, -1, UPPER THAMES]
+    - [4, -2, UPPER THAMES INSURANCE READING]
+    - [4, -3, UPPER THAMES REF POLICY 77]
+    - [4, -4, "UPPER THAMES DES:PREMIUM ID:90210 INDN:OUR FIRM"]
+    - [4, -5, "UPPER THAMES, HENLEY"]
+    - [4, -6, COPPER KETTLE SVCS]
+    - [4, -7, SQ *BLUE HERON SALEM]
+    - [4, -8, RED KITE DENVER CO]
+    - [4, -9, TANSY HARDWARE DENVER CO]
+    - [4, -10, SORREL TIMBER DENVER CO]
+    - [4, -11, MARLIN SOFTWARE LTD]
+    - [4, -12, OLD TOWN BANK LOAN]
+  matches: {L1 B1: name, L2 B2: name, L3 B3: name, L4 B4: name, L5 B5: name, L6 B6: name, L7 B7: name, L8 B8: name,
+    L9 B9: name, L10 B10: name, L11 B11: name, L12 B12: name}
+- name: the number of a shop, a till or a card
+  books:
+    - [9, -640, Acme Tools, "1101", Check]
+    - [9, -641, Acme Tools, "1102"]
+    - [9, -642, Acme Tools, "1103"]
+    - [9, -643, Acme Tools, "1104", Check]
+    - [9, -644, "", "1105"]
+    - [9, -645, Acme Tools, "1106", Check]
+    - [9, 646, Acme Tools, "1107"]
+    - [9, -647, Acme Tools, "", Card 1108]
+    - [9, -648, Acme Tools, "1109", Check]
+  bank:
+    - [10, -640, "POS DIY BARN #1101"]
+    - [10, -641, FUEL STOP 1102 DAYTON]
+    - [10, -642, ATM WITHDRAWAL TERMINAL 1103]
+    - [10, -643, CHECK CARD 1104 NOODLE BAR]
+    - [10, -644, CARD 1105 PURCHASE]
+    - [10, -645, PARKWAY GARAGE REF 1106]
+    - [10, 646, "POS REFUND DIY BARN #1107"]
+    - [10, -647, CARD 1108 NOODLE BAR]
+    - [10, -648, ONLINE TRANSFER TO 1109]
+  first: {L1 B1: another name}
+- name: a number that is the reference, whatever else the text says
+  books:
+    - [2, -51, Acme Tools, "1201", Check]
+    - [2, -52, Acme Tools, "1202", Check]
+    - [2, 53, Acme Tools, INV-1203]
+    - [2, -54, Rates, "1204"]
+    - [2, -55, Electricity, "88231234"]
+    - [2, -56, Acme Tools, "1206"]
+    - [2, -57, Acme Tools, "1207"]
+    - [2, -58, Acme Tools, "1208"]
+  bank:
+    - [9, -51, CHEQUE PRESENTED SERIAL 1201]
+    - [9, -52, ACH ACME TOOLS 1202]
+    - [9, 53, JKM HOLDINGS 1203]
+    - [9, -54, BOROUGH COUNCIL INVOICE 1204]
+    - [9, -55, DD VOLTA ENERGY 88231234]
+    - [9, -56, ASSEGNO 1206]
+    - [9, -57, ASSEGNO 1207]
+    - [9, -58, ASSEGNO 1208]
+  matches: {L1 B1: reference, L2 B2: reference, L3 B3: reference, L4 B4: reference, L5 B5: reference, L6 B6: reference,
+    L7 B7: reference, L8 B8: reference}
+- name: a nameless line that was paid in another way
+  books:
+    - [5, -200, Joe Parker, "2048", Window cleaning]
+    - [5, -201, Joe Parker, "2049"]
+    - [5, -202, Joe Parker, "2050"]
+    - [5, -203, Joe Parker, "2051"]
+    - [5, -204, Joe Parker]
+    - [5, -205, Joe Parker, "", Wire]
+    - [5, -206, "", "", ATM]
+    - [20, -30, Joe Parker, "2052"]
+    - [20, -70, Ida Moss, "2053"]
+  bank:
+    - [7, -200, ATM WITHDRAWAL]
+    - [7, -201, POS PURCHASE]
+    - [7, -202, DIRECT DEBIT]
+    - [7, -203, WIRE OUT]
+    - [7, -204, CASH WITHDRAWAL 07MAR]
+    - [7, -205, DEBIT CARD PURCHASE]
+    - [7, -206, NOODLE BAR]
+    - [21, -100, ATM WITHDRAWAL]
+  first: {L1 B1: do not confirm}
+- name: a nameless line that may have been paid in the same way
+  books:
+    - [5, -60, Petty cash]
+    - [6, -61, Joe Parker, "2060"]
+    - [7, -62, Joe Parker]
+    - [8, -63, Joe Parker, "2061", BACS]
+    - [9, 64, Joe Parker, "", Check received]
+  bank: [[9, -60, ATM WITHDRAWAL], [9, -61, CHEQUE], [9, -62, POS PURCHASE], [9, -63, BACS], [9, 64, ATM DEPOSIT]]
+  matches: {L1 B1: no name at the bank, L2 B2: no name at the bank, L3 B3: no name at the bank,
+    L4 B4: no name at the bank, L5 B5: no name at the bank}
+- name: transfers that name different accounts
+  books:
+    - [12, -7000, "", "", Transfer to payroll account 5520]
+    - [12, -7001, Transfer to savings 5521]
+    - [12, 7002, Transfer from 5522]
+    - [12, -7003, Transfer to 5523 from 1111]
+    - [12, -7004, Savings, T-9, Acct ending in 5524]
+    - [20, -1000, Transfer to savings 5525]
+    - [20, -2500, Transfer to savings 5525]
+  bank:
+    - [12, -7000, ONLINE TRANSFER TO 9981]
+    - [12, -7001, TRANSFER TO SAVINGS XXXXXX9981]
+    - [12, 7002, ONLINE TRANSFER FROM SAV ...9981 REF 40]
+    - [12, -7003, TRANSFER FROM 1111 TO 9981]
+    - [12, -7004, TFR TO SAVINGS 20-45-77 12349981]
+    - [20, -3500, TRANSFER TO SAVINGS 9981]
+  first: {L1 B1: but another account, L2 B2: but another account}
+- name: transfers that name one account, or leave it unsaid
+  books:
+    - [12, -81, "", "", Transfer to payroll account 6620]
+    - [13, -82, Transfer to reserve 6621]
+    - [14, -83, Transfer to reserve]
+    - [15, -84, Transfer to reserve March 2026]
+    - [16, -85, Transfer to Larkspur invoice 6624]
+    - [17, -86, Transfer to payroll 6625]
+  bank:
+    - [17, -81, ONLINE TRANSFER TO SAV 6620]
+    - [17, -82, TRANSFER TO 12346621]
+    - [17, -83, TRANSFER TO RESERVE 9982]
+    - [17, -84, TRANSFER TO RESERVE 9982]
+    - [17, -85, TRANSFER TO LARKSPUR 77001234]
+    - [17, -86, ONLINE TRANSFER REF 9982]
+  matches: {L1 B1: reference, L2 B2: no name at the bank, L3 B3: name, L4 B4: name, L5 B5: name,
+    L6 B6: no name at the bank}
+- name: money that leaves the bank and returns
+  books: [[2, 100, Quince Ltd, INV-7310]]
+  bank:
+    - [13, -9000, WIRE OUT VANCE CONSULTING]
+    - [29, 9000, WIRE IN VANCE CONSULTING]
+    - [3, 60, QUINCE INV-7310]
+    - [4, 40, QUINCE INV-7310]
+    - [5, -500, QUINCE INV-7310]
+    - [6, 500, QUINCE INV-7310 RETURNED]
+  matches: {L1 B3 B4: parts of one reference}

@@ -12,14 +12,19 @@
     {% endfor %}
     {% do tieout._expect(spec.text and spec.date and not (spec.by or spec.base_amount), 'carried', relation.identifier,
         'left out, or match given a text and a date, and no by or base_amount') %}
-    {% set balances, days, statuses = {}, [], [] %}
+    {% set balances, days, statuses, currencies = {}, [], [], [] %}
     {% set query %}
-        select distinct status, side, {{ tieout._cast('as_of', 'text') }} as closed_on, {{ tieout._when(
-            "status = 'balance'", tieout._as_text(tieout._cast('amount', spec.amount_type), spec.amount_type)) }}
+        select distinct
+            status,
+            side,
+            {{ tieout._cast('as_of', 'text') }} as closed_on,
+            {{ tieout._carried_text('currency', columns) }} as currency,
+            {{ tieout._when("status = 'balance'",
+                tieout._as_text(tieout._cast('amount', spec.amount_type), spec.amount_type)) }} as balance
         from {{ relation.render() }}
     {% endset %}
-    {% for status, side, day, amount in (run_query(query).rows if columns else []) %}
-        {% do balances.update({side: amount}) if amount is not none %}
+    {% for status, side, day, currency, amount in (run_query(query).rows if columns else []) %}
+        {% do balances.update({side: amount}) or currencies.append(currency) if amount is not none %}
         {% do days.append(day) or statuses.append(status) %}
     {% endfor %}
     {% do tieout._expect(not columns or (days | unique | list | length == 1 and days[0] < spec.as_of),
@@ -27,7 +32,8 @@
     {# An id must be able to say which month it is from. #}
     {% do spec.update({'id_type': tieout._type('text')}) %}
     {{ return(columns and {'relation': relation, 'columns': columns, 'has_refusals': 'refused' in statuses,
-        'record': dict(record, balances=balances, as_of=days[0])} or none) }}
+        'record': dict(record, balances=balances, as_of=days[0], currency=currencies[0] if currencies else none)}
+        or none) }}
 {% endmacro %}
 
 
@@ -83,6 +89,19 @@
     {%- set id = tieout._case([(
         '_is_carried and count(case when not _is_closed then 1 end) over (partition by _side, _id) > 1',
         '_id || ' ~ tieout._literal(' (' ~ spec.carried.record.as_of ~ ')'))], '_id') -%}
+    {%- set gap = tieout._opening_difference(spec.stated.opening, spec.carried.record, spec.amount_type, 'left',
+        'seen_before where _is_closed') -%}
+    {%- set currency = tieout._typed_literal(spec.carried.record.currency if spec.currency else none, 'text') -%}
+    {%- set words = "'Change in the opening balance'" -%}
+    {%- set values = {
+        '_side': "'left'", '_amount': '_gap', '_base_amount': '_gap', '_currency': currency, '_base_currency': currency,
+        '_date': tieout._typed_literal(spec.carried.record.as_of, 'date'), '_text_1': words, '_show_1': words,
+        '_known_on': tieout._typed_literal(spec.as_of, 'date'), '_is_carried': 'false', '_was_twin': 'false',
+    } -%}
+    {%- set own, items = names | reject('==', '_id') | list, [] -%}
+    {%- for name in own -%}
+        {%- do items.append(values.get(name, 'null')) -%}
+    {%- endfor -%}
 closed_rows as (
     select
         {{ tieout._list(tieout._named(closed, content)) }},
@@ -107,52 +126,117 @@ seen_before as (
 
 since_closing as (
     select
-        {{ tieout._list(names | reject('==', '_id') | list + [id ~ ' as _id', '_is_closed']) }}
+        {{ tieout._list(own + [id ~ ' as _id', '_is_closed']) }},
+        false as _is_gap
     from seen_before
+    {%- if gap %}
+    union all
+    select
+        {{ tieout._list(tieout._named(items, own) + ["'opening difference' as _id", 'false as _is_closed']) }},
+        true as _is_gap
+    from ({{ gap }}) as gap
+    {%- endif %}
 )
 {%- endmacro %}
 
 
-{# For the run log: how the inputs differ from the closed month, in the days that they have of it. #}
+{# A query for how far a side's opening is from where the last month closed, with no row if it is not. `seen` are the
+   side's rows that the closed month has. None unless both balances are known. #}
+{% macro _opening_difference(opening, carried, type, side, seen) %}
+    {% if opening.get(side) is none or side not in carried.balances %}
+        {{ return(none) }}
+    {% endif %}
+    {% set total = tieout._decimal(38, type.scale) %}
+    {% set query -%}
+        select {{ tieout._cast('_gap', type) }} as _gap from (
+            select
+                {{ tieout._typed_literal(opening[side], total) }} + coalesce(sum(_amount), 0)
+                - {{ tieout._typed_literal(carried.balances[side], total) }} as _gap
+            from {{ seen }} and _side = '{{ side }}'
+        ) as opened
+        where _gap <> 0
+    {%- endset %}
+    {{ return(query) }}
+{% endmacro %}
+
+
+{# The same, for a built match. #}
+{% macro _recorded_opening_difference(record, matched, side) %}
+    {{ return(tieout._opening_difference(record.opening, record.carried, record.amount_type, side,
+        matched ~ " where _reason = 'closed_month'")) }}
+{% endmacro %}
+
+
+{# The row that stands for whatever moved the books' opening. No file has it, and no rule sees it. #}
+{% macro _is_opening_difference() %}
+    {{ return(tieout._is_true("_id = 'opening difference' and _side = 'left' and _row is null")) }}
+{% endmacro %}
+
+
+{% macro _is_carried_difference() %}
+    {{ return("(_is_carried and _side = 'right' and " ~ tieout._without_month('_id') ~ " like '% difference')") }}
+{% endmacro %}
+
+
+{# For the run log: how the inputs differ from the closed month, in the days that they have of it. To book what that
+   month left for its journal is no change. #}
 {% macro _changes_to_closed_month(record, matched) %}
     {% set day, warnings = tieout._typed_literal(record.carried.as_of, 'date'), [] %}
     {% set closing, date = tieout._recorded_relation(record.carried, matched), tieout._identifier('date') %}
     {% for side, label in {'left': 'the books', 'right': 'the bank'}.items() %}
-        {% set own = ' from ' ~ matched ~ " where _side = '" ~ side ~ "' and " %}
-        {% set seen = own ~ "_reason = 'closed_month'" %}
-        {% set added = tieout._value_of('select count(*)' ~ own ~ "_outcome not in ('dropped', 'not_checked')"
-            ~ ' and not _is_carried and _date <= ' ~ day) | int %}
-        {% set lost = tieout._value_of('select count(*) - (select count(*)' ~ seen ~ ') from ' ~ closing
-            ~ " where side = '" ~ side ~ "' and status in ('matched', 'open', 'duplicate') and "
-            ~ tieout._cast(date, 'date') ~ ' >= (select min(_date)' ~ seen ~ ')') | int %}
+        {% set seen = matched ~ " where _side = '" ~ side ~ "' and _reason = 'closed_month'" %}
+        {% set gap = tieout._recorded_opening_difference(record, matched, side) %}
+        {% set query %}
+            select
+                (
+                    select count(*) from (
+                        select
+                            m.*,
+                            max(case when _is_carried and (_side = 'right' or _was_twin) then 1 else 0 end)
+                                over (partition by _match) as _books_an_entry
+                        from {{ matched }} as m
+                    ) as marked
+                    where
+                        _side = '{{ side }}' and _outcome not in ('dropped', 'not_checked') and not _is_carried
+                        and _date <= {{ day }} and not (_side = 'left' and _outcome = 'matched'
+                            and (_books_an_entry = 1 or _reason in ({{ tieout._literals(tieout._posting_rules()) }})))
+                ) as added,
+                (
+                    select count(*) from {{ closing }}
+                    where side = '{{ side }}' and status in ('matched', 'open', 'duplicate')
+                        and {{ tieout._cast(date, 'date') }} >= (select min(_date) from {{ seen }})
+                ) - (select count(*) from {{ seen }}) as lost,
+                {{ '(select count(*) from (' ~ gap ~ ') as gap)' if gap else 0 }} - (
+                    select count(*) from {{ matched }}
+                    where _side = '{{ side }}' and _outcome = 'matched' and {{ tieout._is_opening_difference() }}
+                ) as gaps
+        {% endset %}
+        {% set added, lost, gaps = run_query(query).rows[0] | map('int') %}
         {% for count, what in [(added, 'new or changed in'), (lost, 'changed or gone from')] if count > 0 %}
             {% do warnings.append(count ~ (' row of ' if count == 1 else ' rows of ') ~ label ~ ' ' ~ what
                 ~ ' the month that closed on ' ~ record.carried.as_of) %}
         {% endfor %}
-        {% set stated, ended = record.opening.get(side), record.carried.balances.get(side) %}
-        {% if stated and tieout._value_of('select case when ' ~ tieout._typed_literal(stated, record.total_type)
-            ~ ' + coalesce(sum(_amount), 0) <> ' ~ tieout._typed_literal(ended, record.total_type) ~ ' then 1 end'
-            ~ seen) %}
-            {% do warnings.append('the running balance of ' ~ label
-                ~ ' does not go on from where the last month closed') %}
-        {% endif %}
+        {% do warnings.append('the running balance of ' ~ label ~ ' does not go on from where the last month closed')
+            if gaps > 0 %}
     {% endfor %}
     {{ return(warnings) }}
 {% endmacro %}
 
 
-{# For conservation: one side's carried rows, to go after those of its input. #}
-{% macro _carried_amounts(record, matched, side) %}
-    {% set closing = tieout._recorded_relation(record.carried, matched) %}
-    {% set currency = tieout._carried_text('currency', tieout._columns_of(closing)) if record.currency else 'null' %}
-    {{ return(' union all select ' ~ currency ~ ', ' ~ tieout._cast('amount', record.amount_type) ~ ' from ' ~ closing
-        ~ " where side = '" ~ side ~ "' and " ~ tieout._is_brought_forward()) }}
-{% endmacro %}
-
-
-{# The summary's counts less the carried rows, which no reader counted. #}
-{% macro _without_carried(record, matched, summary) %}
-    {{ return('(select side, row_count from ' ~ summary ~ ' union all select side, -1 from '
-        ~ tieout._recorded_relation(record.carried, matched)
-        ~ ' where ' ~ tieout._is_brought_forward() ~ ') as own_rows') }}
-{% endmacro %}
+{# A query for the rows that no reader counted: those carried, and a difference in the books' opening. #}
+{% macro _unread_rows(record, matched) %}
+    {%- set closing = tieout._recorded_relation(record.carried, matched) -%}
+    {%- set gap = tieout._recorded_opening_difference(record, matched, 'left') -%}
+    select
+        side,
+        {{ tieout._carried_text('currency', tieout._columns_of(closing)) if record.currency
+            else tieout._null_text() }} as currency,
+        {{ tieout._cast('amount', record.amount_type) }} as amount
+    from {{ closing }}
+    where {{ tieout._is_brought_forward() }}
+    {%- if gap %}
+    union all
+    select 'left', {{ tieout._typed_literal(record.carried.currency if record.currency else none, 'text') }}, _gap
+    from ({{ gap }}) as gap
+    {%- endif %}
+{%- endmacro %}

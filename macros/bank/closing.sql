@@ -13,6 +13,8 @@
     {%- do tieout._expect(record.has_text and not record.by, 'the match', node.name, 'given a text, and no by') -%}
     {%- set id, day = tieout._as_text('_id', record.id_type), tieout._typed_literal(record.as_of, 'date') -%}
     {%- set texts = ['_text_1', '_more_text_1', '_raw_reference'] + tieout._numbered_names('_show_', record.show) -%}
+    {%- set content = (['_side', '_date', '_amount'] + texts[:3]) | join(', ') -%}
+    {%- set is_difference = tieout._is_carried_difference() if record.carried else 'false' -%}
 
 with {{ tieout._members(record, matched) }},
 
@@ -20,13 +22,33 @@ closed as (
     select
         _side,
         {{ id }} as _id,
-        case when _outcome = 'matched' then 'matched' when _is_twin then 'duplicate' else 'open' end as _status,
+        case
+            when _outcome <> 'open' then 'matched'
+            when {{ is_difference }} then 'difference'
+            when _is_twin then 'duplicate'
+            else 'open'
+        end as _status,
         _date,
         _amount,
         _currency,
         {{ tieout._list(texts) }}
+    {%- if record.carried %}
+    {#- An export of the year to date will have the older months' rows again. Those carried are here already. #}
+    from (
+        select
+            m.*,
+            row_number() over (partition by {{ content }}, _reason order by _n)
+            > count(case when _is_carried and not {{ is_difference }} then 1 end) over (partition by {{ content }})
+                as _is_another
+        from {{ matched }} as m
+    ) as counted
+    where
+        _outcome = 'open' or (_reason = 'closed_month' and _is_another)
+        or (_outcome = 'matched' and not {{ is_difference }} and not {{ tieout._is_opening_difference() }})
+    {%- else %}
     from {{ matched }}
     where _outcome in ('matched', 'open')
+    {%- endif %}
     union all
     {#- Until it is booked, a match's difference is something that only the bank has. #}
     select

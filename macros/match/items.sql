@@ -31,6 +31,7 @@ screened as (
             when _marked is not null then 'rejected'
             {%- if spec.carried %}
             when _is_closed then 'closed_month'
+            when _is_gap then 'opening_difference'
             {%- endif %}
             when not _is_wanted then 'out_of_scope'
             when _id is null then 'null_key'
@@ -49,7 +50,7 @@ items as (
         {{ tieout._business_day('_day', spec.holidays) }} as _business_day,
         row_number() over (order by _fault nulls first, _day nulls last, _side, _id) as _n,
         case
-            when _fault in ('after_as_of', 'out_of_scope', 'closed_month') then 'not_checked'
+            when _fault in ('after_as_of', 'out_of_scope', 'closed_month', 'opening_difference') then 'not_checked'
             when _fault in ('no_amount', 'no_currency', 'base_amount_differs') then 'rejected'
             when _fault is not null then _fault
             when count(*) over (partition by _side, _id, _fault) > 1 then 'duplicate_key'

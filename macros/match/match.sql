@@ -89,11 +89,12 @@ open_0 as (
     {%- set stored = ['_side', '_id', '_n', '_amount', '_date', '_known_on', '_decided_on',
         '_base_amount', '_file', '_row'] + spec.block + tieout._numbered_names('_show_', spec.show)
         + (['_text_1', '_more_text_1', '_raw_reference'] if spec.text else [])
-        + (['_is_carried'] if spec.carried else []) -%}
+        + (['_is_carried', '_was_twin'] if spec.carried else []) -%}
     {#- For suggestions, and for explaining why a row is open. -#}
     {%- set clues = tieout._rule_inputs(spec) | reject('in', stored) | list -%}
     {%- set judged = ['_outcome', '_reason', '_match', '_doubt', '_proposal', '_unsearched', '_is_twin', '_is_due',
         '_partner_id', '_partner_amount', '_fingerprint', '_decision_status'] -%}
+    {%- set kept = stored + clues + ['_reason', '_proposal', '_unsearched', '_decision_status'] -%}
     {%- set fingerprint = tieout._row_fingerprint(spec, 't') -%}
     {%- set refused = ['_refusal', '_refused'] if spec.record.has_refusals else [] -%}
     {%- set no_refusal = tieout._each(tieout._null_text() ~ ' as @', refused) -%}
@@ -144,6 +145,25 @@ twinned as (
         ) as _is_twin
     from ruled
 ),
+{%- set rows = 'twinned' %}
+{%- if spec.record.is_month and spec.date %}{{ tieout._stage_end(spec, 'twinned') }}
+{%- set rows = 'with_postings' %}
+
+{{ tieout._postings(spec) }},
+
+with_postings as (
+    select
+        {{ tieout._list(tieout._each('t.@', kept)) }},
+        case when p._match is null then t._outcome end as _outcome,
+        coalesce(p._match, t._match) as _match,
+        coalesce(t._rule, p._rule) as _rule,
+        (t._is_open and p._match is null) as _is_open,
+        (t._is_twin and p._match is null) as _is_twin,
+        case when p._match is null then t._doubt end as _doubt
+    from twinned as t
+    left join posted as p on coalesce(t._match, t._n) = p._entry
+),
+{%- endif %}
 
 partnered as (
     select
@@ -159,7 +179,7 @@ partnered as (
             spec.id_type) }} end) {{ same_reference }} as _{{ side }}_id,
         {%- endfor %}
         sum(_amount) {{ same_reference }} - _amount as _other_amount
-    from twinned
+    from {{ rows }}
     where _is_open
 ),
 
@@ -189,7 +209,7 @@ outcomes as (
         {{ tieout._cast('case when p._has_partner then p._other_amount end', spec.amount_type) }} as _partner_amount,
         {{ fingerprint if spec.decisions else tieout._when('t._is_open', fingerprint) }} as _fingerprint,
         t._decision_status
-    from twinned as t
+    from {{ rows }} as t
     left join partnered as p on t._n = p._n
 )
 

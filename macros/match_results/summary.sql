@@ -25,6 +25,7 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
     {% endif %}
     {% set total, figures = tieout._identifier('total_' ~ record.amount.name), [] %}
     {% set published = tieout._outputs_of(node, outputs, ['matches', 'open_items', 'write_offs', 'roll_forward']) %}
+    {% set unread = record.carried and '(' ~ tieout._unread_rows(record, matched) ~ ') as unread' %}
     {% for side in ('left', 'right') %}
         {% set input = dict(record[side], relation=tieout._recorded_relation(record[side], matched)) %}
         {% set own = "side = '" ~ side ~ "'" %}
@@ -32,7 +33,8 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
             if record.currency else none %}
         {% set rows = '(select ' ~ (currency or tieout._null_text()) ~ ' as currency, '
             ~ tieout._money(record, record.amount, side) ~ ' as amount from ' ~ input.relation.render()
-            ~ (tieout._carried_amounts(record, matched, side) if record.carried else '') ~ ') as input_rows' %}
+            ~ (' union all select currency, amount from ' ~ unread ~ ' where ' ~ own if unread else '')
+            ~ ') as input_rows' %}
         {% set parts = [('input ' ~ input.name, rows, 'true', 'currency', 'count(*)', 'amount', 'true')] %}
         {% for output in published if output.kind != 'write_offs' %}
             {% set rows, amount, outcomes = {
@@ -53,8 +55,9 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
             {% do figures.extend(tieout._money_figures(record, side ~ ' ' ~ label,
                 (relation, condition, currency, amount), (summary, own ~ ' and ' ~ outcomes, 'currency', total))) %}
         {% endfor %}
-        {% do figures.extend(tieout._input_figures(record[side], side, summary if not record.carried
-            else tieout._without_carried(record, matched, summary))) %}
+        {% do figures.extend(tieout._input_figures(record[side], side, summary if not unread
+            else '(select side, row_count from ' ~ summary ~ ' union all select side, -1 from ' ~ unread
+                ~ ') as own_rows')) %}
     {% endfor %}
     {% set signed = "case when side = 'left' then -" ~ total ~ ' else ' ~ total ~ ' end' %}
     {% for output in published if output.kind == 'write_offs' %}

@@ -1,0 +1,210 @@
+"""People post the journal, export again and match again. Nothing is then booked twice, and no answer is lost."""
+
+import csv
+import datetime
+from decimal import Decimal
+
+import openpyxl
+import pytest
+
+PEOPLE = ("--prepared-by", "preparer", "--approved-by", "controller")
+ENDS = {"jan": "2026-01-31", "feb": "2026-02-28", "mar": "2026-03-31"}
+BY_HAND = "action,left_id,left_amount,right_id,right_amount,reason,prepared_by,approved_by,decided_on,as_of\n"
+CAFE, HOLDINGS = ("01-09", "Blue Door Cafe", 400), ("01-10", "JKM HOLDINGS", 400)
+RENT, FEE, INTEREST = ("01-05", "Harlan Properties", -500), ("01-30", "SERVICE FEE", -30), ("01-31", "INTEREST", 2)
+NEXT_RENT = ("02-05", "Harlan Properties", -500)
+
+
+@pytest.fixture
+def month(tieout, write, tmp_path):
+    """Matches rows with no ids, each (day, text, amount), whose balances run from `opening`."""
+
+    def run(name, books, bank, *flags, opening=(1000, 1000)):
+        for side, rows, balance in zip(("books", "bank"), (books, bank), opening, strict=True):
+            lines = ["Date,Description,Amount,Balance"]
+            for day, text, amount in rows:
+                balance += amount
+                lines.append(f"2026-{day},{text},{amount:.2f},{balance:.2f}")
+            write(f"{side}.csv", "\n".join(lines) + "\n")
+        return tieout("match", "books.csv", "bank.csv", "--as-of", ENDS[name], "--out", name, "--json", *flags).json
+
+    return run
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda name: list(csv.DictReader((tmp_path / f"{name}.csv").read_text(encoding="utf-8").splitlines()))
+
+
+@pytest.fixture
+def journal(read):
+    def amounts(name):
+        legs = (row for row in read(f"{name}/journal") if row["account"] == "Bank")
+        return [Decimal(row["debit"] or 0) - Decimal(row["credit"] or 0) for row in legs]
+
+    return amounts
+
+
+@pytest.fixture
+def answer(tieout, tmp_path):
+    def run(name, *answers):
+        assert tieout("review", name, "review.xlsx").status == 0
+        book = openpyxl.load_workbook(tmp_path / "review.xlsx")
+        for row, word in enumerate(answers, 2):
+            book.active.cell(row, 1, word)
+        book.save(tmp_path / "review.xlsx")
+        return tieout("decide", name, "review.xlsx", *PEOPLE)
+
+    return run
+
+
+def codes(found):
+    return {each["code"] for each in found["findings"]} - {"rows"}
+
+
+def pairs(rows):
+    matches = {}
+    for row in rows:
+        matches.setdefault(row["match_id"], []).append(row["id"])
+    return sorted(matches.values())
+
+
+def test_decisions_follow_their_rows_and_a_posted_difference_is_seen(month, answer, read, journal):
+    books, bank = [("01-02", "Pennant Haulage", 1310), CAFE], [("01-05", "PENNANT HAULAGE", 1295), HOLDINGS]
+    month("jan", books, bank)
+    assert journal("jan") == []
+    answer("jan", "yes", "yes")
+    (days,) = {(row["decided_on"], row["as_of"]) for row in read("jan/decisions")}
+    assert days == (datetime.date.today().isoformat(), "2026-01-31")
+    found = month("jan", [books[0], ("01-02", "Pennant wire fee", -15), CAFE], bank)
+    assert (pairs(read("jan/matches")), journal("jan"), found["warnings"]) == ([["2", "3", "2"], ["4", "3"]], [], [])
+
+
+@pytest.mark.slow
+def test_one_decision_takes_one_copy_and_no_row_that_took_its_number(month, answer, read, write, tmp_path):
+    month("jan", [CAFE, CAFE], [HOLDINGS])
+    answer("jan", "", "yes")
+    month("jan", [CAFE, CAFE], [HOLDINGS])
+    assert pairs(read("jan/matches")) == [["3", "2"]]
+    other = ("01-08", "Tern Veterinary", 400)
+    month("jan", [other, other, CAFE, CAFE], [HOLDINGS, HOLDINGS])
+    assert pairs(read("jan/matches")) == [["4", "2"]]
+    answer("jan", "yes")
+    month("jan", [other, other, other, CAFE, CAFE], [("01-02", "FEE", -1), HOLDINGS, HOLDINGS])
+    assert pairs(read("jan/matches")) == [["5", "3"], ["6", "4"]]
+    found = month("jan", [other, other, CAFE], [HOLDINGS, HOLDINGS])
+    assert (len(pairs(read("jan/matches"))), found["warnings"]) == (1, ["decisions that are not applied, as row_gone: 1"])
+    month("jan", [other] * 5, [HOLDINGS, HOLDINGS])
+    assert read("jan/matches") == []
+
+
+@pytest.mark.slow
+def test_no_stays_answered(tieout, month, answer, read, journal):
+    def suggested(name):
+        return [(row["rank"], row["Description"]) for row in read(f"{name}/suggestions") if row["side"] == "left"]
+
+    books = [("01-07", "Tern Veterinary", 400), CAFE]
+    month("jan", books, [HOLDINGS])
+    assert suggested("jan") == [("1", "Blue Door Cafe"), ("2", "Tern Veterinary")]
+    assert "Added 1 decision" in answer("jan", "no", "").out
+    found = month("jan", [RENT, *books], [RENT, HOLDINGS])
+    assert (suggested("jan"), journal("jan"), found["warnings"]) == ([("1", "Tern Veterinary")], [], [])
+    answer("jan", "No")
+    month("jan", [RENT, *books], [RENT, HOLDINGS])
+    assert (suggested("jan"), journal("jan")) == ([], [400])
+    assert tieout("sign", "jan", *PEOPLE, "--despite", "a small month").status == 0
+
+    month("feb", [NEXT_RENT] * 3, [NEXT_RENT] * 3, "--after", "jan", opening=(1300, 900))
+    assert suggested("feb") == []
+    rent = ("03-05", "Harlan Properties", -500)
+    month("mar", [rent], [rent, ("03-06", "BLUE DOOR CAFE", 390)], "--after", "feb", opening=(-200, -600))
+    assert [row for row in read("mar/suggestions") if "JKM" in row["Description"]] == []
+
+
+@pytest.mark.slow
+def test_no_rule_matches_what_was_answered_no(month, answer, read):
+    books, bank = [("01-02", "Ash Joinery", 70), ("01-03", "Ash Joinery", 70)], [("01-25", "ASH JOINERY", 70)]
+    month("jan", books, bank)
+    answer("jan", "no", "no")
+    month("jan", books[:1], bank)
+    assert (read("jan/matches"), read("jan/suggestions")) == ([], [])
+
+
+@pytest.mark.slow
+def test_an_answer_is_not_overturned_unseen(tieout, month, answer, tmp_path):
+    month("jan", [CAFE], [HOLDINGS])
+    answer("jan", "yes")
+    answer("jan", "no").fails_with("row 2", "answered otherwise")
+    tieout("review", "jan", "review.xlsx").fails_with("holds answers")
+
+
+@pytest.mark.parametrize(("made_for", "matches"), [("", 2), ("2026-01-31", 2), ("2026-02-28", 0)])
+def test_a_decision_counts_for_its_month(month, write, read, made_for, matches):
+    write("shared.csv", BY_HAND + f"manual_match,2,400,2,400,the same,one,two,2026-02-03,{made_for}\n")
+    month("jan", [CAFE], [HOLDINGS], "--decisions", "shared.csv")
+    assert len(read("jan/matches")) == matches
+
+
+@pytest.mark.slow
+def test_a_decision_of_the_closed_month_takes_no_row_of_the_next(month, write, read):
+    write("shared.csv", BY_HAND + "manual_match,2,400,2,400,the same,one,two,2026-02-03,\n")
+    month("jan", [CAFE], [HOLDINGS], "--decisions", "shared.csv")
+    rows = [("02-09", "Tern Veterinary", 400)], [("02-10", "QX TRADING", 400)]
+    month("feb", *rows, "--decisions", "shared.csv", "--after", "jan", opening=(1400, 1400))
+    assert read("feb/matches") == []
+
+
+@pytest.mark.parametrize(
+    ("books", "opening", "left", "findings"),
+    [
+        ([NEXT_RENT], 470, [2], set()),
+        *(
+            pytest.param(*case, marks=pytest.mark.slow)
+            for case in [
+                ([NEXT_RENT], 472, [], set()),
+                ([("02-01", "Interest income", 2), NEXT_RENT], 470, [], set()),
+                ([("02-02", "January bank reconciliation", -28), NEXT_RENT], 500, [], set()),
+                ([RENT, FEE, INTEREST, NEXT_RENT], 1000, [], set()),
+                ([RENT, ("01-31", "Bank charges and interest", -28), NEXT_RENT], 1000, [], set()),
+                ([NEXT_RENT], 469, [-30, 2], {"closed_month", "untied"}),
+                ([RENT, ("01-31", "Hollis Florists", -30), NEXT_RENT], 1000, [-30, 2], {"closed_month"}),
+            ]
+        ),
+    ],
+)
+def test_the_journal_is_seen_from_the_next_month(month, journal, books, opening, left, findings):
+    month("jan", [RENT], [RENT, FEE, INTEREST])
+    found = month("feb", books, [NEXT_RENT], "--after", "jan", opening=(opening, 472))
+    assert (journal("feb"), codes(found)) == (left, findings)
+
+
+@pytest.mark.slow
+def test_exports_of_the_year_to_date(month, answer, journal):
+    books, bank = [("01-02", "Pennant Haulage", 1310), RENT], [("01-05", "PENNANT HAULAGE", 1295), RENT, FEE]
+    month("jan", books, bank)
+    answer("jan", "yes")
+    month("jan", books, bank)
+    books, bank = [*books, FEE, NEXT_RENT], [*bank, NEXT_RENT]
+    found = month("feb", books, bank, "--after", "jan")
+    assert (journal("feb"), codes(found)) == ([-15], set())
+    rent = ("03-05", "Harlan Properties", -500)
+    found = month("mar", [books[0], ("01-02", "Short paid", -15), *books[1:], rent], [*bank, rent], "--after", "feb")
+    assert (journal("mar"), codes(found)) == ([], set())
+
+
+@pytest.mark.slow
+def test_a_posting_is_not_taken_for_this_months_fee(month, read):
+    month("jan", [RENT], [RENT, FEE])
+    books, bank = [NEXT_RENT, ("02-10", *FEE[1:])], [NEXT_RENT, ("02-27", *FEE[1:])]
+    month("feb", books, bank, "--after", "jan", opening=(500, 470))
+    assert {row["date"] for row in read("feb/journal")} == {"2026-02-27"}
+
+
+@pytest.mark.slow
+def test_another_order_is_no_change_since_signing(tieout, month):
+    books = [("01-30", "Ash Joinery", 70), ("01-30", "Oak Hill", -5), ("01-30", "Oak Hill", -5)]
+    month("jan", books, books)
+    assert tieout("sign", "jan", *PEOPLE).status == 0
+    assert month("jan", books[::-1], books)["changes_since_signing"] == []
+    changes = month("jan", [("01-30", "Ash Joinery Ltd", 70), *books[1:]], books)["changes_since_signing"]
+    assert changes == ["left 2: is gone", "left 2: is new"]

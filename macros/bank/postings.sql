@@ -1,7 +1,7 @@
 {# Finds the journal's entries among the books' rows that no rule has matched, so that none is proposed twice. Equal
-   amounts are never enough: the row must speak of the entry, and name no other party. From the CTE `twinned` to the
-   CTE `posted`, which has the `_match` that each `_entry` and its posting now share. #}
-{% macro _postings(spec) -%}
+   amounts are never enough: the row must speak of the entry, and name no other party. From the CTE `twinned`, of
+   which the columns `kept` stay as they are, to the CTE `with_postings`. #}
+{% macro _with_postings(spec, kept) -%}
 {{ tieout._entries_and_postings(spec) }},{{ tieout._stage_end(spec, 'journal_words') }}
 
 {{ tieout._single_postings(spec) }},{{ tieout._stage_end(spec, 'single_postings') }}
@@ -12,6 +12,19 @@ posted as (
     select _entry, _posting as _match, _rule from all_postings
     union distinct
     select _posting as _entry, _posting as _match, _rule from all_postings
+),
+
+with_postings as (
+    select
+        {{ tieout._list(tieout._each('t.@', kept)) }},
+        case when p._match is null then t._outcome end as _outcome,
+        coalesce(p._match, t._match) as _match,
+        coalesce(t._rule, p._rule) as _rule,
+        (t._is_open and p._match is null) as _is_open,
+        (t._is_twin and p._match is null) as _is_twin,
+        case when p._match is null then t._doubt end as _doubt
+    from twinned as t
+    left join posted as p on coalesce(t._match, t._n) = p._entry
 )
 {%- endmacro %}
 

@@ -98,7 +98,6 @@ open_0 as (
     {%- set fingerprint = tieout._row_fingerprint(spec, 't') -%}
     {%- set refused = ['_refusal', '_refused'] if spec.record.has_refusals else [] -%}
     {%- set no_refusal = tieout._each(tieout._null_text() ~ ' as @', refused) -%}
-{{ tieout._refused_matches(spec) ~ ',\n\n' if refused -}}
 verdicts as (
     {%- for step in steps %}
     select
@@ -146,23 +145,15 @@ twinned as (
     from ruled
 ),
 {%- set rows = 'twinned' %}
-{%- if spec.record.is_month and spec.date %}{{ tieout._stage_end(spec, 'twinned') }}
+{%- if spec.record.is_month and spec.date %}{{ tieout._stage_end(spec, rows) }}
 {%- set rows = 'with_postings' %}
 
-{{ tieout._postings(spec) }},
+{{ tieout._with_postings(spec, kept) }},{{ tieout._stage_end(spec, rows) }}
+{%- endif %}
+{%- if refused %}
 
-with_postings as (
-    select
-        {{ tieout._list(tieout._each('t.@', kept)) }},
-        case when p._match is null then t._outcome end as _outcome,
-        coalesce(p._match, t._match) as _match,
-        coalesce(t._rule, p._rule) as _rule,
-        (t._is_open and p._match is null) as _is_open,
-        (t._is_twin and p._match is null) as _is_twin,
-        case when p._match is null then t._doubt end as _doubt
-    from twinned as t
-    left join posted as p on coalesce(t._match, t._n) = p._entry
-),
+{{ tieout._without_refused(spec, rows, kept) }},
+{%- set rows = 'without_refused' %}
 {%- endif %}
 
 partnered as (

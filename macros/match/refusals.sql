@@ -1,8 +1,9 @@
 {# A refusal is a person's word that some rows are not one match. The match's table keeps each as rows with no side,
    with its label in `_refusal` and a member in `_refused`, and the closing hands it on while those are open. #}
 
-{# The CTE `refusals`, from this month's decisions and the closed month. #}
-{% macro _refused_matches(spec) -%}
+{# The CTE `refusals`, from the decisions and the closed month, and the CTE `without_refused`: `rows`, with what a rule
+   has matched against a refusal open again. #}
+{% macro _without_refused(spec, rows, kept) -%}
 refusals as (
     {%- if spec.decisions %}
     select
@@ -19,6 +20,24 @@ refusals as (
     from {{ spec.carried.relation }}
     where status = 'refused'
     {%- endif %}
+),
+
+ruled_members as (
+    select
+        _match as _group,
+        {{ tieout._member_name(spec.record, 't', tieout._as_text('t._id', spec.id_type),
+            tieout._row_fingerprint(spec, 't'), 't._match') }} as _refused
+    from {{ rows }} as t
+    where _match is not null and _rule not in ('manual_match', 'write_off')
+),
+
+without_refused as (
+    select
+        {{ tieout._list(tieout._each('t.@', kept + ['_outcome', '_rule', '_is_twin', '_doubt'])) }},
+        case when r._group is null then t._match end as _match,
+        (t._is_open or r._group is not null) as _is_open
+    from {{ rows }} as t
+    left join ({{ tieout._refused_groups('ruled_members', 'refusals') }}) as r on t._match = r._group
 )
 {%- endmacro %}
 

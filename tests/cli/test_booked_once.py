@@ -24,7 +24,7 @@ def month(tieout, write, tmp_path):
             lines = ["Date,Description,Amount,Balance"]
             for day, text, amount in rows:
                 balance += amount
-                lines.append(f"2026-{day},{text},{amount:.2f},{balance:.2f}")
+                lines.append(f"2026-{day},{text.upper() if side == 'bank' else text},{amount:.2f},{balance:.2f}")
             write(f"{side}.csv", "\n".join(lines) + "\n")
         return tieout("match", "books.csv", "bank.csv", "--as-of", ENDS[name], "--out", name, "--json", *flags).json
 
@@ -77,7 +77,7 @@ def test_decisions_follow_their_rows_and_a_posted_difference_is_seen(month, answ
     (days,) = {(row["decided_on"], row["as_of"]) for row in read("jan/decisions")}
     assert days == (datetime.date.today().isoformat(), "2026-01-31")
     found = month("jan", [books[0], ("01-02", "Pennant wire fee", -15), CAFE], bank)
-    assert (pairs(read("jan/matches")), journal("jan"), found["warnings"]) == ([["2", "3", "2"], ["4", "3"]], [], [])
+    assert (pairs(read("jan/matches")), journal("jan"), found["warnings"]) == ([["3", "2", "2"], ["4", "3"]], [], [])
 
 
 @pytest.mark.slow
@@ -203,8 +203,9 @@ def test_a_posting_is_not_taken_for_this_months_fee(month, read):
 @pytest.mark.slow
 def test_another_order_is_no_change_since_signing(tieout, month):
     books = [("01-30", "Ash Joinery", 70), ("01-30", "Oak Hill", -5), ("01-30", "Oak Hill", -5)]
-    month("jan", books, books)
+    bank = [(day, f"FPI {text}", amount) for day, text, amount in books]
+    month("jan", books, bank)
     assert tieout("sign", "jan", *PEOPLE).status == 0
-    assert month("jan", books[::-1], books)["changes_since_signing"] == []
-    changes = month("jan", [("01-30", "Ash Joinery Ltd", 70), *books[1:]], books)["changes_since_signing"]
+    assert month("jan", books[::-1], bank)["changes_since_signing"] == []
+    changes = month("jan", [("01-30", "Ash Joinery Ltd", 70), *books[1:]], bank)["changes_since_signing"]
     assert changes == ["left 2: is gone", "left 2: is new"]

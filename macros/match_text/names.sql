@@ -163,12 +163,12 @@ meetings_{{ n }} {{ tieout._materialized() }} (
         end
 ),
 
-{# A word that the bank puts after several names, such as a town, is part of none. -#}
+{# A word that the bank puts after several names, or after this one where there is no doubt, is an aside such as
+   a town. -#}
 asides_{{ n }} as (
-    select _next_word as _word from meetings_{{ n }}
+    select _next_word as _word, min(_first_owner) as _one, max(_first_owner) as _another from meetings_{{ n }}
     where _tier = 1 and _has_two_words and _remainder = '' and not _goes_on_as_others
     group by _next_word
-    having min(_first_owner) <> max(_first_owner)
 ),
 
 hits_{{ n }} as (
@@ -182,9 +182,10 @@ hits_{{ n }} as (
             when m._is_whole
                 then m._suffix is not null and (m._goes_on_as_others or position(m._seam || '1' in m._layout) > 0)
             when m._goes_on_as_others then m._has_two_words
-            when m._remainder = '' or a._word is not null then false
-            {#- If the two go on alike, a longer run decides. SVCS may stand for Services. #}
+            when m._remainder = '' or a._one <> a._another or a._one = m._first_owner then false
+            {#- If the two go on alike, a longer run decides. Without vowels, SVCS may stand for Services. #}
             when position(m._next_word in m._remainder) = 1 then m._size < {{ most_words }}
+            when {{ tieout._matches('m._next_word', '.+[aeiou].*|[aeiou]..?') }} then true
             else m._remainder not like {{ tieout._replace_all('m._next_word', '(.)', '\\1%') }}
         end as _is_other
     from meetings_{{ n }} as m

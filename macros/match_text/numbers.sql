@@ -117,7 +117,7 @@ referents as (
     group by r._number, sign(r._amount)
 ),
 
-{# Wording that comes with the number and the amount of three rows is how this bank quotes them, in whatever language. -#}
+{# Wording that comes with the number and the amount of three rows is the bank's own, in whatever language. -#}
 wordings as (
     select w._own_name from sightings as s
     inner join words_1 as w on s._n = w._n
@@ -136,14 +136,17 @@ quoted {{ tieout._materialized() }} (
     left join wordings as o on w._own_name = o._own_name
     where
         case
-            when s._is_cheque_number or not {{ tieout._matches('s._key', '[0-9]{1,6}') }} then true
             when n._name in (l._name, l._short_name) then true
+            when l._as_cheque > 0 and w._way = 'transfer' and s._key = w._other_account then false
+            when s._is_cheque_number or not {{ tieout._matches('s._key', '[0-9]+') }} then true
             when l._as_cheque > 0 and w._way in ('cash', 'card') then false
+            when length(s._key) > 6 then true
+            when l._as_cheque > 0 and {{ tieout._has_word('w._reference', tieout._cheque_word()) }} then true
             when l._as_cheque = 2 and w._way = 'transfer' then false
-            when w._own_name is null or l._own_name is null or w._way = 'cheque' then true
+            when w._own_name is null or l._own_name is null then true
             when w._way in ('cash', 'card') then false
             when l._as_cheque < 2 and {{ tieout._has_word('w._reference', tieout._invoice_word()) }} then true
-            else n._name is null and (l._as_cheque = 0 or o._own_name is not null)
+            else s._amount > 0 or (n._name is null and (l._as_cheque = 0 or o._own_name is not null))
         end
 ),
 

@@ -14,8 +14,9 @@
 
 
 {% macro _rule_traits(spec, rule) %}
-    {{ return([] if not (spec.text and (rule.similar or rule.unnamed)) else ['_other_account']
-        + (['_cash'] if rule.unnamed else []) + (['_way'] if rule.unnamed and not (rule.group or rule.combine) else [])) }}
+    {% set traits = {'_other_account': rule.similar or rule.unnamed, '_cash': rule.unnamed,
+        '_way': rule.unnamed and not (rule.group or rule.combine)} %}
+    {{ return(traits.items() | selectattr('1') | map('first') | list if spec.text else []) }}
 {% endmacro %}
 
 
@@ -25,9 +26,9 @@
     {% for way, pattern in {
         'cash': 'atm|cash|(?:branch|counter|otc|teller) withdrawal',
         'card': 'card|checkcard|contactless|mastercard|pos|visa|carte|cb|kartenzahlung',
-        'transfer': 'ach|autopay|bacs|billpay|chaps|dd|ddr|direct debit|eft|epay|faster|fedwire|fpo|fps|online|rtp|'
-            ~ 'sepa|so|sto|standing order|tfr|transfer|trf|wire|xfer|daurauftrag|lastschrift|uberweisung|prelevement|'
-            ~ 'prlv|vir|virement|incasso|overboking|transferencia',
+        'transfer': tieout._transfer_word() ~ '|ach|autopay|bacs|billpay|chaps|dd|ddr|direct debit|eft|epay|faster|'
+            ~ 'fedwire|fpo|fps|(?:online|mobile|internet|web) (?:pay[a-z]*|pmt|banking|bill)|rtp|sepa|so|sto|'
+            ~ 'standing order|wire|daurauftrag|lastschrift|prelevement|prlv|incasso',
         'cheque': tieout._cheque_word(),
     }.items() %}
         {% do branches.append((tieout._has_word(words, pattern), "'" ~ way ~ "'")) %}
@@ -36,18 +37,29 @@
 {% endmacro %}
 
 
-{# The number of the account that money went to or came from: it follows "account", or in a transfer "to" or "from",
-   with at most a few words and a sort code between. A year is none, nor is what another label introduces. #}
+{% macro _transfer_word() %}
+    {{ return('(?:tfr|transfer|trf|xfer|uberweisung|vir|virement|overboking|transferencia)') }}
+{% endmacro %}
+
+
+{# The number of the account that money went to or came from. It follows "to", "from" or "account", with at most a few
+   words and a sort code between, or is a transfer's four digits. What another label introduces is none. #}
 {% macro _account_number(words) %}
-    {% set text = tieout._replace_all(words, ' (?:20[23][0-9](?: |$)|(?:' ~ tieout._invoice_word()
-        ~ '|ref|reference|id|conf|confirmation|trace|transaction|on) .*)', ' ') %}
-    {% set number = ' (?:[a-z]+ ){0,3}(?:[0-9]+ )*(?:x*|[a-z]{2}[0-9]{6})([0-9]{4,})(?: .*)?$' %}
-    {% set branches = [] %}
-    {% for condition, label in [("_amount < 0 and _way = 'transfer'", 'to'),
-        ("_amount > 0 and _way = 'transfer'", 'from'), ('true', '(?:account|acct|acc|a c|iban|konto|compte)')] %}
-        {% set pattern = '^(?:.* )?' ~ label ~ number %}
-        {% do branches.append((condition ~ ' and ' ~ tieout._matches(words, pattern[1:-1]) ~ ' and '
-            ~ tieout._matches(text, pattern[1:-1]), tieout._replace_all(text, pattern, '\\1'))) %}
+    {% set text = tieout._replace_all(words, ' (?:' ~ tieout._invoice_word()
+        ~ '|ref|reference|id|conf|confirmation|trace|transaction|on) .*') %}
+    {% set undated = tieout._replace_all(text, ' 20[23][0-9](?:[01][0-9][0-3][0-9])?( |$)', '\\1') %}
+    {% set between, number = ' (?:[a-z]+ ){0,3}(?:[0-9]+ )*', '(?:x*|[a-z]{2}[0-9]{6})([0-9]{4,})' %}
+    {% set branches = [('not ' ~ tieout._matches(words, '.*[0-9]{4}.*'), 'null')] %}
+    {% for condition, source, pattern in [
+        ("_amount < 0 and _way = 'transfer'", undated, 'to' ~ between ~ number),
+        ("_amount > 0 and _way = 'transfer'", undated, 'from' ~ between ~ number),
+        ('true', text, '(?:account|acct|acc|a c|iban|konto|compte)' ~ between ~ number),
+        ('true', undated, '(?:to|from) ' ~ number),
+        (tieout._has_word(words, tieout._transfer_word()), undated, 'x*([0-9]{4})'),
+    ] %}
+        {% set whole = '(?:.* )?' ~ pattern ~ '(?: .*)?' %}
+        {% do branches.append((condition ~ ' and ' ~ tieout._matches(source, whole),
+            tieout._replace_all(source, '^' ~ whole ~ '$', '\\1'))) %}
     {% endfor %}
     {{ return(tieout._case(branches)) }}
 {% endmacro %}

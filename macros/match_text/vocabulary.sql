@@ -5,11 +5,11 @@
 {% macro _banking_words() %}
     {{ return((
         'ach acct account advice atm automated automatic autopay bacs banked batch bgc bill billpay '
-        ~ 'bills branch bulk card cash ccd chaps check checkcard checks chequ chequs chk chq ck cleared clearing '
+        ~ 'bills branch bulk ccd chaps check checkcard checks chequ chequs chk chq ck cleared clearing '
         ~ 'client contactless correction counter cr ctx customer date db dd ddr deb debit dep deposit deposited '
-        ~ 'deposits des desk direct domestic dr eft electronic entry epay faster fedwire fpi fpo fps giro '
+        ~ 'deposits des desk domestic dr eft entry epay faster fedwire fpi fpo fps giro '
         ~ 'id inbound incoming indn instant internet inv invoice invoices inward lockbox lodgement '
-        ~ 'mandate mastercard memo misc name nr number online order orig otc outbound outgoing outward paid '
+        ~ 'mandate mastercard memo misc name nr number order orig otc outbound outgoing outward paid '
         ~ 'pay paying payment payments pmnt pmt pos ppd preauthorized purchase pymt rcvd receipt receipts received '
         ~ 'recurring ref reference refund remit remittance remote capture return returned rev reversal reverse '
         ~ 'reversed rtp sec sent sepa settlement slip so sto supplier teller tfr trace trans transaction transfer '
@@ -26,7 +26,9 @@
 
 
 {# These name nobody either, but a name may run on through them. #}
-{% macro _joining_word() %}{{ return('(?:and|at|in|of|the|und|de|du|et)') }}{% endmacro %}
+{% macro _joining_word() %}
+    {{ return('(?:and|at|in|of|the|und|de|du|et|card|cash|direct|electronic|online)') }}
+{% endmacro %}
 
 
 {# And these belong to a name if two of its words come before, as in First National Bank. #}

@@ -119,6 +119,8 @@
     - [3, -318, Mary Ann Teasel]
     - [9, -100, Silver Creek Nursery]
     - [9, -219, Silver Creek Nursery]
+    - [3, -320, Summit Ridge Insurance]
+    - [3, -321, Golden State Water]
   bank:
     - [4, -310, FIRST NATIONAL LEASING]
     - [4, -311, DD GREAT WESTERN RAILWAY 88123]
@@ -130,6 +132,8 @@
     - [4, -317, MID VALLEY CREDIT UNION]
     - [4, -318, MARY ANN COLTSFOOT]
     - [10, -319, SILVER CREEK QUARRY]
+    - [4, -320, SUMMIT RIDGE INN]
+    - [4, -321, GOLDEN STATE CASH AND CARRY]
   first: {L1 B1: do not confirm}
 - name: both firms are in the books
   books: [[3, -310, Union Square Florist], [3, -310, Union Square Garage], [3, -44, Union Square Florist]]
@@ -175,6 +179,8 @@
     - [9, 646, Acme Tools, "1107"]
     - [9, -647, Acme Tools, "", Card 1108]
     - [9, -648, Acme Tools, "1109", Check]
+    - [9, -649, Acme Tools, "1110"]
+    - [9, -650, Acme Tools, "1001111", Check]
   bank:
     - [10, -640, "POS DIY BARN #1101"]
     - [10, -641, FUEL STOP 1102 DAYTON]
@@ -185,6 +191,8 @@
     - [10, 646, "POS REFUND DIY BARN #1107"]
     - [10, -647, CARD 1108 NOODLE BAR]
     - [10, -648, ONLINE TRANSFER TO 1109]
+    - [10, -649, TRANSFER TO CHK 1110]
+    - [10, -650, POS NOODLE BAR TERM 1001111]
   first: {L1 B1: another name}
 - name: a number that is the reference, whatever else the text says
   books:
@@ -247,6 +255,8 @@
     - [12, -7004, Savings, T-9, Acct ending in 5524]
     - [20, -1000, Transfer to savings 5525]
     - [20, -2500, Transfer to savings 5525]
+    - [12, -7005, Savings 5526, "", Transfer]
+    - [12, -7006, Move to 5527]
   bank:
     - [12, -7000, ONLINE TRANSFER TO 9981]
     - [12, -7001, TRANSFER TO SAVINGS XXXXXX9981]
@@ -254,6 +264,8 @@
     - [12, -7003, TRANSFER FROM 1111 TO 9981]
     - [12, -7004, TFR TO SAVINGS 20-45-77 12349981]
     - [20, -3500, TRANSFER TO SAVINGS 9981]
+    - [12, -7005, TRANSFER SAVINGS 9981]
+    - [12, -7006, ONLINE TRANSFER TO 9981]
   first: {L1 B1: but another account, L2 B2: but another account}
 - name: transfers that name one account, or leave it unsaid
   books:

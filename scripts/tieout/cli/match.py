@@ -13,8 +13,9 @@ from tieout.cli import match_text
 from tieout.cli.arguments import matching_of
 from tieout.close import folder, inputs
 from tieout.close.folder import Folder
-from tieout.close.month import Books, build_month, changes_since_signing
+from tieout.close.month import Books, build_month
 from tieout.close.signing import Refusals, despite_in_words, refusals_of
+from tieout.close.since_signing import changes_since_signing
 from tieout.macros import Data, finding
 from tieout.planning.matching import MatchPlan
 from tieout.planning.options import SIDES

@@ -12,7 +12,6 @@ from tieout.planning.side import Side
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
-_MOST_CHANGES = 20
 _BYTES_A_ROW = 5000
 
 
@@ -44,23 +43,6 @@ def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
     statement = scratch.build("statement", "bank_reconciliation", matched)
     scratch.build("closing", "closing", statement)
     scratch.build("journal", "journal", matched, accounts=books.accounts and _seed(scratch, "accounts", books.accounts))
-
-
-def changes_since_signing(scratch: Scratch, folder: Folder) -> list[str]:
-    """How the month that has just been built differs from the signed one, in words."""
-    signed = folder.load(scratch, "closing", "signed")
-    options: dict[str, Any] = {"key": ["side_", "id"], "shared_columns": True}
-    for name, table in (("then", signed), ("now", Relation("closing"))):
-        scratch.rows(f"create table {Relation(name)} as select * rename (side as side_) from {table}")
-    compared = scratch.build("since_signing", "compare", scratch.source("then"), scratch.source("now"), **options)
-    fields, gone, new = (scratch.build(name, name, compared) for name in ("field_diffs", "left_only", "right_only"))
-    rows = scratch.rows(
-        f"select side_, id, concat(field, ' was ', left_value, ' and is ', right_value) from {fields} "
-        f"union all select side_, id, 'is gone' from {gone} "
-        f"union all select side_, id, 'is new' from {new} order by all"
-    )
-    changes = [f"{side} {row}: {change}" for side, row, change in rows]
-    return changes[:_MOST_CHANGES] + [f"and {len(changes) - _MOST_CHANGES:,} more"] * (len(changes) > _MOST_CHANGES)
 
 
 def _seed(scratch: Scratch, name: str, path: Path) -> Relation:

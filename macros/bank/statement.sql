@@ -144,7 +144,8 @@ reconciling as (
     {% endif %}
     {% for side in ('left', 'right') %}
         {% set export, figures = stated.export.get(side, {}), [] %}
-        {% set rows = matched ~ " where _side = '" ~ side ~ "'" ~ (' and not _is_carried' if record.carried else '')
+        {% set rows = matched ~ " where _side = '" ~ side ~ "'"
+            ~ (' and not _is_carried and not ' ~ tieout._is_opening_difference() if record.carried else '')
             ~ " and (_outcome not in ('dropped', 'not_checked') or _reason = 'closed_month')" %}
         {# A file that goes back into the closed month opens there. #}
         {% set whole, new = 'coalesce(sum(_amount), 0)', "coalesce(sum(case when _outcome <> 'not_checked' then _amount"

@@ -18,6 +18,8 @@
         {'name': 'deposit after a weekend', 'unnamed': 'right', 'group': 'left', 'per': ['business date', 'manner'],
             'within': ['0 days', '7 days']},
         {'name': 'recurring', 'similar': true, 'pick': 'oldest', 'within': ['-1 day', '5 days']},
+        {'name': 'booked in a later month', 'similar': true, 'carried': 'right', 'pick': 'oldest',
+            'within': ['-100 days', '0 days']},
         {'name': 'name, further apart', 'similar': true, 'within': ['-5 days', '35 days']},
         {'name': 'short name', 'similar': 'loosely', 'within': ['-3 days', '10 days']},
         {'name': 'booked a month late', 'similar': 'loosely', 'carried': 'right', 'pick': 'oldest',

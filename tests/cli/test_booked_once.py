@@ -93,7 +93,10 @@ def test_one_decision_takes_one_copy_and_no_row_that_took_its_number(month, answ
     month("jan", [other, other, other, CAFE, CAFE], [("01-02", "FEE", -1), HOLDINGS, HOLDINGS])
     assert pairs(read("jan/matches")) == [["5", "3"], ["6", "4"]]
     found = month("jan", [other, other, CAFE], [HOLDINGS, HOLDINGS])
-    assert (len(pairs(read("jan/matches"))), found["warnings"]) == (1, ["decisions that are not applied, as row_gone: 1"])
+    assert (len(pairs(read("jan/matches"))), found["warnings"]) == (
+        1,
+        ["decisions that are not applied, as row_gone: 1"],
+    )
     month("jan", [other] * 5, [HOLDINGS, HOLDINGS])
     assert read("jan/matches") == []
 

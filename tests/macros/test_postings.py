@@ -16,6 +16,7 @@ COLUMNS = {
     "amount": "decimal(9,2)",
 }
 DECIDED = "action left_id left_amount right_id right_amount reason prepared_by approved_by decided_on".split()
+DECISIONS = "decisions=" + ref("decided_text")
 OPTIONS = {"id": "id", "amount": "amount", "date": "day", "rules": "bank"} | {
     "text": {"left": ["name", "memo"], "right": "name"},
     "reference": {"left": "reference"},
@@ -40,19 +41,21 @@ def decisions_of(cases, action="write_off", key="decided"):
 
 def tables_of(project):
     ((results, tables),) = build_in_turn(project, [{}], "_text$|__matched")
-    failed = {name: each["message"] for name, each in results.items() if each["status"] not in ("success", "pass")}
-    assert failed == {}
+    failed = [each["message"] for each in results.values() if each["status"] not in ("success", "pass")]
+    assert not failed, "\n".join(filter(None, failed))
     return tables
 
 
 @pytest.fixture(scope="module", params=ENGINES_AT_LENGTH)
 def built(request, tmp_path_factory):
-    project = on_engine(tmp_path_factory.mktemp(request.param), request.param, port_of(request, request.param), "posted")
+    project = on_engine(
+        tmp_path_factory.mktemp(request.param), request.param, port_of(request, request.param), "posted"
+    )
     for side in ("books", "bank"):
         project.model(f"{side}_text", table(COLUMNS, list(rows_of(side, POSTINGS))))
     project.model("decided_text", table(dict.fromkeys(DECIDED, "text"), list(decisions_of(POSTINGS))))
-    options = OPTIONS | {"by": "account", "as_of": "2026-03-31", "decisions": ref("decided_text")}
-    project.model("x__matched", call("match", ref("books_text"), ref("bank_text"), **options))
+    options = OPTIONS | {"by": "account", "as_of": "2026-03-31"}
+    project.model("x__matched", call("match", ref("books_text"), ref("bank_text"), DECISIONS, **options))
     for result in ("matches", "open_items", "write_offs", "summary", "journal"):
         project.model(result, call(result, ref("x__matched")))
     outputs = [ref("matches"), ref("open_items"), ref("write_offs")]
@@ -85,13 +88,13 @@ def test_a_posting_in_the_closed_month_and_a_refusal_reach_the_next(engine, requ
             project.model(f"{name}_{side}_text", table(COLUMNS, list(rows_of(side, [month]))))
     refusals = list(decisions_of([march], "not_a_match", "refused"))
     project.model("decided_text", table(dict.fromkeys(DECIDED, "text"), refusals))
-    for name, books, bank, options in (
-        ("march", (0, 400), (0, 372), {"as_of": "2026-03-31", "decisions": ref("decided_text")}),
-        ("april", (372, 367), (372, 367), {"as_of": "2026-04-30", "carried": ref("march_closing")}),
+    for name, books, bank, day, more in (
+        ("march", (0, 400), (0, 372), "2026-03-31", DECISIONS),
+        ("april", (372, 367), (372, 367), "2026-04-30", "carried=" + ref("march_closing")),
     ):
         balances = {each: {"left": books[n], "right": bank[n]} for n, each in enumerate(("opening", "closing"))}
         sides, matched = (ref(f"{name}_{side}_text") for side in ("books", "bank")), ref(f"{name}__matched")
-        project.model(f"{name}__matched", call("match", *sides, **OPTIONS, **options, **balances))
+        project.model(f"{name}__matched", call("match", *sides, more, as_of=day, **OPTIONS, **balances))
         project.model(f"{name}_statement", call("bank_reconciliation", matched))
         project.model(f"{name}_closing", call("closing", ref(f"{name}_statement")))
         for result in ("summary", "suggestions", "journal"):

@@ -35,7 +35,8 @@ directed as (
 ),
 
 each_figure as (
-    {{ tieout._copied("(select * from directed where _kind like '%balance' or _kind = 'total')", 2, '_column') }}
+    {{ tieout._copied('(select * from directed where _kind in (' ~ tieout._literals(['opening balance',
+        'closing balance', 'balance', 'total']) ~ '))', 2, '_column') }}
 ),
 
 readings as (

@@ -19,6 +19,7 @@ COLUMNS = dict.fromkeys(["account", "id", "name", "reference", "memo"], "text") 
 }
 OPTIONS = {"id": "id", "amount": "amount", "date": "day", "as_of": "2026-03-31"}
 TEXTS = {"text": {"left": ["name", "memo"], "right": "name"}, "reference": {"left": "reference"}}
+ONE_ACCOUNT = "texts that point to other counterparties"
 
 
 def rows_of(side, cases):
@@ -49,8 +50,16 @@ def built(request, tmp_path_factory):
     project.model(
         "x__matched", call("match", ref("books_text"), ref("bank_text"), by="account", rules="bank", **OPTIONS, **TEXTS)
     )
-    for result in ("matches", "open_items", "suggestions", "summary", "bank_reconciliation", "journal"):
+    for result in ("matches", "open_items", "suggestions", "summary", "journal"):
         project.model(result, call(result, ref("x__matched")))
+    project.model("of_many", call("bank_reconciliation", ref("x__matched")))
+    own = {side: f"account = '{ONE_ACCOUNT}'" for side in ("left", "right")}
+    rules = [{"name": "name", "similar": True}]
+    project.model(
+        "one__matched", call("match", ref("books_text"), ref("bank_text"), where=own, rules=rules, **OPTIONS, **TEXTS)
+    )
+    balances = {"opening": {"left": 1000}, "closing": {"right": "1118.00"}}
+    project.model("bank_reconciliation", call("bank_reconciliation", ref("one__matched"), **balances))
     project.tests("summary", conserved=("conservation", {"outputs": [ref("matches"), ref("open_items")]}))
     project.tests("bank_reconciliation", ties=("balances", {}))
     ((results, tables),) = build_in_turn(project, [{}], "_text$|__matched")
@@ -69,20 +78,21 @@ def test_a_case(built, case):
 
 
 def test_the_statement_and_its_journal(built):
-    def own(name):
-        return [row for row in built[name] if row["account"] == "texts that point to other counterparties"]
-
-    assert {row["line"]: Decimal(row["amount"]) for row in own("bank_reconciliation") if Decimal(row["amount"])} == {
-        "bank_balance": 118,
+    assert built["of_many"] == []
+    assert {row["line"]: Decimal(row["amount"]) for row in built["bank_reconciliation"] if Decimal(row["amount"])} == {
+        "bank_balance": 1118,
         "deposits_in_transit": 229,
         "outstanding_payments": -12,
-        "adjusted_bank_balance": 335,
-        "book_balance": 217,
+        "adjusted_bank_balance": 1335,
+        "book_balance": 1217,
         "fees": -12,
         "other_receipts": 130,
-        "adjusted_book_balance": 335,
+        "adjusted_book_balance": 1335,
     }
-    assert {row["name"] for row in own("open_items")} >= {"SERVICE CHARGE", "Fennel Supply Inc."}
+    assert {row["name"] for row in built["open_items"] if row["account"] == ONE_ACCOUNT} >= {
+        "SERVICE CHARGE",
+        "Fennel Supply Inc.",
+    }
     entries = defaultdict(Decimal)
     for row in built["journal"]:
         entries[row["entry"]] += Decimal(row["debit"] or 0) - Decimal(row["credit"] or 0)

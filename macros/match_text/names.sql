@@ -70,9 +70,10 @@ starts_{{ n }} {{ tieout._inlined() }} (
     where (_length >= 4 or _length = length(_spelling)) and substr(_spelling, _length, 1) <> ' '
 ),
 
+{# Two lesser phrases that agree, such as a category on each side, are no name. -#}
 right_phrases_{{ n }} as (
     {%- for name in ['_own_name'] + others %}
-    select _n, {{ name }} as _text, _layout from words_{{ n }}
+    select _n, {{ name }} as _text, _layout, {{ 3 if loop.first else 2 }} as _last_tier from words_{{ n }}
     where _side = 'right' and {{ name }} is not null
     {{- '\n    union all' if not loop.last }}
     {%- endfor %}
@@ -252,7 +253,7 @@ names_{{ n }} as (
             row_number() over (partition by r._n order by b._is_other, b._tier, length(b._run) desc, b._name)
                 as _rank
         from right_phrases_{{ n }} as r
-        inner join best_runs_{{ n }} as b on r._text = b._text and r._layout = b._layout
+        inner join best_runs_{{ n }} as b on r._text = b._text and r._layout = b._layout and b._tier <= r._last_tier
     ) as found
     where _rank = 1
 )

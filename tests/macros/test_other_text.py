@@ -7,12 +7,14 @@ OTHER = {"other_text": {"left": ["kind", "party"], "right": ["kind", "party"]}}
 BOOKS = """
     ('gorse', 1, null, null, 'Fenwick Print'), ('elm', 2, null, 'Sales', 'Elm Properties'),
     ('ash', 3, 'Rent', null, 'Ash Estates'), ('oak', 3, 'Rent', null, 'Oak Holdings'),
-    ('fir', 4, 'Fir Tools', null, null), ('yew', 5, 'Yew Tree Inn', null, null), ('box', 6, null, null, 'Box Hill')
+    ('fir', 4, 'Fir Tools', null, null), ('yew', 5, 'Yew Tree Inn', null, null), ('box', 6, null, null, 'Box Hill'),
+    ('bay', 70, 'Bay Stores', 'Office supplies', null)
 """
 BANK = """
     ('gorse', 1, 'GORSE GARAGE', null, null), ('elm', 2, 'ELM PROPERTIES', null, null),
     ('ash', 3, 'ASH ESTATES', null, null), ('oak', 3, 'OAK HOLDINGS', null, null),
-    ('fir', 4, 'Thank you', 'Booked', 'Fir Tools'), ('stranger', 5, 'TRANSFER', null, 'Larch Motors')
+    ('fir', 4, 'Thank you', 'Booked', 'Fir Tools'), ('stranger', 5, 'TRANSFER', null, 'Larch Motors'),
+    ('rowan', 70, 'ROWAN PAPER', 'Office supplies', null)
 """
 
 
@@ -45,7 +47,7 @@ def test_a_name_counts_in_any_column_and_changes_no_fingerprint(scratch, sides):
 def test_a_carried_row_keeps_its_name(scratch, sides):
     march = scratch.build("march", "match", *sides(BOOKS, BANK, "2026-03-30"), as_of="2026-03-31", **OPTIONS, **OTHER)
     statement = scratch.build(
-        "statement", "bank_reconciliation", march, opening={"left": 0, "right": 0}, closing={"right": 18}
+        "statement", "bank_reconciliation", march, opening={"left": 0, "right": 0}, closing={"right": 88}
     )
     closing = scratch.build("closing", "closing", statement)
     books = "('new', 5, null, 'Sales', 'Pine Cafe')"

@@ -64,7 +64,7 @@ clued as (
     {%- set suffix = '.* (?:' ~ tieout._legal_words() | join('|') ~ ')' -%}
     {%- set long_number = '^(?:.*[^0-9])?([0-9]{5,}|[03-9][0-9]{3}|1[0-8][0-9][0-9]|2[1-9][0-9][0-9])(?:[^0-9].*)?$' -%}
     {%- set cheque_number = '^(?:.* )?' ~ tieout._cheque_word() ~ ' ?(?:no |nr )?([0-9]+)(?: .*)?$' -%}
-    {%- set names = tieout._each(tieout._name_words('@'), ['_parted', '_rest']
+    {%- set names = tieout._each(tieout._layout_words('@'), ['_parted', '_rest']
         + (["concat_ws('', " ~ others | join(', ') ~ ')'] if others else [])) -%}
     {%- set in_text = [] -%}
     {%- for pattern in (cheque_number, long_number) -%}
@@ -140,7 +140,7 @@ words_{{ n }} {{ tieout._materialized() }} (
         _amount,
         {{ tieout._or_bank_item(tieout._first_of(names)) }} as _own_name,
         {%- for name in ['_rest', '_head', '_tail'] + others %}
-        {{ tieout._or_bank_item(tieout._name_words(name)) }} as {{ name }},
+        {{ tieout._or_bank_item(tieout._layout_words(name)) }} as {{ name }},
         {%- endfor %}
         concat_ws('', {{ (['_parted', '_rest'] + others) | join(', ') }}) as _layout,
         _reference,

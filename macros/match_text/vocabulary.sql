@@ -107,9 +107,12 @@
 
 
 {# A layout's words alone; NULL if there are none. #}
-{% macro _name_words(layout) %}
+{% macro _layout_words(layout) %}
     {{ return('nullif(trim(replace(replace(' ~ layout ~ ", '0 ', ''), '1 ', '')), '')") }}
 {% endmacro %}
+
+
+{% macro _name_words(words) %}{{ return(tieout._layout_words(tieout._name_layout(words))) }}{% endmacro %}
 
 
 {# The bank's fees, however they are worded, as one name, and its interest as another. #}

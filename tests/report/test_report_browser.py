@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from support.project import copy_checkout, run_dbt
+from support.project import ROOT, copy_checkout, run_dbt
 from tieout.cli.main import main
 
 pytestmark = pytest.mark.servers
@@ -181,3 +181,33 @@ def test_a_narrow_screen_in_the_dark(browser, bad_night):
     finally:
         browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+
+
+@pytest.fixture
+def march(browser, tieout, tmp_path):
+    shutil.copytree(ROOT / "exports/bank", tmp_path, dirs_exist_ok=True)
+    tieout("match", "ledger.csv", "bank.csv", "--as-of", "2026-03-31", "--account", 'Current "1"', "--html", "r.html")
+    browser.get((tmp_path / "r.html").as_uri())
+    return browser
+
+
+def test_a_search_finds_a_matched_row_with_its_partners(march):
+    press(march, "/")
+    press(march, "212.40")
+    assert "1 row has “212.40”" in shown(march)
+    assert column(march, "Matched rows", 5) == ["-212.40", "-87.60", "-300.00"]
+
+
+def test_cheque_numbers_and_both_names_are_on_screen(march):
+    for table, text in (("Open items", "7002"), ("Suggestions", "Pennant Haulage"), ("Suggestions", "PENNANT HAULAGE")):
+        cell = march.find_element("xpath", f"//*[@aria-label='{table}']//td[contains(., '{text}')]")
+        assert cell.rect["x"] + cell.rect["width"] < 1230
+
+
+def test_a_month_prints_short_with_its_pages_numbered(march, tmp_path):
+    march.find_element("link text", "Outstanding payments").click()
+    assert "Subtotal: outstanding payments" in shown(march)
+    first, second, _ = printed(march, tmp_path / "month.pdf").split("\f")
+    assert "Ties at 15,356.50" in first and "Approved by" in first
+    assert "7002" in second and "CHEQUE 007001" not in second
+    assert re.search(r'Current "1" · 2026-03-02 to 2026-03-31 · Ties\s+Page 2 of 2', second)

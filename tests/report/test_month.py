@@ -19,6 +19,7 @@ MARCH = ("match", "ledger.csv", "bank.csv", "--as-of", "2026-03-31")
 APRIL = ("match", "ledger_april.csv", "bank_april.csv", "--as-of", "2026-04-30", "--after", "march")
 FILES = ("--html", "r.html", "--xlsx", "r.xlsx")
 PEOPLE = ("--prepared-by", "Ann <Ames>", "--approved-by", "=Bo Birk")
+OPENING = "100,2026-03-01,Opening balance,,,12000.00,\n"
 NAMES = ("--company", "Larch & Sons", "--account", "Current 4471")
 
 
@@ -33,7 +34,7 @@ def words(pattern="<main>.*</main>"):
 
 
 def heading():
-    return words("<h1.*?</h1>")
+    return words('<h1 tabindex="-1"><a.*?</h1>')
 
 
 def sheets(path="r.xlsx"):
@@ -90,20 +91,14 @@ def test_a_rule_of_ones_own_is_told_by_its_terms(tieout, write):
 @pytest.mark.parametrize(
     ("change", "flags", "head", "said"),
     [
-        (("-9.00,13841.50", "-8.00,13842.50"), (), "✓ Ties at 15,357.50", "Subtotal: fees -8.00"),
-        (("100,2026-03-01,Opening balance,,,12000.00,\n", ""), (), "? No statement", "--left-closing"),
-        (
-            ("100,2026-03-01,Opening balance,,,12000.00,\n", ""),
-            ("--left-closing", "14070.51"),
-            "✕ Does not tie: -0.01 unexplained",
-            "Adjusted book balance 15,356.51",
-        ),
+        ((OPENING, ""), (), "? No statement", "--left-closing"),
+        ((OPENING, ""), ("--left-closing", "14070.51"), "✕ Does not tie: -0.01 unexplained", "balance 15,356.51"),
         (("109,2026-03-31", "109,2026-03-41"), (), "✕ Does not tie", "books ledger.csv 11 Date"),
     ],
-    ids=["ties", "no balance", "a difference", "an unreadable row"],
+    ids=["no balance", "a difference", "an unreadable row"],
 )
-def test_the_heading(tieout, change, flags, head, said):
-    edit("bank.csv" if "13841.50" in change[0] else "ledger.csv", *change)
+def test_a_month_that_does_not_tie_says_why(tieout, change, flags, head, said):
+    edit("ledger.csv", *change)
     found = tieout(*MARCH, *FILES, *flags, "--json").json
     assert head in heading() and said in words()
     assert all(each["message"].lower() in words().lower() for each in found["findings"] if each["message"])

@@ -11,6 +11,7 @@ from tieout.base.errors import TieoutError
 from tieout.base.files import replacing
 from tieout.base.spreadsheet import write_seed
 from tieout.close.folder import Folder
+from tieout.close.review import read_seed
 from tieout.close.subject import Subject
 from tieout.macros import Data, Node
 from tieout.report.listing import Listing
@@ -139,7 +140,9 @@ def _write_seed(subject: Subject, about: Data) -> Path:
     seed.unlink(missing_ok=True)
     with replacing(seed) as rows:
         write_seed(rows, list(types), [dict(zip(types, row, strict=True)) for row in warehouse.rows(texts)])
-        meta = {"signed": about | {"sha256": _sha256_of_seed(rows)}}
+        # A later decision that names no month is not for this one.
+        days = (str(line.get("decided_on") or "").strip()[:10] for line in read_seed(subject.seed()))
+        meta = {"signed": about | {"last_decided_on": max(days, default=None), "sha256": _sha256_of_seed(rows)}}
         described = {"name": seed.stem, "config": {"column_types": types, "quote_columns": True, "meta": meta}}
         with replacing(seed.with_suffix(".yml")) as properties:
             properties.write_text(yaml.safe_dump({"seeds": [described]}, sort_keys=False), encoding="utf-8")

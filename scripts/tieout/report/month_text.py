@@ -24,6 +24,7 @@ _BANK_RULES = {
     "deposit": "A deposit of a day's rows",
     "deposit after a weekend": "A deposit of the rows of a weekend and the day before",
     "recurring": "A recurring amount of one party, in order of date",
+    "booked in a later month": "A bank line of an earlier month, now booked under its name",
     "name, further apart": "Same amount and name, further apart in date",
     "short name": "Same amount, and a name that the bank cut short",
     "booked a month late": "A bank line of an earlier month, now booked",

@@ -125,7 +125,10 @@ journal_words {{ tieout._materialized() }} (
         ~ ' or (e._names is not null and p._name_1 = e._name_1))' -%}
 case
             when p._is_gap then 4
-            when p._is_cheque and e._kind <> 'difference' and p._number is distinct from e._number then null
+            when
+                p._is_cheque and e._kind <> 'difference'
+                and not coalesce(p._number = e._number, e._is_cheque and coalesce(p._number, e._number) is null)
+                then null
             when
                 p._party is not null and not {{ has.format('e._names', 'p._party') }}
                 and not ({{ speaks }} and {{ has.format('p._party', name) }} and p._party = p._names)

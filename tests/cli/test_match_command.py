@@ -57,13 +57,14 @@ def march(write):
 )
 def test_two_months_in_a_banks_style(tieout, tmp_path, style):
     months = Months(STYLES[style], 900, seed=5)
-    for month, day, carried in ((3, "2026-03-31", []), (4, "2026-04-30", ["--after", "3"])):
-        found = tieout("match", *months.write(tmp_path, month), "--as-of", day, "--out", month, "--json", *carried).json
-        precision, recall, with_suggestions = scores(tmp_path / str(month), months.links(month), months.links())
-        assert (precision >= 0.99, recall >= 0.95, with_suggestions >= 0.98) == (True, True, True)
+    for month, day, carried in ((3, "2026-03-31", ["--opening", "5000"]), (4, "2026-04-30", ["--after", "3"])):
         books, bank = (
             sum(row.amount for row in rows if row.day.month <= month) for rows in (months.books, months.bank)
         )
+        flags = "--as-of", day, f"--right-closing={bank + 5000}", "--out", month, "--json"
+        found = tieout("match", *months.write(tmp_path, month), *flags, *carried).json
+        precision, recall, with_suggestions = scores(tmp_path / str(month), months.links(month), months.links())
+        assert (precision >= 0.99, recall >= 0.95, with_suggestions >= 0.98) == (True, True, True)
         lines = lines_of(found)
         assert (lines["book_balance"] - 5000, lines["bank_balance"] - 5000) == (books, bank)
         assert "unexplained" not in lines and found["warnings"] == []
@@ -204,7 +205,7 @@ def test_signs_as_banks_write_them_under_rules_of_ones_own(tieout, march, write,
     write("bank.csv", bank)
     rules = tieout("match", "--print-rules").out
     kept = re.search(r"- name: name\n(?:  .*\n)*", rules)[0].replace("name: name", "name: mine")
-    found = tieout("match", *march, "--rules", write("rules.yml", kept), "--json").json
+    found = tieout("match", *march, "--rules", write("rules.yml", kept), "--right-closing", "1195", "--json").json
     assert (found["reasons"]["right"]["mine"], lines_of(found)["fees"]) == (1, -5)
 
 

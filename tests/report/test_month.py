@@ -93,7 +93,7 @@ def test_a_rule_of_ones_own_is_told_by_its_terms(tieout, write):
     [
         ((OPENING, ""), (), "? No statement", "--left-closing"),
         ((OPENING, ""), ("--left-closing", "14070.51"), "✕ Does not tie: -0.01 unexplained", "balance 15,356.51"),
-        (("109,2026-03-31", "109,2026-03-41"), (), "✕ Does not tie", "books ledger.csv 11 Date"),
+        (("109,2026-03-31", "109,2026-03-41"), (), "✕ Does not tie", "books ledger.csv 11 date"),
     ],
     ids=["no balance", "a difference", "an unreadable row"],
 )

@@ -125,5 +125,6 @@ def test_what_is_no_statement(read, content, words):
 def test_match_needs_no_options(tieout, write, tmp_path):
     write("books.csv", "id,date,amount,text\n1,2026-05-04,-3.20,Cafe\n")
     write("bank.qfx", PLAIN)
-    assert tieout("match", "books.csv", "bank.qfx", "--as-of", "2026-05-31", "--out", "may").status == 0
+    balances = "--closing", "96.80"
+    assert tieout("match", "books.csv", "bank.qfx", "--as-of", "2026-05-31", "--out", "may", *balances).status == 0
     assert "F1" in (tmp_path / "may/matches.csv").read_text()

@@ -84,9 +84,9 @@ class MonthTables(MatchTables):
 
     def _schedules(self) -> None:
         """Each line's rows, and then their subtotal."""
-        columns = {"line": "_line"} | self._described({"status": "_status"}) | {"amount": "_effect"}
+        columns = {"line": "_line"} | self._described({"status": "_open_as"}) | {"amount": "_effect"}
         source = f"""({self._queries["behind"]}) as behind left join (
-            select _side as _on, _id as _of, _reason as _status from {self._every_row} where _outcome = 'open'
+            select _side as _on, _id as _of, _reason as _open_as from {self._every_row} where _outcome = 'open'
         ) as statuses on _side = _on and _id = _of"""
         rows = self._select(columns, source)
         kept = [self._macros.quoted(name) for name in ("line", "currency", *self._by)]

@@ -123,6 +123,9 @@ order by _number, _way
             and account not in (select account from {{ input.relation }} where _reason = 'where')
         {%- endif %}
     ) as ordered
-    where _is_one_account and case when _way = 1 then _turn else _from_end end = 1
+    where
+        _is_one_account and case when _way = 1 then _turn else _from_end end = 1
+        {#- A download's opening is worked out from its own closing. #}
+        and not (_way = 1 and _from_end = 1 and unit = 'download')
     {%- endif -%}
 {% endmacro %}

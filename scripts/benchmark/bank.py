@@ -13,7 +13,7 @@ def match(folder: Path, rows: int, crowd: int) -> tuple[Run, list[float]]:
     month = [sys.executable, "-m", __name__, str(folder), str(rows), str(crowd)]
     measure(*month, "write")
     files = [folder / f"{name}_3.csv" for name in ("ledger", "bank")]
-    flags = ["--left-opening", "5000.00", "--out", folder / "month", "--json"]
+    flags = ["--left-opening", "5000.00", "--out", str(folder / "month"), "--json"]
     run = measure(BIN / "tieout", "match", *files, *flags, status=1)
     found = json_of(measure(*month, "score"))
     if found[0] < 0.99 or not json_of(run)["balances"]:

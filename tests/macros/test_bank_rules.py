@@ -53,7 +53,7 @@ def built(request, tmp_path_factory):
     for result in ("matches", "open_items", "suggestions", "summary", "journal"):
         project.model(result, call(result, ref("x__matched")))
     project.model("of_many", call("bank_reconciliation", ref("x__matched")))
-    own = {side: f"account = '{ONE_ACCOUNT}'" for side in ("left", "right")}
+    own = dict.fromkeys(("left", "right"), f"account = '{ONE_ACCOUNT}'")
     rules = [{"name": "name", "similar": True}]
     project.model(
         "one__matched", call("match", ref("books_text"), ref("bank_text"), where=own, rules=rules, **OPTIONS, **TEXTS)

@@ -15,7 +15,17 @@ COLUMNS = {
     "day": "date",
     "amount": "decimal(9,2)",
 }
-DECIDED = "action left_id left_amount right_id right_amount reason prepared_by approved_by decided_on".split()
+DECIDED = [
+    "action",
+    "left_id",
+    "left_amount",
+    "right_id",
+    "right_amount",
+    "reason",
+    "prepared_by",
+    "approved_by",
+    "decided_on",
+]
 DECISIONS = "decisions=" + ref("decided_text")
 OPTIONS = {"id": "id", "amount": "amount", "date": "day", "rules": "bank"} | {
     "text": {"left": ["name", "memo"], "right": "name"},

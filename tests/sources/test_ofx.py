@@ -128,3 +128,10 @@ def test_match_needs_no_options(tieout, write, tmp_path):
     balances = "--closing", "96.80"
     assert tieout("match", "books.csv", "bank.qfx", "--as-of", "2026-05-31", "--out", "may", *balances).status == 0
     assert "F1" in (tmp_path / "may/matches.csv").read_text()
+
+
+def test_a_ledger_balance_is_the_banks_closing_and_no_control(tieout, write):
+    write("books.csv", "id,date,amount,text\n1,2026-05-04,-3.20,Bakery\n")
+    write("bank.qfx", ofx(1, 31, (4, "-3.20", "F1"), balance="96.80"))
+    found = tieout("match", "books.csv", "bank.qfx", "--as-of", "2026-05-31", "--left-opening", "100", "--json").json
+    assert (found["balances"], found["control"]["right"]) == (True, "none")

@@ -146,10 +146,7 @@ def _described(scratch: Scratch, plan: MatchPlan, check: Check) -> dict[str, Any
         "statement": scratch.records(f"{statement} order by currency, position"),
         "balances": not any(each["code"] == "untied" for each in check.findings),
         "findings": check.findings,
-        "control": {
-            name: "passed" if checked.get(name) else side.export.control
-            for name, side in plan.sides.items()
-        },
+        "control": {name: "passed" if checked.get(name) else side.export.control for name, side in plan.sides.items()},
         "warnings": check.warnings,
         "notes": check.notes,
     }

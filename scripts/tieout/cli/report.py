@@ -9,9 +9,9 @@ from tieout.history.watch_log import path_beside
 from tieout.report import text
 from tieout.report.alert import Item, item_of
 from tieout.report.check import Check, exit_status
+from tieout.report.detail import detail
 from tieout.report.files import write_files
 from tieout.report.stakes import worst_first
-from tieout.report.detail import detail
 from tieout.report.verdicts import checks_of
 from tieout.report.watch import watch_check
 

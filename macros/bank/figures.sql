@@ -2,8 +2,9 @@
    the figure's number, its place, kind and amount, the opening that it implies, and 1 if it is a closing balance.
 
    A figure stands where its date or its label puts it. One between rows, or with neither, may also stand where it is in
-   its file, which may run backwards. Files follow each other by their first days. #}
-{% macro _implied_openings(spec, side, lines) %}
+   its file, which may run backwards. Files follow each other by their first days. An undated balance may be that of the
+   download's day, so it yields to a closing that is `given`. #}
+{% macro _implied_openings(spec, side, lines, given) %}
     {%- set type = tieout._decimal(38, spec.amount_type.scale) -%}
     {%- set moved = 'case when _kind is null then _amount else 0 end' -%}
     {%- set day = 'case when _kind is null then _when end' -%}
@@ -36,7 +37,7 @@ directed as (
 
 each_figure as (
     {{ tieout._copied('(select * from directed where _kind in (' ~ tieout._literals(['opening balance',
-        'closing balance', 'balance', 'total']) ~ '))', 2, '_column') }}
+        'closing balance', 'balance', 'total'] + ['undated balance'] * (side not in given.closing)) ~ '))', 2, '_column') }}
 ),
 
 readings as (
@@ -44,6 +45,7 @@ readings as (
         *,
         case when _column = 1 then _balance else _amount end as _figure,
         case
+            when _kind = 'undated balance' then case _way when 1 then _whole when 4 then 0 end
             when _way = 1 and _when is not null
                 then _by_day - case when _kind = 'opening balance' then _of_day else 0 end
             when _way = 4 and _when is null and _kind = 'opening balance' then 0
@@ -58,7 +60,9 @@ readings as (
 
 figures as (
     select
-        dense_rank() over (order by _kind <> 'opening balance', _first_day, _file, _row, _column) as _number,
+        dense_rank() over (
+            order by _kind = 'undated balance', _kind <> 'opening balance', _first_day, _file, _row, _column
+        ) as _number,
         _way,
         _place,
         _kind,
@@ -66,6 +70,7 @@ figures as (
         _figure - _earlier - _before as _opening,
         case
             when _kind = 'opening balance' then false
+            when _kind = 'undated balance' then _is_last_file and _way = 1
             when _way = 1 then _when >= least(max(_last_day) over (), {{ tieout._typed_literal(spec.as_of, 'date') }})
             else _is_last_file and (_way = 4 or case when _way = 2 then _row > _last_row else _row < _first_row end)
         end as _is_end

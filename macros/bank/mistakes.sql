@@ -46,7 +46,7 @@
 
 
 {# The books' column may name the other account of each entry. It is theirs where the bank knows one value's rows and
-   not the others'. A running balance shows that the rows are of one account. #}
+   not the others'. A running balance shows whether the rows are of one account. #}
 {% macro _several_accounts(spec, stated, rows) %}
     {% set query %}
         {{ rows }}
@@ -58,7 +58,7 @@
     {% for side, accounts in run_query(query).rows | groupby(0) if accounts[1:] and not stated.checked[side] %}
         {% set _, where, count, known = accounts[0] %}
         {% set others, others_known = accounts[1:] | sum(attribute=2), accounts[1:] | sum(attribute=3) %}
-        {% if (side == 'right' and not where.startswith('heading '))
+        {% if (side in stated.problems if where.startswith('heading ') else side == 'right')
             or (known * 2 >= count and others > 1 and others_known * 5 < others) %}
             {{ return(spec[side].name ~ ' has the rows of ' ~ accounts | length ~ ' accounts, and a statement is of '
                 ~ 'one. Pick it with ' ~ tieout._option_name('where', side) ~ ', as in "'
@@ -143,7 +143,8 @@
         order by _side
     {% endset %}
     {% set sides = run_query(query).rows %}
-    {% for books, bank in [sides | list] if sides | length == 2 %}
+    {% if sides | length == 2 %}
+        {% set books, bank = sides %}
         {% set signs = [
             books[4] > 1 and books[4] > bank[4] * 4 and 'its rows come after their partners',
             books[1] * 10 < books[2] and bank[1] * 2 > bank[0] and 'it is in capitals',
@@ -155,7 +156,7 @@
             {{ return('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: "
                 ~ signs | join(', ') ~ ". Name the books first, and then the bank's export.") }}
         {% endif %}
-    {% endfor %}
+    {% endif %}
 {% endmacro %}
 
 

@@ -7,7 +7,7 @@
 {% macro _stated(spec, options) %}
     {% set role = options.get('balance') and tieout._role(spec, 'balance', options.balance, true) or {} %}
     {% set stated = {'export': {}, 'opening': {}, 'checked': {}, 'given': tieout._given_balances(spec, options)} %}
-    {% set lines, problems = {}, [] %}
+    {% set lines, problems = {}, {} %}
     {% for side in ('left', 'right') if role.get(side) %}
         {% do tieout._expect(tieout._is_number(role[side].type) and spec.date, 'balance', role[side].name,
             'a number column of ' ~ spec[side].name ~ ', with match given a date') %}
@@ -16,8 +16,8 @@
     {% for side in ('left', 'right') if spec.date and not spec.by
         and (role.get(side) or spec.text or stated.given.opening or stated.given.closing) %}
         {% do lines.update({side: tieout._side_lines(spec, side, role)}) %}
-        {% set found = tieout._export_figures(spec, side, lines[side], role.get(side)) %}
-        {% do problems.append(found.problem) if found.problem %}
+        {% set found = tieout._export_figures(spec, side, lines[side], role.get(side), stated.given) %}
+        {% do problems.update({side: found.problem}) if found.problem %}
         {% set opening, closing = stated.given.opening.get(side), stated.given.closing.get(side) %}
         {# Some of the books' reports add up their own rows from nought, which is no balance. #}
         {% set is_a_sum = side == 'left' and found.is_bare_chain and found.opening | float == 0
@@ -29,8 +29,8 @@
             ~ 'coalesce(_when <= ' ~ tieout._typed_literal(spec.as_of, 'date') ~ ', true)') %}
         {% do stated.opening.update({side: opening}) if opening %}
     {% endfor %}
-    {% do tieout._check_no_mistake(spec, stated, lines) if spec.text and lines %}
-    {% do tieout._fail(problems | join('\n')) if problems %}
+    {% do tieout._check_no_mistake(spec, dict(stated, problems=problems), lines) if spec.text and lines %}
+    {% do tieout._fail(problems.values() | join('\n')) if problems %}
     {{ return(stated) }}
 {% endmacro %}
 
@@ -94,7 +94,7 @@
 
 
 {# Each figure implies an opening balance, or one of several where its place leaves a doubt. They must share one. #}
-{% macro _export_figures(spec, side, lines, column) %}
+{% macro _export_figures(spec, side, lines, column, given) %}
     {% set name = spec[side].name %}
     {% set cure = 'A row is missing, repeated, unreadable or has the wrong sign: export it again.' %}
     {% set moves = 'select * from (' ~ lines ~ ') as lines where _kind is null' %}
@@ -115,26 +115,41 @@
         {% do found.openings.append(tieout._figure_of(spec, opening, '(select 1 as one) as once')) %}
     {% endfor %}
     {% set ends = [] %}
-    {% for _, readings in run_query(tieout._implied_openings(spec, side, lines)).rows | groupby(0) %}
-        {% set _, place, kind, figure, _, is_end = readings[0] %}
+    {% for _, readings in run_query(tieout._implied_openings(spec, side, lines, given)).rows | groupby(0) %}
+        {% set _, place, kind, figure, _, _ = readings[0] %}
         {% set own = readings | map(attribute=4) | list %}
         {% set shared = found.openings | select('in', own) | list if found.openings else own %}
         {% if not shared %}
-            {{ return({'problem': name ~ ': ' ~ place ~ ' states ' ~ ('a balance' if kind == 'total' else 'the ' ~ kind)
-                ~ ' of ' ~ figure ~ ', where its other figures and rows give ' ~ tieout._figure_of(spec, '('
+            {{ return({'problem': name ~ ': ' ~ place ~ ' states ' ~ ('the ' ~ kind if kind.startswith(('opening', 'closing'))
+                else 'a balance') ~ ' of ' ~ figure ~ ', where its other figures and rows give '
+                ~ tieout._figure_of(spec, '('
                 ~ figure ~ ') - (' ~ own[0] ~ ') + (' ~ found.openings[0] ~ ')', '(select 1 as one) as once')
-                ~ '. ' ~ cure}) }}
+                ~ '. ' ~ cure ~ (" If that is a later day's balance, give " ~ tieout._option_name('closing', side) ~ '.'
+                if kind == 'undated balance' else '')}) }}
         {% endif %}
         {% do found.update({'openings': shared, 'is_bare_chain': found.is_bare_chain and kind == 'total'}) %}
-        {% do ends.append(is_end | int) %}
+        {% do ends.append(readings[own.index(shared[0])][5] | int) %}
     {% endfor %}
-    {% set last = "(select max(_when) from lines where _when <= " ~ tieout._typed_literal(spec.as_of, 'date') ~ ')' %}
-    {% set runs_to_end = column and tieout._value_of('with lines as (' ~ moves ~ ') select count(*) from lines'
-        ~ ' where _balance is not null and coalesce(_when >= ' ~ last ~ ', true)') | int %}
+    {% set runs_to_end = column and found.openings and tieout._runs_to_end(spec, moves, found.openings[0]) %}
     {{ return({
         'opening': found.openings | first | default(none),
         'basis': 'the running balance' if runs_to_end else "the export's closing balance" if 1 in ends else none,
-        'is_checked': chain.get('stated', 0) > 1 or (0 in ends and (1 in ends or runs_to_end not in (0, none))),
+        'is_checked': chain.get('stated', 0) > 1 or (0 in ends and (1 in ends or runs_to_end is true)),
         'is_bare_chain': found.is_bare_chain,
     }) }}
+{% endmacro %}
+
+
+{# Whether the running balance takes in the period's last row: it states the closing on that day, or goes on later. #}
+{% macro _runs_to_end(spec, moves, opening) %}
+    {% set query %}
+        with moves as ({{ moves }}),
+        ending as (
+            select max(_when) as _last, ({{ opening }}) + coalesce(sum(_amount), 0) as _closing from moves
+            where coalesce(_when <= {{ tieout._typed_literal(spec.as_of, 'date') }}, true)
+        )
+        select count(*) from moves cross join ending
+        where _balance = _closing or (_balance is not null and coalesce(_when > _last, _last is null))
+    {% endset %}
+    {{ return(tieout._value_of(query) | int > 0) }}
 {% endmacro %}

@@ -138,8 +138,12 @@ reconciling as (
     {% set stated, own, balances = record.stated, tieout._given_balances(record, options), {} %}
     {% set opening, closing = dict(stated.given.opening, **own.opening), dict(stated.given.closing, **own.closing) %}
     {% if record.by or tieout._varies('_currency', matched, "_outcome in ('matched', 'open')") %}
-        {% do tieout._fail('a balance is of one account in one currency, and ' ~ matched.identifier
-            ~ ' may have several. Match each by itself.') if opening or closing or stated.export %}
+        {% set currencies = run_query('select distinct _currency from ' ~ matched
+            ~ " where _outcome in ('matched', 'open') order by 1").rows | map('first') | select | join(' and ') %}
+        {% do tieout._fail('a balance is of one account in one currency, and ' ~ (matched.identifier
+            ~ ' has several. Match each by itself.' if record.by else 'the rows are in ' ~ currencies
+            ~ '. Check that both exports are of one account, or pick it with ' ~ tieout._option_name('where', 'left')
+            ~ ' or ' ~ tieout._option_name('where', 'right') ~ '.')) if opening or closing or stated.export %}
         {{ return({}) }}
     {% endif %}
     {% for side in ('left', 'right') %}

@@ -95,7 +95,8 @@ from {{ '(' ~ tieout._copied('judged', 'case when coalesce(_rule, _kind, _outcom
 {% endmacro %}
 
 
-{# A fee is a row of its own, the second `_part`, unless it is all that the row moves. #}
+{# A fee is a row of its own, the second `_part`, unless it is all that the row moves. A running balance shows that a
+   row with no date is one of the day above. #}
 {% macro _transaction_values(report) %}
     {% set values, has_fee = [], 'fee' in report.columns %}
     {% set texts = report.columns.values() | selectattr('type.family', '==', 'text') | map(attribute='name')
@@ -105,7 +106,8 @@ from {{ '(' ~ tieout._copied('judged', 'case when coalesce(_rule, _kind, _outcom
         {% set branches = {
             'amount': [('_kind is not null', '_stated')]
                 + ([('_part = 2 or (fee <> 0 and ' ~ value ~ ' = 0)', '-fee')] if has_fee else []),
-            'balance': [("_kind = 'total' and not _ends_rows", 'null')]
+            'date': [('_kind is null and _moves_balance', 'coalesce(_day, _day_above)')],
+            'balance': [("_is_summary or (_kind = 'total' and (not _ends_rows or _balance = _amount))", 'null')]
                 + ([('_part = 1 and _kind is null and amount <> 0', value ~ ' + coalesce(fee, 0)')] if has_fee else []),
             'id': [('_part = 2', value ~ " || ' fee'")] if has_fee,
         }.get(name, [('_part = 2', "'Fee'" if name == texts[0] else 'null')] if has_fee and name in texts) %}

@@ -95,6 +95,33 @@ cases:
       ,,,,,1700.00,1700.00
     dropped: {heading: 2, opening balance: 1, closing balance: 1, total: 2}
   - {name: a row of it altered, books: *tally, edit: [",90.00", ",9.00"], says: [its total is]}
+  - name: Sage, whose last total has the period's change for a balance
+    books: |
+      Date,Description,Debit Amt,Credit Amt,Balance
+      3/1/26,Beginning Balance,,,1000.00
+      3/2/26,Ash Joinery,700.00,,
+      3/13/26,Oak Haulage,,220.00,
+      3/27/26,Elm Opticians,,90.00,
+      ,Current Period Change,700.00,310.00,390.00
+      3/31/26,Ending Balance,,,1390.00
+    dropped: {opening balance: 1, total: 1, closing balance: 1}
+  - name: Odoo, whose heading has its totals
+    books: &odoo |
+      ,Date,Partner,Currency,Debit,Credit,Balance
+      101401 Bank,,,,1700.00,310.00,1390.00
+      Initial Balance,,,,1000.00,0,1000.00
+      BNK1/0001,2026-03-02,Ash Joinery,,700.00,0,1700.00
+      BNK1/0002,2026-03-13,Oak Haulage,,0,220.00,1480.00
+      BNK1/0003,2026-03-27,Elm Opticians,,0,90.00,1390.00
+    dropped: {opening balance: 1, total: 1}
+  - name: which a cut does not fit
+    books: *odoo
+    edit: ["BNK1/0003,2026-03-27,Elm Opticians,,0,90.00,1390.00\n", ""]
+    says: [row 2, its total is]
+  - name: a second account of one row
+    books: *quickbooks
+    edit: ['"Wednesday', "Savings,,,,,,\n,03/15/2026,Deposit,Interest,Income,5.00,5005.00\n\"Wednesday"]
+    says: [2 accounts, heading = 'Checking']
   - name: another account in each row is no second account
     books: |
       Date,Payee,Account,Amount
@@ -182,6 +209,72 @@ cases:
     flags: [--right-closing, "1475"]
     dropped: {total: 1}
     control: none
+  - name: a balance in a title
+    bank: &titled |
+      Balance as at 31/03/2026,1475.00
+      Date,Description,Amount
+      2026-03-03,ASH JOINERY,700.00
+      2026-03-16,OAK HAULAGE,-220.00
+      2026-03-31,SERVICE CHARGE,-5.00
+    dropped: {undated balance: 1}
+  - name: of a later day, which yields to the given one
+    bank: *titled
+    edit: ["1475.00", "1999.00"]
+    flags: [--right-closing, "1475"]
+    dropped: {undated balance: 1}
+  - {name: above a cut file, edit: ["Date,Payee", "Checking Ending Balance: $1300.00\nDate,Payee"], says: ["1300.00", --left-closing]}
+  - {name: in another spelling, edit: ["Date,Desc", "\"Saldo 1.470,00 EUR\"\nDate,Desc"], says: [row 1, "1470.00", "1475.00"]}
+  - {name: the opening as a title, edit: ["Date,Desc", "Balance as of 1 March 2026,1000.00\nDate,Desc"], dropped: {undated balance: 1}}
+  - {name: titles with no balance, edit: ["Date,Desc", "Trial Balance 2026\nAvailable balance,1975.00\nDate,Desc"], dropped: {heading: 2}}
+  - {name: a count, edit: ["Date,Desc", "Number of transactions: 3\nDate,Desc"], dropped: {total: 1}}
+  - {name: a wrong one, edit: ["Date,Desc", "Number of transactions: 4\nDate,Desc"], says: ["counts 4 rows, and there are 3"]}
+  - name: a summary whose figures are under its labels
+    bank: &starred |
+      Date,Narration,Withdrawal Amt.,Deposit Amt.,Closing Balance
+      *****,*****,*****,*****,*****
+      2026-03-03,ASH JOINERY,,700.00,1700.00
+      2026-03-16,OAK HAULAGE,220.00,,1480.00
+      2026-03-31,SERVICE CHARGE,5.00,,1475.00
+      Opening Balance,,Debits,Credits,Closing Bal
+      1000.00,,225.00,700.00,1475.00
+      ,,Dr Count,Cr Count,
+      ,,2,1,
+    dropped: {heading: 1, opening balance: 1, closing balance: 1, footer: 2}
+  - {name: and its last row lost, bank: *starred, edit: ["2026-03-31,SERVICE CHARGE,5.00,,1475.00\n", ""], says: ["1475.00", "1480.00"]}
+  - name: a shop called New Balance, with no running balance
+    bank: |
+      Date,Description,Amount
+      2026-03-03,ASH JOINERY,700.00
+      2026-03-10,NEW BALANCE,-40.00
+      2026-03-11,Previous balance,15.00
+      2026-03-16,OAK HAULAGE,-220.00
+      2026-03-31,SERVICE CHARGE,-5.00
+    flags: [--right-closing, "1450"]
+    ties: "1360.00"
+  - name: dated balances between its rows, which confirm each other
+    bank: |
+      Date,Description,Amount
+      2026-03-01,Opening balance,1000.00
+      2026-03-03,ASH JOINERY,700.00
+      2026-03-03,Closing balance,1700.00
+      2026-03-16,OAK HAULAGE,-220.00
+      2026-03-31,SERVICE CHARGE,-5.00
+      2026-03-31,Closing balance,1475.00
+    dropped: {opening balance: 1, closing balance: 2}
+  - name: a date on each day's first row alone
+    edit: ["-5.00,1475.00\n", "-5.00,1475.00\n,TOTAL FITNESS,-30.00,1445.00\n"]
+    ties: "1355.00"
+  - name: the newest row has no balance yet
+    bank: |
+      Date,Description,Amount,Balance
+      2026-03-31,ELM TAXIS,-18.00,
+      2026-03-31,SERVICE CHARGE,-5.00,1475.00
+      2026-03-16,OAK HAULAGE,-220.00,1480.00
+      2026-03-03,ASH JOINERY,700.00,1700.00
+    dropped: {not booked: 1}
+  - {name: at the end with a word, edit: ["1475.00\n", "1475.00\n2026-03-31,PENDING TAXI,-18.00,\n"], dropped: {not booked: 1}}
+  - {name: and with none, edit: ["1475.00\n", "1475.00\n2026-03-31,ELM TAXIS,-18.00,\n"], no statement: --right-closing}
+  - {name: no currency, books: "Date,Text,Amount,Currency\n2026-03-02,Ash Joinery,700.00,EUR\n", flags: [--currency, none, --left-opening, "1000"], ties: "1475.00"}
   - name: payees that sound like a report
     bank: |
       Date,Description,Amount,Balance

@@ -121,7 +121,7 @@ def test_a_projects_seeds_are_inert_and_read_back(tieout, write, tmp_path):
     build()
     accept(tieout, "cash")
     assert build()["differences"] == Decimal("-2.50")
-    assert tieout("sign", "cash", *PEOPLE).status == 0
+    assert tieout("sign", "cash", *PEOPLE, "--despite", "A quiet month").status == 0
     assert [cell for seed in tmp_path.glob("seeds/**/*.csv") for cell in formulas_in(seed)] == []
 
     matched = tmp_path / "models/cash/cash__matched.sql"

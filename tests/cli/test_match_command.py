@@ -3,6 +3,7 @@
 import csv
 import random
 import re
+import shlex
 import shutil
 from decimal import Decimal
 
@@ -75,7 +76,7 @@ def test_row_order_changes_nothing(tieout, tmp_path):
     paths = Months(STYLES["american"], 600, seed=2).write(tmp_path, 3)
     results = []
     for out in ("sorted", "shuffled"):
-        assert tieout("match", *paths, "--out", out).status == 1
+        assert tieout("match", *paths, "--out", out, "--closing", "5000").status == 1
         tables = [
             records(tmp_path / out / f"{name}.csv") for name in ("matches", "suggestions", "statement", "journal")
         ]
@@ -119,7 +120,7 @@ def test_from_two_files_to_the_next_month(tieout, march, write, tmp_path):
     tieout(*command)
     assert "Added 1 decision" in tieout("decide", "march", "review.xlsx", *PEOPLE).out
     assert "nothing new" in tieout("decide", "march", "review.xlsx", *PEOPLE).out
-    tieout("sign", "march", *PEOPLE).fails_with("decisions.csv has changed since the match")
+    tieout("sign", "march", *PEOPLE).fails_with("decisions.csv is new since the match")
 
     assert lines_of(tieout(*command).json) == {
         "bank_balance": Decimal("1502.50"),
@@ -267,7 +268,7 @@ def test_a_processors_month_as_a_project(tieout, tmp_path):
 def test_the_manuals_page(tieout, tmp_path):
     shutil.copytree(ROOT / "exports/bank", tmp_path, dirs_exist_ok=True)
     for command in manual.examples((ROOT / "docs/bank.md").read_text()):
-        outcome = tieout(*command.line.split()[1:])
+        outcome = tieout(*shlex.split(command.line)[1:])
         assert outcome.status < 2, outcome.err
         assert manual.shows(command.shown, outcome.out), outcome.out
         if command.line.startswith("tieout review"):

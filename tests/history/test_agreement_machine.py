@@ -81,7 +81,7 @@ class Cash:
     def change(self, dice):
         self.amounts += [dice.randrange(300, 9000)] * dice.randrange(2)
         closing = 1000 + sum(self.amounts) + dice.choice([0, 0, 50])
-        self.project.edit("cash/cash__statement", f"{self.closing}.00", f"{closing}.00")
+        self.project.edit("cash/cash__matched", f"{self.closing}.00", f"{closing}.00")
         self.closing = closing
         self.write()
 

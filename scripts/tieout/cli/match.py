@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
         changed = f"the month has changed since it was signed, and {arguments.out} stays as signed"
         check = _as_check(scratch, plan, [finding("closed_month", changed)] if changes else [])
         check.filing = names | {"signature": signature, "changes": changes}
-        if signature and not changes:
+        if signature and not changes and not arguments.counts_only:
             check.notes.append(f"It is as {signature['prepared_by']} and {signature['approved_by']} signed it.")
             check.notes += despite_in_words(signature)
         elif out and not signature:

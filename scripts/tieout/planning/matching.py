@@ -185,7 +185,7 @@ class MatchPlan:
         if is_code and "currency" in self._asked.headers.get(name, {}):
             self.roles[name].pop("currency", None)
         if (
-            given
+            given.lower() not in ("", "none")
             and not is_code
             and "currency" not in self.roles[name]
             and name == "right"

@@ -123,7 +123,9 @@ class _Proposal:
         for role in {*own, *shared}:
             # A flag for both sides may name what only one has, except where each needs its own.
             names = own.get(role) or [
-                name for name in shared[role] if known.find(name) or role in ("id", "date", "amount")
+                name
+                for name in shared[role]
+                if known.find(name) or name.lower() == _NONE or role in ("id", "date", "amount")
             ]
             for name in names:
                 if name.lower() == _NONE and not known.find(name) and role not in ("date", "amount"):
@@ -143,7 +145,7 @@ class _Proposal:
         if side.name == "right":
             self._one("status", lambda _: True, takes_first=True)
         self._one("account", lambda _: True, takes_first=True)
-        self._one("currency", lambda header: side.values(header).all("regexp_full_match(text, '[A-Za-z]{3}')"))
+        self._one("currency", self._is_currency)
         self._one("id", lambda header: side.values(header).are_distinct(), takes_first=True)
         self._texts()
 
@@ -246,6 +248,10 @@ class _Proposal:
     def _is_number(self, header: str) -> bool:
         values = self._side.values(header)
         return self._family(header) in NUMBERS or values.are_numbers(mostly=True)
+
+    def _is_currency(self, header: str) -> bool:
+        values = self._side.values(header)
+        return bool(values.first("true")) and values.all("regexp_full_match(text, '[A-Za-z]{3}')")
 
     def _flag(self, role: str) -> str:
         return flag(f"{self._side.name}_{'amount' if role in ('in', 'out') else role}")

@@ -80,7 +80,9 @@ class Side:
             if not self.name:
                 raise
             kind = type(error) if isinstance(error, TieoutError) else TieoutError
-            raise kind(f"{self.name} side: {error}") from None
+            # A flag for both sides would break the other.
+            message = str(error).replace("header_row (--header-row)", f"header_row (--{self.name}-header-row)")
+            raise kind(f"{self.name} side: {message}") from None
 
     def assume_flag(self, name: str, header: str, value: str) -> None:
         """For a column of which no flag says otherwise."""

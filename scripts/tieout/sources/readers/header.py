@@ -44,7 +44,7 @@ def find_report_header(rows: Sequence[Row], expected: Sequence[str]) -> int | No
     records = [index for index, row in enumerate(rows) if values_in(row) > 1]
     names, found = set(map(squeeze, expected)), dict[tuple[str, ...], tuple[int, ...]]()
     for index, row in enumerate(rows):
-        if filled(row) > 1 and not values_in(row):
+        if sum(1 for cell in row if re.search(r"\w", cell)) > 1 and not values_in(row):
             named = {position for position, cell in enumerate(row) if cell.strip()}
             below = (rows[later] for later in records if later > index)
             fitting = sum(

@@ -1,0 +1,68 @@
+{# A total is of its section, of the rows since the last total or of the file, and a count is of the latter two. Books
+   that balance an account count its opening in, and enter its closing on the other side, so that the last total's two
+   sides are equal. #}
+{% macro _checked_totals(section, run, so_far, type) %}
+    {%- set moved, scopes = '_role is null', [] -%}
+    {%- for rows in (moved, "(_role is null or _role like '% balance')") -%}
+        {%- for scope in (section ~ so_far, run, 'partition by _file') -%}
+            {%- do scopes.append((rows, scope)) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {#- A heading may have its section's total. -#}
+    {%- do scopes.extend([(moved, section), (scopes[3][0], section)]) -%}
+sums as (
+    select
+        *,
+        {%- for rows, scope in scopes %}{% set number = loop.index %}{% for name in ('_in', '_out', '_amount') %}
+        coalesce(sum(case when {{ rows }} then {{ name }} end) over ({{ scope }}), 0) as {{ name }}_{{ number }},
+        {%- endfor %}{% endfor %}
+        count(case when {{ moved }} then 1 end) over ({{ run }}) as _count_of_run,
+        count(case when {{ moved }} then 1 end) over ({{ run }}) > 0 as _ends_rows,
+        count(case when {{ moved }} or _role = 'not booked' then 1 end) over (partition by _file) as _listed,
+        count(case when {{ moved }} then 1 end) over (partition by _file) as _count,
+        coalesce(lead(_role = 'total' and _in = _out and _in <> 0) over (
+            partition by _file order by _row
+        ), false) as _is_balancing
+    from runs
+),
+
+kinds as (
+    select
+        *,
+        case
+            when _role = 'heading' and _rows_to_come = 0 then 'footer'
+            when _role <> 'total' or _figure is null then _role
+            when (_amount is null or _label = 'count') and _figure in (_count, _count_of_run, _listed) then _role
+            when _label = 'count' then 'wrong total'
+            {%- for n in range(1, scopes | length + 1) %}
+            when
+                _role = 'total' and case
+                    when _in <> 0 and _out <> 0 then abs(_in) = abs(_in_{{ n }}) and abs(_out) = abs(_out_{{ n }})
+                    else abs(_figure) in (abs(_in_{{ n }}), abs(_out_{{ n }}), abs(_amount_{{ n }}))
+                end
+                then 'total'
+            {%- endfor %}
+            when _role = 'total' then 'wrong total'
+        end as _kind,
+        case when _role = 'closing balance' and _is_balancing then -_figure else _figure end as _stated,
+        case
+            when _label = 'count'
+                then 'it counts ' || {{ tieout._cast(tieout._cast('_figure', 'bigint'), 'text') }}
+                    || ' rows, and there are ' || {{ tieout._cast('_count', 'text') }}
+            else 'its total is ' || case
+                when _in <> 0 and _out <> 0 then {{ tieout._in_and_out('_in', '_out', type) }}
+                else {{ tieout._money_text('_figure', type) }}
+            end || ', and the rows have ' || case
+                when _ends_rows then {{ tieout._in_and_out('_in_1', '_out_1', type) }}
+                else {{ tieout._in_and_out('_in_3', '_out_3', type) }}
+            end
+        end as _total_in_words
+    from sums
+)
+{%- endmacro %}
+
+
+{% macro _in_and_out(money_in, money_out, type) %}
+    {{ return(tieout._money_text('abs(' ~ money_in ~ ')', type) ~ " || ' in and ' || "
+        ~ tieout._money_text('abs(' ~ money_out ~ ')', type) ~ " || ' out'") }}
+{% endmacro %}

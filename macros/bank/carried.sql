@@ -12,7 +12,7 @@
     {% endfor %}
     {% do tieout._expect(spec.text and spec.date and not (spec.by or spec.base_amount), 'carried', relation.identifier,
         'left out, or match given a text and a date, and no by or base_amount') %}
-    {% set balances, days, statuses, currencies = {}, [], [], [] %}
+    {% set balances, starts, days, statuses, currencies = {}, {}, [], [], [] %}
     {% set query %}
         select distinct
             status,
@@ -20,11 +20,13 @@
             {{ tieout._cast('as_of', 'text') }} as closed_on,
             {{ tieout._carried_text('currency', columns) }} as currency,
             {{ tieout._when("status = 'balance'",
-                tieout._as_text(tieout._cast('amount', spec.amount_type), spec.amount_type)) }} as balance
+                tieout._as_text(tieout._cast('amount', spec.amount_type), spec.amount_type)) }} as balance,
+            {{ tieout._when("status = 'first day'", tieout._cast(tieout._identifier('date'), 'text')) }} as first_day
         from {{ relation.render() }}
     {% endset %}
-    {% for status, side, day, currency, amount in (run_query(query).rows if columns else []) %}
+    {% for status, side, day, currency, amount, start in (run_query(query).rows if columns else []) %}
         {% do balances.update({side: amount}) or currencies.append(currency) if amount is not none %}
+        {% do starts.update({side: start}) if start %}
         {% do days.append(day) or statuses.append(status) %}
     {% endfor %}
     {% do tieout._expect(not columns or (days | unique | list | length == 1 and days[0] < spec.as_of),
@@ -32,8 +34,8 @@
     {# An id must be able to say which month it is from. #}
     {% do spec.update({'id_type': tieout._type('text')}) %}
     {{ return(columns and {'relation': relation, 'columns': columns, 'has_refusals': 'refused' in statuses,
-        'record': dict(record, balances=balances, as_of=days[0], currency=currencies[0] if currencies else none)}
-        or none) }}
+        'record': dict(record, balances=balances, starts=starts, as_of=days[0],
+            currency=currencies[0] if currencies else none)} or none) }}
 {% endmacro %}
 
 
@@ -79,16 +81,18 @@
 
 
 {# From both_sides to the CTE `since_closing`. A row `_is_closed` if the closed month has one of its side, date, amount
-   and texts: ids are no help where they are row numbers. A carried id that is used again gains its month. #}
+   and texts: ids are no help where they are row numbers. So is a row from before that month's first day, where the
+   side's opening holds such rows to account. A carried id that is used again gains its month, or its own day. #}
 {% macro _since_closing(spec, names) %}
     {%- set columns = spec.carried.columns -%}
     {%- set content = ['_side', '_date', '_amount', '_text_1', '_more_text_1', '_raw_reference'] -%}
     {%- set closed = ['side', tieout._cast(tieout._identifier('date'), 'date'),
         tieout._cast('amount', spec.amount_type), tieout._carried_text('_text', columns),
         tieout._carried_text('_more_text', columns), tieout._carried_text('_reference', columns)] -%}
-    {%- set id = tieout._case([(
-        '_is_carried and count(case when not _is_closed then 1 end) over (partition by _side, _id) > 1',
-        '_id || ' ~ tieout._literal(' (' ~ spec.carried.record.as_of ~ ')'))], '_id') -%}
+    {%- set is_shared = '_is_carried and count(case when @ then 1 end) over (partition by _side, _id) > 1' -%}
+    {%- set id = tieout._case(zip(tieout._each(is_shared, ['_is_carried', 'not _is_closed']), [
+        "_id || ' (' || " ~ tieout._cast('_date', 'text') ~ " || ')'",
+        '_id || ' ~ tieout._literal(' (' ~ spec.carried.record.as_of ~ ')')]) | list, '_id') -%}
     {%- set gap = tieout._opening_difference(spec.stated.opening, spec.carried.record, spec.amount_type, 'left',
         'seen_before where _is_closed') -%}
     {%- set currency = tieout._typed_literal(spec.carried.record.currency if spec.currency else none, 'text') -%}
@@ -118,6 +122,10 @@ seen_before as (
             not b._is_carried and row_number() over (
                 partition by b._is_carried, {{ tieout._each('b.@', content) | join(', ') }} order by b._id
             ) <= coalesce(c._copies, 0)
+            {%- for side, start in spec.carried.record.starts.items() if side in spec.stated.opening %}
+            or {{ tieout._is_true("not b._is_carried and b._marked is null and b._side = '" ~ side ~ "' and b._date < "
+                ~ tieout._typed_literal(start, 'date')) }}
+            {%- endfor %}
         ) as _is_closed
     from both_sides as b
     left join closed_rows as c
@@ -185,6 +193,8 @@ since_closing as (
     {% set closing, date = tieout._recorded_relation(record.carried, matched), tieout._identifier('date') %}
     {% for side, label in {'left': 'the books', 'right': 'the bank'}.items() %}
         {% set seen = matched ~ " where _side = '" ~ side ~ "' and _reason = 'closed_month'" %}
+        {% set start = record.carried.starts.get(side) %}
+        {% set seen = seen ~ ' and _date >= ' ~ tieout._typed_literal(start, 'date') if start else seen %}
         {% set gap = tieout._recorded_opening_difference(record, matched, side) %}
         {% set query %}
             select
@@ -216,8 +226,9 @@ since_closing as (
             {% do warnings.append(count ~ (' row of ' if count == 1 else ' rows of ') ~ label ~ ' ' ~ what
                 ~ ' the month that closed on ' ~ record.carried.as_of) %}
         {% endfor %}
-        {% do warnings.append('the running balance of ' ~ label ~ ' does not go on from where the last month closed')
-            if gaps > 0 %}
+        {% do warnings.append('the running balance of ' ~ label ~ ' does not go on from where the last month closed'
+            ~ ', but from ' ~ tieout._figure_of(record, '_gap + (' ~ record.carried.balances[side] ~ ')',
+            '(' ~ gap ~ ') as gap')) if gaps > 0 %}
     {% endfor %}
     {{ return(warnings) }}
 {% endmacro %}

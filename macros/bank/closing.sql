@@ -15,6 +15,9 @@
     {%- set texts = ['_text_1', '_more_text_1', '_raw_reference'] + tieout._numbered_names('_show_', record.show) -%}
     {%- set content = (['_side', '_date', '_amount'] + texts[:3]) | join(', ') -%}
     {%- set is_difference = tieout._is_carried_difference() if record.carried else 'false' -%}
+    {%- set start = tieout._typed_literal(tieout._first_day(record), 'date') -%}
+    {%- set is_earlier = '_date < ' ~ start
+        ~ (" and _reason = 'closed_month'" if record.carried else " and _outcome in ('matched', 'open')") -%}
 
 with {{ tieout._members(record, matched) }},
 
@@ -89,6 +92,17 @@ closed as (
         {{ tieout._list(tieout._each('null as @', texts)) }}
     from {{ statement }}
     where line in ('book_balance', 'bank_balance')
+    union all
+    {#- From this day on, it has each of the side's rows. #}
+    select
+        _side,
+        'first day' as _id,
+        'first day' as _status,
+        min(case when {{ is_earlier }} then _date else {{ start }} end) as _date,
+        {{ tieout._list(tieout._each('null as @', ['_amount', '_currency'] + texts)) }}
+    from {{ matched }}
+    where _side is not null
+    group by _side
 )
 
 select
@@ -103,3 +117,10 @@ select
         + tieout._identifiers(record.show)), 1) }}
 from closed
 {%- endmacro %}
+
+
+{# The day after the carried month, or else the first of this one. #}
+{% macro _first_day(record) %}
+    {{ return((modules.datetime.date.fromisoformat(record.carried.as_of) + modules.datetime.timedelta(1)) | string
+        if record.carried else record.as_of[:8] ~ '01') }}
+{% endmacro %}

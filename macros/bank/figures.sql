@@ -9,6 +9,8 @@
     {%- set moved = 'case when _kind is null then _amount else 0 end' -%}
     {%- set day = 'case when _kind is null then _when end' -%}
     {%- set row = 'case when _kind is null then _row end' -%}
+    {%- set kinds = ['opening balance', 'closing balance', 'balance', 'total']
+        + ['undated balance'] * (side not in given.closing) -%}
 with lines as ({{ lines }}),
 
 placed as (
@@ -36,8 +38,7 @@ directed as (
 ),
 
 each_figure as (
-    {{ tieout._copied('(select * from directed where _kind in (' ~ tieout._literals(['opening balance',
-        'closing balance', 'balance', 'total'] + ['undated balance'] * (side not in given.closing)) ~ '))', 2, '_column') }}
+    {{ tieout._copied('(select * from directed where _kind in (' ~ tieout._literals(kinds) ~ '))', 2, '_column') }}
 ),
 
 readings as (

@@ -64,7 +64,7 @@
     {% set pattern = '(.*[|])' ~ tieout._row_labels()['closing balance'] ~ '(?:[|].*)?' %}
     {% set cells = "'|' || " ~ labels %}
     {% set place = tieout._cast(tieout._bars(tieout._replace_all(cells, '^' ~ pattern ~ '$', '\\1')), 'integer') %}
-    {{ return(tieout._when(tieout._matches(cells, pattern), 'split_part(' ~ figures ~ ", '|', " ~ place ~ ')')) }}
+    {{ return(tieout._when(tieout._matches(cells, pattern), tieout._split_part(figures, '|', place))) }}
 {% endmacro %}
 
 

@@ -34,8 +34,8 @@ with_postings as (
 {% macro _posting_words() %}
     {{ return(dict(tieout._bank_items(),
         difference='diff(?:erences?)?|writeoff|(?:write|written) off|(?:short|over|under)(?:fall|paid|payment)?|'
-            ~ 'rounding|discount|transpos[a-z]+|correct(?:ion|ed)?|error',
-        duplicate='duplicated?|double|twice|' ~ tieout._reversal_word(),
+            ~ 'rounding|discount|transpos[a-z]+|correct(?:ion|ed)?|error|typo',
+        duplicate='duplicate[ds]?|double|twice|' ~ tieout._reversal_word(),
         any='journal|jnl|je|adj(?:ust(?:ments?)?)?|rec|recon(?:cil[a-z]+)?|suspense|unidentified|unallocated|buchung',
     )) }}
 {% endmacro %}
@@ -134,7 +134,10 @@ case
                 and not ({{ speaks }} and {{ has.format('p._party', name) }} and p._party = p._names)
                 and not {{ tieout._is_true('e._names is not null and p._name_1 = e._name_1') }}
                 then case
-                    when e._kind in ('fees', 'interest') and p._says_bank and p._name_1 is null and {{ speaks }} then 3
+                    when
+                        e._kind in ('fees', 'interest') and p._says_bank and {{ speaks }}
+                        and coalesce(p._name_1 in ('~bankfees', '~bankinterest'), true)
+                        then 3
                 end
             when p._number <> e._number and not {{ speaks }} then null
             when
@@ -295,6 +298,23 @@ joint_postings as (
     where (w._is_all or w._fits = 1) and {{ taken }}
 ),
 
+{# A difference is also mended by reversing the wrong row, and entering the right one. -#}
+corrections as (
+    select
+        e._entry,
+        r._entry as _reversal,
+        p._entry as _correction,
+        count(*) over (partition by e._entry) + count(*) over (partition by r._entry)
+        + count(*) over (partition by p._entry) as _uses
+    from unposted as e
+    inner join unposted as r on e._block = r._block and e._party = r._party and e._since <= r._day
+    inner join unposted as p on r._block = p._block and r._party = p._party and e._effect - r._amount = p._amount
+    where
+        e._kind = 'difference' and r._may_post and p._may_post and e._since <= p._day and r._amount * p._amount < 0
+        and (r._amount = -e._amount or (e._is_old and r._says_duplicate))
+        and e._entry not in (select _entry from joint_postings)
+),
+
 all_postings as (
     select
         _entry,
@@ -308,7 +328,11 @@ all_postings as (
         select _entry, _posting, _is_gap
         from (select *, max(_uses) over (partition by _posting) as _most_uses from joint_postings) as counted
         where _most_uses = 1
-    ) as both_kinds
+        {%- for name in ('_entry', '_correction') %}
+        union all
+        select {{ name }}, _reversal, false from corrections where _uses = 3
+        {%- endfor %}
+    ) as every_kind
 )
 {%- endmacro %}
 

@@ -120,11 +120,12 @@
         {% set own = readings | map(attribute=4) | list %}
         {% set shared = found.openings | select('in', own) | list if found.openings else own %}
         {% if not shared %}
-            {{ return({'problem': name ~ ': ' ~ place ~ ' states ' ~ ('the ' ~ kind if kind.startswith(('opening', 'closing'))
-                else 'a balance') ~ ' of ' ~ figure ~ ', where its other figures and rows give '
-                ~ tieout._figure_of(spec, '('
-                ~ figure ~ ') - (' ~ own[0] ~ ') + (' ~ found.openings[0] ~ ')', '(select 1 as one) as once')
-                ~ '. ' ~ cure ~ (" If that is a later day's balance, give " ~ tieout._option_name('closing', side) ~ '.'
+            {% set what = 'the ' ~ kind if kind.startswith(('opening', 'closing')) else 'a balance' %}
+            {% set rows_give = tieout._figure_of(spec, '(' ~ figure ~ ') - (' ~ own[0] ~ ') + (' ~ found.openings[0]
+                ~ ')', '(select 1 as one) as once') %}
+            {{ return({'problem': name ~ ': ' ~ place ~ ' states ' ~ what ~ ' of ' ~ figure
+                ~ ', where its other figures and rows give ' ~ rows_give ~ '. ' ~ cure
+                ~ (" If that is a later day's balance, give " ~ tieout._option_name('closing', side) ~ '.'
                 if kind == 'undated balance' else '')}) }}
         {% endif %}
         {% do found.update({'openings': shared, 'is_bare_chain': found.is_bare_chain and kind == 'total'}) %}

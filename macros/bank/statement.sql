@@ -113,6 +113,9 @@ reconciling as (
             when _side = 'left' and _is_twin then 'duplicate_postings'
             when _side = 'left' and _amount > 0 then 'deposits_in_transit'
             when _side = 'left' then 'outstanding_payments'
+            {%- if record.carried %}
+            when {{ tieout._is_carried_difference() }} then 'differences'
+            {%- endif %}
             when {{ name }} = 'bankfees' then 'fees'
             when {{ name }} = 'bankinterest' then 'interest'
             when _amount > 0 then 'other_receipts'
@@ -178,16 +181,21 @@ reconciling as (
 
 {% macro _statement_findings(statement, check) %}
     {% set lines = run_query('select line, balances, basis from ' ~ statement).rows %}
+    {% set matched = tieout._relation_of(check) %}
+    {% set record = tieout._match_record(matched, check) %}
     {% if lines %}
-        {% set doubted = [] %}
+        {% set doubted, opening = [], record.stated.opening %}
+        {% do doubted.append(', and the books open at ' ~ opening.left ~ ' and the bank at ' ~ opening.right
+            ~ ('. If their balance is only a running total, give ' ~ tieout._option_name('opening', 'left')
+            if not opening.left | float else ''))
+            if not record.carried and opening | length == 2 and opening.left | float != opening.right | float %}
         {% for line, _, basis in lines if '; but ' in (basis or '') %}
             {% do doubted.append(', and the ' ~ line | replace('_', ' ') ~ " contradicts its side's other figures") %}
         {% endfor %}
         {{ return(tieout._finding('untied', lines | rejectattr(1) | list,
             'the statement does not tie' ~ doubted | join)) }}
     {% endif %}
-    {% set matched = tieout._relation_of(check) %}
-    {% set known, wanted = tieout._closing_balances(tieout._match_record(matched, check), matched, {}), [] %}
+    {% set known, wanted = tieout._closing_balances(record, matched, {}), [] %}
     {% for side, whose, names in [('right', "the bank's", ['closing']), ('left', "the books'", ['closing', 'opening'])]
         if side not in known %}
         {% do wanted.append(whose ~ ' with ' ~ tieout._option_name(names[0], side)

@@ -59,7 +59,7 @@
 
     {% set breaks = [] %}
     {% for each in findings if each.code == 'closed_month' %}
-        {% do breaks.append(each.message ~ ". Undo what changed there, or check the month's files") %}
+        {% do breaks.append(each.message ~ ". Undo what changed there, which an export of both months shows") %}
     {% endfor %}
     {% if closed %}
         {# If the bank goes on and the statement ties, so do the books. #}

@@ -223,6 +223,10 @@ judged_decisions as (
         coalesce(i._row_id, d._named_id) as _row_id,
         min(d._seat) {{ whole }} as _first,
         case
+            {%- if record.carried %}
+            when d._flaw = 'row_gone' and d._counts_from <= {{ tieout._typed_literal(record.carried.as_of, 'date') }}
+                then 'closed_month'
+            {%- endif %}
             when d._flaw is not null then d._flaw
             when count(d._seat) {{ whole }} < count(*) {{ whole }} then 'row_gone'
             when d._is_claim and max(d._claims) {{ whole }} > 1 then 'conflict'

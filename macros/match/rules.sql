@@ -76,6 +76,11 @@
     {% if rule.carried %}
         {% do conditions.append("(_side <> '" ~ rule.carried ~ "' or _is_carried)" if spec.carried else 'false') %}
     {% endif %}
+    {# The last journal has reversed a duplicate, which must not take the next of a monthly amount. #}
+    {% if spec.carried and rule.similar and not (rule.offset or rule.carried)
+        and (rule.within or {}).get('days', 99) > 20 %}
+        {% do conditions.append("not (_side = 'left' and _was_twin)") %}
+    {% endif %}
     {# A sum of several rows is evidence by itself, so there a text may have words that are no known name. A right row
        that quotes a reference, and a numbered cheque on either side, say where they belong. #}
     {% if rule.unnamed %}

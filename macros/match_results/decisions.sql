@@ -31,7 +31,7 @@ where false
     {% set record = tieout._match_record(matched, node) %}
     {% set query = record.decisions and 'with ' ~ tieout._standing_decisions(record, matched)
         ~ ' select _status, count(distinct _decision) from judged_decisions'
-        ~ " where _status <> 'applied' group by 1 order by 1" %}
+        ~ " where _status not in ('applied', 'closed_month') group by 1 order by 1" %}
     {% for status, count in (run_query(query).rows if query else []) %}
         {% do tieout._say(record.name ~ ': decisions that are not applied, as ' ~ status ~ ': ' ~ count | int) %}
     {% endfor %}

@@ -5,9 +5,8 @@
     {%- endif -%}
     {%- do tieout._check_options('roll_forward', kwargs, ['since']) -%}
     {%- set carried = record.carried if since is none -%}
-    {%- set start = tieout._typed_literal(tieout._moment('since', since)[:10] if since is not none
-        else (modules.datetime.date.fromisoformat(carried.as_of) + modules.datetime.timedelta(1)) | string if carried
-        else record.as_of[:8] ~ '01', 'date') -%}
+    {%- set start = tieout._typed_literal(tieout._first_day(record) if since is none
+        else tieout._moment('since', since)[:10], 'date') -%}
     {%- set groups = ['_side', '_currency'] + record.by_aliases -%}
     {%- set items = [] -%}
     {%- for name, weight in [

@@ -17,7 +17,7 @@
 {% endfor -%}
     {%- if spec.texts -%}
         {%- do items.extend(['r._number', 'r._quoted_in', 'coalesce(r._is_undone, false) as _is_undone',
-            'w1._is_reversal', 'w1._other_account',
+            'w1._is_reversal', 'w1._other_account', 'w1._numbered',
             "case when i._amount < 0 and (i._side = 'right' or w1._way <> 'card') then w1._way end as _way",
             tieout._case([('i._amount > 0', 'null'), ("w1._way = 'cash'", "'cash'"),
                 ('coalesce(w1._way, w1._own_name) is not null', "'other'")]) ~ ' as _cash',
@@ -43,7 +43,7 @@ clued as (
 
 {% macro _clue_columns(spec) %}
     {% set columns = ['_number', '_quoted_in', '_manner', '_is_reversal', '_is_cheque', '_is_undone', '_way',
-        '_cash', '_other_account'] if spec.texts else [] %}
+        '_cash', '_other_account', '_numbered'] if spec.texts else [] %}
     {% for n in range(1, spec.texts | length + 1) %}
         {% do columns.extend(tieout._each('@_' ~ n, ['_name', '_short_name', '_own_name'])) %}
     {% endfor %}
@@ -53,7 +53,8 @@ clued as (
 
 {# Ends in the CTE `words_<n>`. On the left, the first column is taken for the name, and a row with no reference has the
    last long number of its text for one. `_manner` is what a day's receipts of one kind have in common. A payment with
-   a plain number is taken for a cheque unless it says otherwise. #}
+   a plain number is taken for a cheque unless it says otherwise. A word with a digit is a name only where it is as
+   short as O2, and its text has no other. #}
 {% macro _row_words(n, others) %}
     {%- set first, rest = '_text_' ~ n, '_more_text_' ~ n -%}
     {%- set separator = '(?: - | – |[:;|/(])' -%}
@@ -66,6 +67,7 @@ clued as (
     {%- set cheque_number = '^(?:.* )?' ~ tieout._cheque_word() ~ ' ?(?:no |nr )?([0-9]+)(?: .*)?$' -%}
     {%- set names = tieout._each(tieout._layout_words('@'), ['_parted', '_rest']
         + (["concat_ws('', " ~ others | join(', ') ~ ')'] if others else [])) -%}
+    {%- set short_name = '(?:[a-z]+ ){0,2}([a-z][0-9][a-z]?|[0-9][a-z])(?: .*)?' -%}
     {%- set in_text = [] -%}
     {%- for pattern in (cheque_number, long_number) -%}
         {%- do in_text.append((tieout._matches(all_words, pattern[1:-1]),
@@ -129,7 +131,10 @@ name_words_{{ n }} {{ tieout._stepwise() }} (
         ) as _is_cheque,
         coalesce(_way, case when _side = 'left' and _amount < 0 and {{ tieout._matches('_reference',
             '0*[0-9]{1,6}') }} then 'cheque' end) as _way,
-        substr(_account, length(_account) - 3) as _other_account
+        substr(_account, length(_account) - 3) as _other_account,
+        {{ tieout._numbered_thing() }} as _numbered,
+        {{ tieout._when(tieout._matches('_first', short_name), tieout._replace_all('_first', '^' ~ short_name ~ '$',
+            '\\1')) }} as _short_name
     from accounts_{{ n }}
 ),
 
@@ -138,7 +143,7 @@ words_{{ n }} {{ tieout._materialized() }} (
         _n,
         _side,
         _amount,
-        {{ tieout._or_bank_item(tieout._first_of(names)) }} as _own_name,
+        {{ tieout._or_bank_item(tieout._first_of(names[:1] + ['_short_name'] + names[1:])) }} as _own_name,
         {%- for name in ['_rest', '_head', '_tail'] + others %}
         {{ tieout._or_bank_item(tieout._layout_words(name)) }} as {{ name }},
         {%- endfor %}
@@ -149,7 +154,8 @@ words_{{ n }} {{ tieout._materialized() }} (
         _is_reversal,
         _is_cheque,
         _way,
-        _other_account
+        _other_account,
+        _numbered
     from name_words_{{ n }}
 )
 {%- endmacro %}

@@ -2,12 +2,16 @@
    where a row does not say. #}
 
 {# The condition that no trait differs between the sides of a `window`. Where a rule has a reference to go by,
-   _numbers_found has weighed them already. The way of paying yields to a name that agrees, and to a sum. #}
+   _numbers_found has weighed them already. The way of paying yields to a name that agrees, and to a sum. Numbers
+   differ only in a pair, and if they are of one kind and length, as a bank may cut one short. #}
 {% macro _nothing_against(rule, window) %}
     {% set conditions = [] %}
     {% for trait in rule.traits %}
         {% set sides = tieout._each("max(case when _side = '@' then " ~ trait ~ ' end) ' ~ window, ['left', 'right']) %}
-        {% do conditions.append('coalesce(' ~ sides | join(' = ') ~ ', true)') %}
+        {% set ways = [sides | join(' = ')] %}
+        {% do ways.extend([tieout._each(tieout._replace_all('@', '[0-9]', '9'), sides) | join(' <> '),
+            'count(*) ' ~ window ~ ' > 2']) if trait == '_numbered' %}
+        {% do conditions.append('coalesce(' ~ ways | join(' or ') ~ ', true)') %}
     {% endfor %}
     {{ return(conditions | join(' and ') or 'true') }}
 {% endmacro %}
@@ -15,7 +19,7 @@
 
 {% macro _rule_traits(spec, rule) %}
     {% set traits = {'_other_account': rule.similar or rule.unnamed, '_cash': rule.unnamed,
-        '_way': rule.unnamed and not (rule.group or rule.combine)} %}
+        '_way': rule.unnamed and not (rule.group or rule.combine), '_numbered': rule.similar} %}
     {{ return(traits.items() | selectattr('1') | map('first') | list if spec.text else []) }}
 {% endmacro %}
 
@@ -32,6 +36,23 @@
         'cheque': tieout._cheque_word(),
     }.items() %}
         {% do branches.append((tieout._has_word(words, pattern), "'" ~ way ~ "'")) %}
+    {% endfor %}
+    {{ return(tieout._case(branches)) }}
+{% endmacro %}
+
+
+{# What a row numbers, with that number: its cheque, its invoice, or the end of its name, as in Flat 3. #}
+{% macro _numbered_thing() %}
+    {% set own = "case when _side = 'left' then concat_ws(' ', " ~ tieout._when("_way = 'cheque'", "'check'")
+        ~ ", _reference) else concat_ws(' ', _reference, _first) end" %}
+    {% set branches = [] %}
+    {% for words, pattern, thing in [
+        (own, '(?:.* )?' ~ tieout._cheque_word() ~ ' ?(?:no |nr )?0*([0-9]+)(?: .*)?', 'a cheque numbered \\1'),
+        (own, '(?:.* )?(?:inv|invoice) ?(?:no |nr )?0*([0-9]+)(?: [a-z].*)?', 'invoice \\1'),
+        ('_first', '(?:.* )?([a-z]{3,}) 0*([0-9]{1,3})', '\\1 \\2'),
+    ] %}
+        {% do branches.append((tieout._matches(words, pattern),
+            tieout._replace_all(words, '^' ~ pattern ~ '$', thing))) %}
     {% endfor %}
     {{ return(tieout._case(branches)) }}
 {% endmacro %}

@@ -14,8 +14,8 @@
 open_rows {{ tieout._materialized() }} (
     select
         {{ tieout._list(['_n', '_side', '_id', '_amount', '_date', '_day', '_fingerprint', '_is_twin']
-            + record.block + tieout._numbered_names('_show_', record.show)
-            + tieout._named(clues.values(), clues | list)) }},
+            + (['_is_carried'] if record.carried else []) + record.block
+            + tieout._numbered_names('_show_', record.show) + tieout._named(clues.values(), clues | list)) }},
         {{ tieout._one_text(tieout._each(tieout._cast('@', 'text'), account)) }} as _account
     from {{ matched }}
     where _outcome = 'open' and _amount <> 0 and _decision_status is distinct from 'applied'
@@ -57,6 +57,8 @@ units as (
         max(case when _shape < 3 then _own_name end) as _own_name,
         max(case when _shape < 3 then _known_name end) as _known_name,
         max(_named_account) as _named_account,
+        max(case when {{ tieout._is_carried_difference() if record.carried else 'false' }} then 1 else 0 end)
+            as _is_difference,
         max(case when _is_a_cheque then 1 else 0 end) as _is_a_cheque
     from unit_rows
     group by _unit, _side, _account, _shape
@@ -115,6 +117,10 @@ candidates as (
         (l._own_name is null or r._own_name is null) as _lacks_a_name,
         (r._known_name is null) as _is_unknown,
         (
+            l._size = 1 and l._is_a_cheque = 0 and l._known_name is null
+            and coalesce(r._own_name not in ('bankfees', 'bankinterest'), true)
+        ) as _may_be_posted,
+        (
             l._own_name is not null and r._own_name is not null
             and substr(l._own_name, 1, 1) = substr(r._own_name, 1, 1)
         ) as _starts_alike
@@ -125,5 +131,6 @@ candidates as (
         on
             r._account = l._account and r._clue = l._clue and r._key = l._key
             and r._position + r._step - 5 = l._position and l._side = 'left'
+    where r._sum = l._sum or r._is_difference = 0
 )
 {%- endmacro %}

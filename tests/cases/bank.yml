@@ -246,6 +246,30 @@
   bank: [[9, -60, ATM WITHDRAWAL], [9, -61, CHEQUE], [9, -62, POS PURCHASE], [9, -63, BACS], [9, 64, ATM DEPOSIT]]
   matches: {L1 B1: no name at the bank, L2 B2: no name at the bank, L3 B3: no name at the bank,
     L4 B4: no name at the bank, L5 B5: no name at the bank}
+- name: one party and amount, and another number
+  books:
+    - [2, -651, Pike Roofing, "2270", Cheque]
+    - [2, 652, Alder Metals, INV-7001]
+    - [2, 653, Rent Flat 3]
+    - [2, 654, Birch Metals, INV-8801234]
+    - [2, 655, Unit 12]
+  bank:
+    - [4, -651, CHECK 2271 PIKE ROOFING]
+    - [4, 652, ALDER METALS INV-7002]
+    - [4, 653, RENT FLAT 4]
+    - [4, 654, BIRCH METALS INV 88]
+    - [4, 655, UNIT 12]
+  matches: {L4 B4: name, L5 B5: name}
+  first: {L1 B1: the same amount, L2 B2: the same amount, L3 B3: the same amount}
+- name: names with a digit
+  books: [[2, -661, Ivy Print], [2, -662, 3M, "", Expense], [2, -663, O2], [2, -664, 3M, "", Expense]]
+  bank: [[4, -661, O2], [4, -662, DD K2], [4, -663, DD O2], [4, -664, 3M COMPANY]]
+  matches: {L3 B3: name, L4 B4: name}
+  first: {L2 B2: another name}
+- name: a direct debit that was booked later in other words
+  books: [[31, -186.4, Electricity], [31, -39, Granite Catering, "", Adjustment]]
+  bank: [[26, -186.4, DD PYLON ENERGY], [9, -39, GRANITE SUPPLY]]
+  first: {L1 B1: booked 5 days later, L2 B2: booked 22 days later}
 - name: transfers that name different accounts
   books:
     - [12, -7000, "", "", Transfer to payroll account 5520]

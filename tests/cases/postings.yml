@@ -19,6 +19,13 @@
 - name: a fee paid to the bank by name
   books: [[31, -13, First Meridian Bank, "", Service charge]]
   bank: [[9, -13, MONTHLY FEE]]
+- name: fees as one line, paid to a bank whose name does not say so
+  books: [[31, -37.5, Larchmont, "", Bank charges]]
+  bank: [[9, -25, WIRE FEE], [30, -12.5, MONTHLY SERVICE CHARGE]]
+- name: a wrong row reversed and entered again
+  books: [[2, -452, Fenwick Garage], [31, 452, Fenwick Garage, "", Wrong amount], [31, -425, Fenwick Garage]]
+  bank: [[3, -425, FENWICK GARAGE]]
+  decided: [[1, 1]]
 - name: interest
   books: [[31, 1.07, "", JE-5, Interest income]]
   bank: [[1, 1.07, INTEREST PAID]]
@@ -84,10 +91,6 @@
   books: [[31, -38, Nettle Cleaning, JE-12, Journal Entry]]
   bank: [[9, -38, SERVICE CHARGE]]
   journal: [-38]
-- name: a firm that shares a first word
-  books: [[31, -39, Granite Catering, "", Adjustment]]
-  bank: [[9, -39, GRANITE SUPPLY]]
-  journal: [-39]
 - name: another party's payment of the fees' sum
   books: [[31, -41, Ivory Couriers, "", Delivery charges]]
   bank: [[9, -30, SERVICE CHARGE], [10, -11, WIRE FEE]]

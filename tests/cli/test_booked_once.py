@@ -196,6 +196,40 @@ def test_exports_of_the_year_to_date(month, answer, journal):
 
 
 @pytest.mark.slow
+def test_the_year_to_date_after_single_months(month, journal):
+    rent = ("03-05", "Harlan Properties", -500)
+    month("jan", [RENT], [RENT, FEE])
+    month("feb", [NEXT_RENT], [NEXT_RENT], "--after", "jan", opening=(500, 470))
+    year = [RENT, FEE, NEXT_RENT, rent]
+    found = month("mar", year, year, "--after", "feb")
+    assert (journal("mar"), codes(found)) == ([], set())
+    assert "opening has moved" in found["notes"][0]
+    changed = month("mar", [RENT, ("01-20", "Rowan Taxis", -7), NEXT_RENT, rent], year, "--after", "feb")
+    assert codes(changed) == {"closed_month", "untied"}
+
+
+@pytest.mark.slow
+def test_differences_on_one_row_number_in_two_months(month, answer, journal, read, tmp_path):
+    for name, after, opening in (("jan", (), (0, 0)), ("feb", ("--after", "jan"), (900, 885))):
+        sides = [[(ENDS[name][5:], "Pennant Haulage", amount)] for amount in (900, 885)]
+        month(name, *sides, *after, opening=opening)
+        answer(name, "yes")
+        (tmp_path / "review.xlsx").unlink()
+        month(name, *sides, *after, opening=opening)
+    rent = [("03-05", "Harlan Properties", -500)]
+    found = month("mar", rent, rent, "--after", "feb", opening=(1800, 1770))
+    assert (journal("mar"), codes(found)) == ([-15, -15], set())
+    assert {row["line"] for row in read("mar/journal")} == {"differences"}
+
+
+@pytest.mark.slow
+def test_a_carried_duplicate_takes_no_fee_of_the_next_month(month, read):
+    month("jan", [RENT, *[("01-30", "Hosting 77120", -30)] * 2], [RENT, ("01-30", "Hosting 77120", -30)])
+    month("feb", [NEXT_RENT], [NEXT_RENT, ("02-27", "Hosting", -30)], "--after", "jan", opening=(440, 470))
+    assert [row["amount"] for row in read("feb/open_items")] == ["-30.00", "-30.00"]
+
+
+@pytest.mark.slow
 def test_a_posting_is_not_taken_for_this_months_fee(month, read):
     month("jan", [RENT], [RENT, FEE])
     books, bank = [NEXT_RENT, ("02-10", *FEE[1:])], [NEXT_RENT, ("02-27", *FEE[1:])]
@@ -211,4 +245,7 @@ def test_another_order_is_no_change_since_signing(tieout, month):
     assert tieout("sign", "jan", *PEOPLE).status == 0
     assert month("jan", books[::-1], bank)["changes_since_signing"] == []
     changes = month("jan", [("01-30", "Ash Joinery Ltd", 70), *books[1:]], bank)["changes_since_signing"]
-    assert changes == ["left 2: is gone", "left 2: is new"]
+    assert changes == [
+        "left 2: is gone: 2026-01-30 Ash Joinery 70.00",
+        "left 2: is new: 2026-01-30 Ash Joinery Ltd 70.00",
+    ]

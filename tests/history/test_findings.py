@@ -74,6 +74,9 @@ def add_checks(project):
     project.save()
     flags = ["--match", "--left-closing", "1200.00", "--as-of", "2026-03-10", "--project-dir", str(project.folder)]
     assert main(["new", "cash", *(str(project.folder / name) for name in ("ledger.csv", "bank.csv")), *flags]) == 0
+    project.model(
+        "cash/cash__statement", call("bank_reconciliation", ref("cash__matched"), closing={"left": "1200.00"})
+    )
 
 
 def outcome(build, start):

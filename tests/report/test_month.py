@@ -120,6 +120,8 @@ def test_a_signed_month_and_the_next(tieout):
     signed = r"Prepared by Ann <Ames> Approved by =Bo Birk Signed \d{4}-.{11} UTC Signed despite Seen by the owner"
     assert re.search(signed, words())
     march = sheets()
+    assert next(iter(march)) == "Filing"
+    assert [row["file"] for row in march["Input files"] if row["control"] == "passed"] == ["bank.csv"]
     assert {row["what"]: row["is"] for row in march["Filing"]}["Approved by"] == "=Bo Birk"
 
     tieout(*MARCH, "--out", "march", *FILES, "--counts-only")

@@ -13,7 +13,7 @@ from tieout.cli import match_text
 from tieout.cli.arguments import matching_of
 from tieout.close import folder, inputs
 from tieout.close.folder import Folder
-from tieout.close.month import Books, build_month
+from tieout.close.month import Books, build_month, earlier_entries
 from tieout.close.signing import Refusals, despite_in_words, refusals_of
 from tieout.close.since_signing import changes_since_signing
 from tieout.macros import Data, finding
@@ -127,9 +127,12 @@ def _show_next(out: Folder, refusals: Refusals) -> None:
 def _as_check(scratch: Scratch, plan: MatchPlan, more: list[Data]) -> Check:
     check = results.as_check(scratch, results.name_of(plan.sides), Relation("matched"), plan.warnings, [], more)
     check.record["batch"] = plan.as_of()
-    unapplied = "select status, count(distinct coalesce(decision, id)) from decisions where status <> 'applied'"
-    for status, count in scratch.rows(f"{unapplied} group by 1 order by 1"):
+    counts = "select status, count(distinct coalesce(decision, id)) from decisions"
+    for status, count in scratch.rows(
+        f"{counts} where status not in ('applied', 'closed_month') group by 1 order by 1"
+    ):
         check.warnings.append(f"decisions that are not applied, as {status}: {count:,}")
+    check.notes += earlier_entries(scratch)
     return check
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from tieout.base.errors import TieoutError
+from tieout.base.sql import literal
+from tieout.base.terminal import counted
 from tieout.close.folder import Folder
 from tieout.planning.matching import MatchPlan
 from tieout.planning.options import SIDES, Reading
@@ -43,6 +45,25 @@ def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
     statement = scratch.build("statement", "bank_reconciliation", matched)
     scratch.build("closing", "closing", statement)
     scratch.build("journal", "journal", matched, accounts=books.accounts and _seed(scratch, "accounts", books.accounts))
+
+
+def earlier_entries(scratch: Scratch) -> list[str]:
+    """What only a person can confirm of the last month's journal."""
+    carried = scratch.macros.question(scratch.nodes["model.matched"])["spec"]["carried"]
+    if not carried:
+        return []
+    ((taken, repeated),) = scratch.rows(
+        f"""select
+            (select count(*) from matches where rule = 'posted in the closed month' and id <> 'opening difference'),
+            (select count(distinct entry) from journal, statement where date <= {literal(carried["as_of"])}
+                and statement.line = 'book_balance' and basis like 'the last month%')"""
+    )
+    return [
+        *[f"The books' opening has moved by just what {counted(taken, 'carried row')} needed, which counts as posted."]
+        * bool(taken),
+        *[f"The journal repeats {counted(repeated, 'row')} of a closed month. If posted there, give --left-closing."]
+        * bool(repeated),
+    ]
 
 
 def _seed(scratch: Scratch, name: str, path: Path) -> Relation:

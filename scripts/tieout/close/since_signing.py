@@ -20,15 +20,15 @@ _KEYED = """
         end as known_by,
         * exclude (side, id)
     from {closing}
-    where status <> 'refused'
+    where status not in ('refused', 'first day')
 """
 _CHANGES = """
     select side_, id, concat(field, ' was ', left_value, ' and is ', right_value)
     from {fields} join {now} using (side_, known_by)
     union all
-    select side_, id, 'is gone' from {gone}
+    select side_, id, concat_ws(' ', 'is gone:', date, _text, amount) from {gone}
     union all
-    select side_, id, 'is new' from {new}
+    select side_, id, concat_ws(' ', 'is new:', date, _text, amount) from {new}
     order by all
 """
 

@@ -59,7 +59,10 @@ def opened(name: str, project: "Callable[[], Project]") -> Iterator[Subject]:
             warehouse.reading(node)
             yield Subject(warehouse, node, folder.manifest.get("findings", []), folder)
         return
-    found = project()
+    try:
+        found = project()
+    except TieoutError as error:
+        raise TieoutError(f"{name} is no --out folder of a `tieout match`, and {error}") from None
     with found.open() as warehouse:
         check = warehouse.check(name)
         if warehouse.kind(check.node) != "match":

@@ -29,6 +29,7 @@ def detail(
         tables = MonthTables(warehouse, node, statement, counts_only=counts_only, rest=rest)
         filing = check.filing if rest else filing_in_project(warehouse, statement, tables.as_of)
         check.cover = tables.cover(filing, check.findings)
+        check.record = check.record | {"inputs": tables.with_controls(check.record.get("inputs") or [])}
         check.about = {"Books": check.about["Left"], "Bank": check.about["Right"]}
         check.names = {"left": "books", "right": "bank"}
     check.tables, check.stake = tables.gather(), tables.stake

@@ -50,6 +50,14 @@ class MonthTables(MatchTables):
             )
         return Cover(ties if lines else None, lines, f"{first} to {self.as_of}" if first else self.as_of, filing)
 
+    def with_controls(self, files: list[Data]) -> list[Data]:
+        """A side's own balances are the control of its files."""
+        checked = {self._spec[side]["name"] for side, holds in self._spec["stated"]["checked"].items() if holds}
+        return [
+            file | {"control": "passed"} if file["control"] == "none" and file["model"] in checked else file
+            for file in files
+        ]
+
     def _rows(self) -> None:
         if not self._counts_only:
             order = [*self._accounts, "currency", "position"]

@@ -42,6 +42,9 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
         (check.title, check.verdict.upper(), check.record.get("batch"), _found(check), *check.sums, *check.notes)
         for check in checks
     ]
+    facts = [(check.name, *fact) for check in checks if check.cover for fact in month_text.facts(check, check.cover)]
+    if facts:
+        fill(book.create_sheet("Filing"), ["check", "what", "is"], facts, [32, 24, 100])
     fill(book.create_sheet("Verdicts"), ["check", "verdict", "batch", "found", "counts and notes"], verdicts, 44)
     index = [
         (name, check.name, table.total, _cut_note(table)) for name, (check, table) in zip(names, tables, strict=True)
@@ -53,9 +56,6 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
         for file in record.get("inputs", [])
     ]
     fill(book.create_sheet("Input files"), ["check", "model", "file", "sha256", "rows", "control"], files, 32)
-    facts = [(check.name, *fact) for check in checks if check.cover for fact in month_text.facts(check, check.cover)]
-    if facts:
-        fill(book.create_sheet("Filing"), ["check", "what", "is"], facts, [32, 24, 100])
     for name, (check, table) in zip(names, tables, strict=True):
         if note := _cut_note(table):
             say(f"tieout: warning: {check.name}, {table.title.lower()}: {note}")
@@ -97,6 +97,7 @@ def _typed(read: Any, text: str | None) -> Any:
 
 def fill(sheet: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], widths: int | Sequence[int]) -> None:
     sheet.freeze_panes = "A2"
+    sheet.HeaderFooter.oddFooter.center.text = "&A, page &P of &N"
     for position, width in enumerate([widths] * len(header) if isinstance(widths, int) else widths, 1):
         sheet.column_dimensions[get_column_letter(position)].width = width
     titles = [_text(sheet, name) for name in header]

@@ -267,8 +267,8 @@
   matches: {L3 B3: name, L4 B4: name}
   first: {L2 B2: another name}
 - name: a direct debit that was booked later in other words
-  books: [[31, -186.4, Electricity], [31, -39, Granite Catering, "", Adjustment]]
-  bank: [[26, -186.4, DD PYLON ENERGY], [9, -39, GRANITE SUPPLY]]
+  books: [[31, -186.4, Electricity], [31, -39, Basalt Glaziers, "", Adjustment]]
+  bank: [[26, -186.4, DD PYLON ENERGY], [9, -39, BASALT UPHOLSTERY]]
   first: {L1 B1: booked 5 days later, L2 B2: booked 22 days later}
 - name: transfers that name different accounts
   books:

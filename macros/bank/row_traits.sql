@@ -18,7 +18,7 @@ lines {{ tieout._stepwise() }} (
         coalesce({{ tieout._lower(columns.date.cell or "''") }}, '') as _date_cell,
         {{ tieout._matches("concat_ws(' ', " ~ cells | join(', ') ~ ')', '(?s).*[0-9].*') }} as _has_digits,
         {{ tieout._replace_all("case when _reason = 'above_header' then _detail else concat_ws('|', "
-            ~ report.cells | join(', ') ~ ') end', '\\s+', ' ') }} as _line
+            ~ report.cells | join(', ') ~ ') end', '[\\s\\x{00A0}\\x{202F}]+', ' ') }} as _line
     from read_rows
 ),
 

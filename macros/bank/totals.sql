@@ -20,6 +20,7 @@ sums as (
         count(case when {{ moved }} then 1 end) over ({{ run }}) > 0 as _ends_rows,
         count(case when {{ moved }} or _role = 'not booked' then 1 end) over (partition by _file) as _listed,
         count(case when {{ moved }} then 1 end) over (partition by _file) as _count,
+        sum(case when {{ moved }} then _balance end) over ({{ run }}) as _balances_added,
         coalesce(lead(_role = 'total' and _in = _out and _in <> 0) over (
             partition by _file order by _row
         ), false) as _is_balancing

@@ -107,7 +107,8 @@ from {{ '(' ~ tieout._copied('judged', 'case when coalesce(_rule, _kind, _outcom
             'amount': [('_kind is not null', '_stated')]
                 + ([('_part = 2 or (fee <> 0 and ' ~ value ~ ' = 0)', '-fee')] if has_fee else []),
             'date': [('_kind is null and _moves_balance', 'coalesce(_day, _day_above)')],
-            'balance': [("_is_summary or (_kind = 'total' and (not _ends_rows or _balance = _amount))", 'null')]
+            'balance': [('_is_summary', 'null'),
+                    ("_kind = 'total' and (not _ends_rows or _balance in (_amount, _balances_added))", 'null')]
                 + ([('_part = 1 and _kind is null and amount <> 0', value ~ ' + coalesce(fee, 0)')] if has_fee else []),
             'id': [('_part = 2', value ~ " || ' fee'")] if has_fee,
         }.get(name, [('_part = 2', "'Fee'" if name == texts[0] else 'null')] if has_fee and name in texts) %}

@@ -209,6 +209,8 @@ cases:
     flags: [--right-closing, "1475"]
     dropped: {total: 1}
     control: none
+  - {name: a sum under every column, edit: ["1475.00\n", "1475.00\nTotal,,475.00,4655.00\n"], dropped: {total: 1}}
+  - {name: a space that does not break, edit: ["1475.00\n", "1475.00\n,Closing\u00a0balance,1475.00,\n"], dropped: {closing balance: 1}}
   - name: a balance in a title
     bank: &titled |
       Balance as at 31/03/2026,1475.00

@@ -20,8 +20,8 @@ proposed {{ tieout._stepwise() }} (
             {#- Whatever its mark, a row is booked if the booked rows' balances run through it. #}
             when
                 _is_marked and _amount is not null and not coalesce(
-                    _balance - _amount in (select _balance from labelled)
-                    and _balance in (select _balance - _amount from labelled where not _is_marked), false
+                    _before in (select _balance from labelled)
+                    and _balance in (select _before from labelled where not _is_marked), false
                 )
                 then 'not booked'
             when _is_plain and _is_ahead then 'not booked'

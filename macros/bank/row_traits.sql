@@ -2,6 +2,7 @@
 {% macro _row_traits(report) %}
     {%- set columns = report.columns -%}
     {%- set amount, day = tieout._identifier('amount'), tieout._identifier('date') -%}
+    {%- set balance = 'balance' if 'balance' in columns else tieout._cast('null', columns.amount.type) -%}
     {%- set is_split = 'money_in' in columns and 'money_out' in columns -%}
     {%- set in_file, whole = 'over (partition by _file order by _row)', 'over (partition by _file)' -%}
     {%- set cells = tieout._figure_columns(columns) | map(attribute='cell') | list + ["''"] -%}
@@ -10,13 +11,14 @@ lines {{ tieout._stepwise() }} (
     select
         *,
         {{ amount }} as _amount,
-        {{ 'balance' if 'balance' in columns else tieout._cast('null', columns.amount.type) }} as _balance,
+        {{ balance }} as _balance,
+        {{ balance }} - {{ amount }}{{ ' + coalesce(fee, 0)' if 'fee' in columns }} as _before,
         {{ 'money_in' if is_split else 'case when amount > 0 then amount end' }} as _in,
         {{ 'money_out' if is_split else 'case when amount < 0 then amount end' }} as _out,
         {{ day }} as _day,
         ({{ day }} is not null) as _is_dated,
         coalesce({{ tieout._lower(columns.date.cell or "''") }}, '') as _date_cell,
-        {{ tieout._matches("concat_ws(' ', " ~ cells | join(', ') ~ ')', '(?s).*[0-9].*') }} as _has_digits,
+        ({{ tieout._replace_all("concat_ws(' ', " ~ cells | join(', ') ~ ')', '[^0-9]+') }} <> '') as _has_digits,
         {{ tieout._replace_all("case when _reason = 'above_header' then _detail else concat_ws('|', "
             ~ report.cells | join(', ') ~ ') end', '[\\s\\x{00A0}\\x{202F}]+', ' ') }} as _line
     from read_rows
@@ -40,8 +42,8 @@ labelled {{ tieout._materialized() }} (
             )),
             false
         ) as _is_damaged,
-        coalesce(_amount <> 0 and _balance - _amount = lag(_balance) {{ in_file }}, false) as _moves_on,
-        coalesce(_amount <> 0 and _balance - _amount = lead(_balance) {{ in_file }}, false) as _moves_back,
+        coalesce(_amount <> 0 and _before = lag(_balance) {{ in_file }}, false) as _moves_on,
+        coalesce(_amount <> 0 and _before = lead(_balance) {{ in_file }}, false) as _moves_back,
         coalesce(lag(_is_dated) {{ in_file }}, false) as _is_under_a_row,
         case when not _is_dated then {{ tieout._lower('lag(_line) ' ~ in_file) }} end as _line_above
     from lines

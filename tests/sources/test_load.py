@@ -20,6 +20,22 @@ pytestmark = pytest.mark.servers
 NIGHT = {"tieout_as_of": "2026-05-31"}
 LONG = "A very long header, " * 4 + "100%"
 SALES = f'Id;Amount;{LONG};_row\n1;1.234,50;"a\n\\.\nb";x\n2;oops;"";x\n3;1;2;3;4\n4;0,50;é\\N;x\nTotal;4\n'
+REPORT = """General Ledger
+Account,Date,Name,Amount,Balance
+Checking,,,,
+,Beginning Balance,,,100.00
+,2026-05-02,Ash Joinery,70.00,170.00
+,2026-05-20,Total,-6.00,164.00
+Total for Checking,,,64.00,
+Savings,,,,
+,2026-05-09,Interest,1.00,1.00
+"""
+DOWNLOAD = """Balance as at 31/05/2026,163.50
+Date,Name,Amount,Fee,Balance
+2026-05-31,ELM TAXIS,-9.00,,
+2026-05-21,TOTAL 4521,-6.00,0.50,163.50
+2026-05-03,ASH JOINERY,70.00,,170.00
+"""
 MONEY = {"type": "decimal(18,2)", "decimal_mark": ","}
 
 
@@ -70,6 +86,19 @@ def made(folder, engine, port=None):
     # The fee is found by its header, and takes the net's decimal mark.
     own = {"path": "in/own.csv", "trailer": "Total,,,{total:Fee}"}
     model("own", "entries", own, columns={"net": {"from": "Paid", "decimal_mark": ","}, "booked_on": "Day"})
+    project.write("in/ledger.csv", REPORT)
+    project.write("in/bank.csv", DOWNLOAD)
+    figure = {"type": "decimal(9,2)"}
+    columns = {"id": {"sql": "cast(_row as text)"}, "date": {"type": "date"}, "name": {}}
+    columns |= {"amount": figure, "balance": figure}
+    report = {"path": "in/ledger.csv", "layout": "report"}
+    model("ledger", "transactions", report, columns=columns, where="heading = 'Checking'")
+    model("bank", "transactions", report | {"path": "in/bank.csv"}, columns=columns | {"fee": figure})
+    roles = {"id": "id", "date": "date", "amount": "amount", "text": "name", "balance": "balance"}
+    month = call("match", ref("ledger"), ref("bank"), **roles, rules=[{"name": "amount"}], as_of="2026-05-31")
+    project.model("cash__compared", month)
+    project.model("cash__statement", call("bank_reconciliation", ref("cash__compared")))
+    project.tests("cash__statement", ties=("balances", {}))
     project.model("missing", call("gaps", ref("camt")))
     project.model("places", "select cast(_file as text) as file, _row as line, _outcome from {{ ref('sales') }}")
     project.model("pair__compared", call("compare", ref("totalled"), ref("sales"), key="id", ignore=["note", "own"]))
@@ -120,10 +149,12 @@ def test_it_gives_duckdbs_rows_and_a_failed_load_stops_the_next_build(project, l
         assert sorted(tables[name], key=str) == sorted(expected[name], key=str), name
     assert {row["gap"] for row in tables["missing"]} == {"missing_statement", "opening_balance"}
     logged, on_duckdb = (
-        json.loads(min(each["tieout_runs"], key=lambda run: run["name"])["inputs"]) for each in (tables, expected)
+        json.loads(next(run for run in each["tieout_runs"] if run["name"] == "pair")["inputs"])
+        for each in (tables, expected)
     )
     assert logged == on_duckdb
     assert [file["control"] for file in logged] == ["passed", "passed"]
+    assert {row["line"]: row["amount"] for row in tables["cash__statement"]}["fees"] == "-0.50"
     assert {row["amount"] for row in tables["book"]} == {"1.125", "1125.000", "2.500"}
     assert {row["_reason"] for name in ("sales", "adyen", "camt", "mt") for row in tables[name]} >= {
         *("too_many_cells", "repeated", "not_booked", "superseded")

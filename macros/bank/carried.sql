@@ -67,7 +67,9 @@
 {%- endmacro %}
 
 
-{% macro _is_brought_forward() %}{{ return("status in ('open', 'duplicate', 'difference')") }}{% endmacro %}
+{% macro _is_brought_forward() %}
+    {{ return("status in ('open', 'duplicate', 'difference') and amount <> 0") }}
+{% endmacro %}
 
 
 {# An id as it was before it was carried. #}
@@ -208,14 +210,14 @@ since_closing as (
                     ) as marked
                     where
                         _side = '{{ side }}' and _outcome not in ('dropped', 'not_checked') and not _is_carried
-                        and _date <= {{ day }} and not (_side = 'left' and _outcome = 'matched'
+                        and _amount <> 0 and _date <= {{ day }} and not (_side = 'left' and _outcome = 'matched'
                             and (_books_an_entry = 1 or _reason in ({{ tieout._literals(tieout._posting_rules()) }})))
                 ) as added,
                 (
                     select count(*) from {{ closing }}
-                    where side = '{{ side }}' and status in ('matched', 'open', 'duplicate')
+                    where side = '{{ side }}' and status in ('matched', 'open', 'duplicate') and amount <> 0
                         and {{ tieout._cast(date, 'date') }} >= (select min(_date) from {{ seen }})
-                ) - (select count(*) from {{ seen }}) as lost,
+                ) - (select count(*) from {{ seen }} and _amount <> 0) as lost,
                 {{ '(select count(*) from (' ~ gap ~ ') as gap)' if gap else 0 }} - (
                     select count(*) from {{ matched }}
                     where _side = '{{ side }}' and _outcome = 'matched' and {{ tieout._is_opening_difference() }}

@@ -19,7 +19,7 @@
         'opening balance': '(?:(?:to|by) )?(?:(?:opening|beginning|initial|start(?:ing)?|previous)(?: ledger)? '
             ~ 'bal(?:ance)?|(?:bal(?:ance)? )?(?:brought forward|b/[fd])|balance (?:forward|bf)'
             ~ '|anfangs(?:saldo|bestand)|alter kontostand|beginsaldo|sol?de? initial|ancien solde'
-            ~ '|saldo (?:inicial|anterior))' ~ rest,
+            ~ '|saldo (?:inicial|anterior)|(?:saldo|salden)?vortrag|eb-wert|(?:report )?[aà][ -]nouveau)' ~ rest,
         'closing balance': '(?:(?:to|by) )?(?:(?:closing|ending|end|new)(?: ledger)? bal(?:ance)?'
             ~ '|(?:bal(?:ance)? )?(?:carried forward|c/[fd])|balance cf|end(?:saldo|bestand)|schlusssaldo'
             ~ '|neuer kontostand|eindsaldo|solde final|nouveau solde|saldo final)' ~ rest,

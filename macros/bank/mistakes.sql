@@ -22,7 +22,7 @@
         )
     {% endset %}
     {% for find in (tieout._same_file, tieout._several_accounts, tieout._opposite_signs, tieout._overlap,
-        tieout._swapped_sides) %}
+        tieout._swapped_sides, tieout._opening_as_a_row) %}
         {% set message = find(spec, stated, rows) | trim %}
         {% do tieout._fail(message) if message %}
     {% endfor %}
@@ -46,7 +46,7 @@
 
 
 {# The books' column may name the other account of each entry. It is theirs where the bank knows one value's rows and
-   not the others'. A running balance shows whether the rows are of one account. #}
+   not the others'. A running balance shows that the rows are of one account. #}
 {% macro _several_accounts(spec, stated, rows) %}
     {% set query %}
         {{ rows }}
@@ -58,7 +58,7 @@
     {% for side, accounts in run_query(query).rows | groupby(0) if accounts[1:] and not stated.checked[side] %}
         {% set _, where, count, known = accounts[0] %}
         {% set others, others_known = accounts[1:] | sum(attribute=2), accounts[1:] | sum(attribute=3) %}
-        {% if (side in stated.problems if where.startswith('heading ') else side == 'right')
+        {% if (side == 'right' and not where.startswith('heading '))
             or (known * 2 >= count and others > 1 and others_known * 5 < others) %}
             {{ return(spec[side].name ~ ' has the rows of ' ~ accounts | length ~ ' accounts, and a statement is of '
                 ~ 'one. Pick it with ' ~ tieout._option_name('where', side) ~ ', as in "'
@@ -77,6 +77,38 @@
     {% if days[1:] and days[0][1] > 3 and not days[0][2] and days[1][2] > 1 %}
         {{ return(spec.left.name ~ " adds up to nought on every day, so it has both legs of each entry. Pick the bank "
             ~ "account's rows with " ~ tieout._option_name('where', 'left') ~ '.') }}
+    {% endif %}
+{% endmacro %}
+
+
+{# Figures that do not fit may be those of another account's section. #}
+{% macro _sections_hint(side, lines) %}
+    {% set sections = run_query('select _account from (' ~ lines ~ ") as lines where _account like 'heading %'"
+        ~ " and coalesce(_kind, 'balance') like '%balance' group by _account order by count(*) desc, 1").rows %}
+    {{ return(' If its ' ~ sections | length ~ ' sections are accounts, pick one with '
+        ~ tieout._option_name('where', side) ~ ', as in "' ~ sections[0][0] ~ '".' if sections[1:] else '') }}
+{% endmacro %}
+
+
+{# A first row in words that are not known may still be the opening balance, and would count twice. #}
+{% macro _opening_as_a_row(spec, stated, rows) %}
+    {% set openings = [stated.opening.get('right'), stated.given.opening.get('left')] | select | list %}
+    {% if openings and not (stated.given.closing.get('left') or stated.export.get('left', {}).get('opening') | float) %}
+        {% set query %}
+            {{ rows }}
+            select _place, _text from (
+                select *, row_number() over (order by _when, _file, _row) as _turn, count(*) over () as _rows
+                from counted
+                where _side = 'left'
+            ) as books
+            where _turn = 1 and _rows > 1 and _alike = 0 and _amount <> 0 and _amount in ({{ openings | join(', ') }})
+        {% endset %}
+        {% for place, text in run_query(query).rows %}
+            {{ return(spec.left.name ~ ': ' ~ place ~ " ('" ~ text ~ "') has the amount of the opening balance. "
+                ~ 'If it is that, leave it out with ' ~ tieout._option_name('where', 'left')
+                ~ ', which can name _row, and give ' ~ tieout._option_name('opening', 'left')
+                ~ '. If it is not, give ' ~ tieout._option_name('closing', 'left') ~ '.') }}
+        {% endfor %}
     {% endif %}
 {% endmacro %}
 

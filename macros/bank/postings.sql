@@ -311,7 +311,7 @@ corrections as (
     inner join unposted as p on r._block = p._block and r._party = p._party and e._effect - r._amount = p._amount
     where
         e._kind = 'difference' and r._may_post and p._may_post and e._since <= p._day and r._amount * p._amount < 0
-        and (r._amount = -e._amount or (e._is_old and r._says_duplicate))
+        and (r._amount = -e._amount or (e._is_old and r._amount < 0))
         and e._entry not in (select _entry from joint_postings)
 ),
 

@@ -34,6 +34,8 @@ proposed {{ tieout._stepwise() }} (
             when _label like '% balance' then _label
             when _label = 'figure' and not _is_dated and _balance is null and _has_cents then 'undated balance'
             when _label = 'sum' or (not _is_dated and (_label = 'count' or _label like '%total')) then 'total'
+            when _is_dated and _amount = 0 and coalesce(_in, 0) = 0{{ ' and coalesce(fee, 0) = 0' if 'fee' in columns }}
+                then 'no amount'
             when _is_dated and _amount is not null then null
             when _in <> 0 and _out <> 0 then 'total'
             when _in <> 0 or _out <> 0 then case when not _has_words then 'total' end
@@ -68,7 +70,7 @@ sections as (
     from proposed
 ),
 
-{# The last row of a section may be its total by its figure alone. -#}
+{# The last row of a section may be its total or its closing balance by its figure alone. -#}
 summed {{ tieout._stepwise() }} (
     select
         *,
@@ -79,6 +81,12 @@ summed {{ tieout._stepwise() }} (
                 and count(case when _proposal is null then 1 end) over ({{ in_section ~ so_far }}) > 1
                 and _amount = sum(case when _proposal is null then _amount end) over ({{ in_section ~ so_far }})
                 then 'total'
+            when
+                _proposal is null and not (_is_dated or _moves_balance or _is_damaged)
+                and _rows_to_come = min(_rows_to_come) over ({{ in_section }})
+                and _amount = sum(case when _proposal is null then _amount end) over ({{ in_section ~ so_far }})
+                + max(case when _proposal = 'opening balance' then _labelled_balance end) over ({{ in_section }})
+                then 'closing balance'
             else _proposal
         end as _role,
         max(case when _is_heading then _first_cell end) over ({{ in_section }}) as heading,

@@ -76,9 +76,11 @@ counted as (
 placed {{ tieout._stepwise() }} (
     select
         *,
-        {#- No opening has a row before it and no closing one after it, unless another balance confirms its figure. #}
+        {#- Unless another balance confirms its figure, no opening has a row before it and no closing one after it. #}
         (
             case
+                when _balance is not null then false
+                when {{ tieout._matches(line, '(?:.*[|])?new balance.*') }} then true {#- It is also a shop. #}
                 when _label = 'opening balance' then _day > min(case when _is_plain then _day end) {{ whole }}
                 else _day < max(case when _is_plain then _day end) {{ whole }}
             end

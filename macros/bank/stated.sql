@@ -7,7 +7,7 @@
 {% macro _stated(spec, options) %}
     {% set role = options.get('balance') and tieout._role(spec, 'balance', options.balance, true) or {} %}
     {% set stated = {'export': {}, 'opening': {}, 'checked': {}, 'given': tieout._given_balances(spec, options)} %}
-    {% set lines, problems = {}, {} %}
+    {% set lines, problems = {}, [] %}
     {% for side in ('left', 'right') if role.get(side) %}
         {% do tieout._expect(tieout._is_number(role[side].type) and spec.date, 'balance', role[side].name,
             'a number column of ' ~ spec[side].name ~ ', with match given a date') %}
@@ -17,7 +17,7 @@
         and (role.get(side) or spec.text or stated.given.opening or stated.given.closing) %}
         {% do lines.update({side: tieout._side_lines(spec, side, role)}) %}
         {% set found = tieout._export_figures(spec, side, lines[side], role.get(side), stated.given) %}
-        {% do problems.update({side: found.problem}) if found.problem %}
+        {% do problems.append(found.problem ~ tieout._sections_hint(side, lines[side])) if found.problem %}
         {% set opening, closing = stated.given.opening.get(side), stated.given.closing.get(side) %}
         {# Some of the books' reports add up their own rows from nought, which is no balance. #}
         {% set is_a_sum = side == 'left' and found.is_bare_chain and found.opening | float == 0
@@ -29,8 +29,8 @@
             ~ 'coalesce(_when <= ' ~ tieout._typed_literal(spec.as_of, 'date') ~ ', true)') %}
         {% do stated.opening.update({side: opening}) if opening %}
     {% endfor %}
-    {% do tieout._check_no_mistake(spec, dict(stated, problems=problems), lines) if spec.text and lines %}
-    {% do tieout._fail(problems.values() | join('\n')) if problems %}
+    {% do tieout._check_no_mistake(spec, stated, lines) if spec.text and lines %}
+    {% do tieout._fail(problems | join('\n')) if problems %}
     {{ return(stated) }}
 {% endmacro %}
 
@@ -62,7 +62,7 @@
 {% endmacro %}
 
 
-{# A side's transactions, whose `_kind` is NULL, and the rows that state a figure. #}
+{# A side's transactions, whose `_kind` is NULL also where their amount is zero, and the rows that state a figure. #}
 {% macro _side_lines(spec, side, role) %}
     {% set input = spec[side] %}
     {% set is_report = tieout._find_column(input.columns, '_content') %}
@@ -79,15 +79,15 @@
             {{ "'row ' || " ~ tieout._cast('_row', 'text') ~ " || ' of ' || " ~ tieout._cast('_file', 'text')
                 if has_files else tieout._as_text(tieout._identifier(spec.id[side].name), spec.id[side].type)
             }} as _place,
-            {{ "case when _outcome = 'dropped' or _reason = 'wrong total' then _reason end" if '_reason' in input.own
-                else tieout._null_text() }} as _kind,
+            {{ tieout._when("(_outcome = 'dropped' and _reason <> 'no amount') or _reason = 'wrong total'", '_reason')
+                if '_reason' in input.own else tieout._null_text() }} as _kind,
             {{ tieout._as_text(tieout._identifier(spec.id[side].name), spec.id[side].type) }} as _id,
             {{ tieout._one_line(spec.text[side] if spec.text else []) }} as _text,
             {{ '_account, _content, _detail' if is_report else tieout._named([tieout._null_text()] * 3,
                 ['_account', '_content', '_detail']) | join(', ') }}
         from {{ input.relation }}
         where {{ tieout._identifier(spec.amount[side].name) }} is not null
-            {{- " or _outcome = 'dropped'" if '_reason' in input.own }}
+            {{- " or (_outcome = 'dropped' and _reason <> 'no amount')" if '_reason' in input.own }}
     {% endset %}
     {{ return(query) }}
 {% endmacro %}

@@ -18,7 +18,9 @@ sums as (
         {%- endfor %}{% endfor %}
         count(case when {{ moved }} then 1 end) over ({{ run }}) as _count_of_run,
         count(case when {{ moved }} then 1 end) over ({{ run }}) > 0 as _ends_rows,
-        count(case when {{ moved }} or _role = 'not booked' then 1 end) over (partition by _file) as _listed,
+        count(case when {{ moved }} or _role in ('not booked', 'no amount') then 1 end) over (
+            partition by _file
+        ) as _listed,
         count(case when {{ moved }} then 1 end) over (partition by _file) as _count,
         sum(case when {{ moved }} then _balance end) over ({{ run }}) as _balances_added,
         coalesce(lead(_role = 'total' and _in = _out and _in <> 0) over (

@@ -44,10 +44,7 @@
 
 {# The whole of a text, less the words above, by which a bank names its own charges or interest. #}
 {% macro _bank_items() %}
-    {% set trimming = '(?:service|services|monthly|quarterly|annual|maintenance|overdraft|analysis|item|foreign|fx|'
-        ~ 'handling|processing|total|net|gross|earned|accrud|income|expense|charged|credited|tenu|compte|bancaires|'
-        ~ tieout._trade_word() ~ ')' %}
-    {% set patterns = {} %}
+    {% set trimming, patterns = tieout._bank_item_trimming(), {} %}
     {% for name, word in {
         'fees': 'fees?|charges?|chg|commission|[a-z]*gebuhr(?:en)?|[a-z]*entgelte?|frais|kosten|comision',
         'interest': 'interest|int|[a-z]*zinsen|interets|rente|intereses',
@@ -56,6 +53,13 @@
             {name: '(?:' ~ trimming ~ ' )*(?:' ~ word ~ ')(?: (?:' ~ trimming ~ '|' ~ word ~ '))*'}) %}
     {% endfor %}
     {{ return(patterns) }}
+{% endmacro %}
+
+
+{% macro _bank_item_trimming() %}
+    {{ return('(?:service|services|monthly|quarterly|annual|maintenance|overdraft|analysis|item|foreign|fx|'
+        ~ 'handling|processing|total|net|gross|earned|accrud|income|expense|charged|credited|tenu|compte|bancaires|'
+        ~ tieout._trade_word() ~ ')') }}
 {% endmacro %}
 
 

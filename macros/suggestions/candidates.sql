@@ -3,7 +3,9 @@
     {%- set account = record.block + ['sign(_amount)'] -%}
     {%- set known = tieout._when("substr(_name_1, 1, 1) <> '!'", '_name_1') -%}
     {%- set clues = {'_number': '_number', '_name': 'coalesce(_name_1, _own_name_1)', '_own_name': '_own_name_1',
-        '_known_name': known, '_kind': '_manner', '_is_a_cheque': '_is_cheque', '_named_account': '_other_account'} -%}
+        '_known_name': known, '_kind': '_manner', '_is_a_cheque': '_is_cheque', '_named_account': '_other_account',
+        '_may_be_a_fee': tieout._when(tieout._has_word(tieout._bank_words('_text_1'),
+            (tieout._bank_items().values() | list + [tieout._bank_item_trimming()]) | join('|')), "'yes'")} -%}
     {%- if not record.has_text -%}
         {%- set shared = record.rules[0].plain_on -%}
         {%- set clues = dict({}.fromkeys(clues, tieout._null_text()), _is_a_cheque='false',
@@ -57,6 +59,7 @@ units as (
         max(case when _shape < 3 then _own_name end) as _own_name,
         max(case when _shape < 3 then _known_name end) as _known_name,
         max(_named_account) as _named_account,
+        max(_may_be_a_fee) as _may_be_a_fee,
         max(case when {{ tieout._is_carried_difference() if record.carried else 'false' }} then 1 else 0 end)
             as _is_difference,
         max(case when _is_a_cheque then 1 else 0 end) as _is_a_cheque
@@ -118,7 +121,10 @@ candidates as (
         (r._known_name is null) as _is_unknown,
         (
             l._size = 1 and l._is_a_cheque = 0 and l._known_name is null
-            and coalesce(r._own_name not in ('bankfees', 'bankinterest'), true)
+            and case
+                when r._own_name in ('bankfees', 'bankinterest') then l._may_be_a_fee is not null
+                else r._known_name is null
+            end
         ) as _may_be_posted,
         (
             l._own_name is not null and r._own_name is not null

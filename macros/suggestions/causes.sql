@@ -30,7 +30,7 @@
         ('_difference <> 0 and (_has_number or (_has_name and ' ~ is_near ~ ' and ' ~ is_small ~ '))',
             "'an overpayment, by ' || " ~ size, 4),
         ('_difference = 0 and _is_unknown and _days between 0 and 5', "'the same amount, but another name'", 3),
-        ('_difference = 0 and _is_unknown and _may_be_posted and _days between -35 and -1',
+        ('_difference = 0 and _may_be_posted and _days between -35 and -1',
             "'the same amount, booked ' || " ~ days ~ " || ' days later in other words'", 4),
     ] -%}
     {%- set words, weights = [], [] -%}

@@ -270,6 +270,10 @@
   books: [[31, -186.4, Electricity], [31, -39, Basalt Glaziers, "", Adjustment]]
   bank: [[26, -186.4, DD PYLON ENERGY], [9, -39, BASALT UPHOLSTERY]]
   first: {L1 B1: booked 5 days later, L2 B2: booked 22 days later}
+- name: a fee that was booked later in other words
+  books: [[31, -9.1, Account maintenance March], [31, -9.2, Yarrow Florists]]
+  bank: [[26, -9.1, WIRE FEE], [26, -9.2, WIRE FEE]]
+  first: {L1 B1: booked 5 days later}
 - name: transfers that name different accounts
   books:
     - [12, -7000, "", "", Transfer to payroll account 5520]

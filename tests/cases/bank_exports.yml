@@ -121,7 +121,27 @@ cases:
   - name: a second account of one row
     books: *quickbooks
     edit: ['"Wednesday', "Savings,,,,,,\n,03/15/2026,Deposit,Interest,Income,5.00,5005.00\n\"Wednesday"]
-    says: [2 accounts, heading = 'Checking']
+    says: [2 sections, heading = 'Checking']
+  - name: and one of none
+    books: *quickbooks
+    edit: ['"Wednesday', "Savings,,,,,,\n,Beginning Balance,,,,,5000.00\n\"Wednesday"]
+    says: [2 sections, heading = 'Checking']
+  - name: an opening in German
+    books: &brought |
+      Date,Payee,Amount
+      2026-03-01,Saldovortrag,1000.00
+      2026-03-02,Ash Joinery,700.00
+      2026-03-13,Oak Haulage,-220.00
+      2026-03-27,Elm Opticians,-90.00
+    dropped: {opening balance: 1}
+  - {name: a closing by its figure alone, books: *brought, edit: ["-90.00\n", "-90.00\n,Loppusaldo,1390.00\n"], dropped: {opening balance: 1, closing balance: 1}}
+  - {name: an opening in words that are not known, books: *brought, edit: [Saldovortrag, Alkusaldo], says: [row 2, Alkusaldo, --left-where]}
+  - name: and left out
+    books: *brought
+    edit: [Saldovortrag, Alkusaldo]
+    flags: [--left-where, _row <> 2, --left-opening, "1000"]
+    dropped: {where: 1}
+  - {name: the shop New Balance comes last, books: *brought, edit: [Elm Opticians, New Balance], dropped: {opening balance: 1}}
   - name: another account in each row is no second account
     books: |
       Date,Payee,Account,Amount
@@ -211,6 +231,8 @@ cases:
     control: none
   - {name: a sum under every column, edit: ["1475.00\n", "1475.00\nTotal,,475.00,4655.00\n"], dropped: {total: 1}}
   - {name: a space that does not break, edit: ["1475.00\n", "1475.00\n,Closing\u00a0balance,1475.00,\n"], dropped: {closing balance: 1}}
+  - {name: a row of amount zero, edit: ["1475.00\n", "1475.00\n2026-03-31,RATE CHANGE,0.00,1475.00\n"], dropped: {no amount: 1}}
+  - {name: whose balance is checked, edit: ["1475.00\n", "1475.00\n2026-03-31,RATE CHANGE,0.00,1075.00\n"], says: [row 5, "1075.00"]}
   - name: a balance in a title
     bank: &titled |
       Balance as at 31/03/2026,1475.00

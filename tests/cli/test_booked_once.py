@@ -223,6 +223,17 @@ def test_differences_on_one_row_number_in_two_months(month, answer, journal, rea
 
 
 @pytest.mark.slow
+def test_a_difference_that_is_mended_next_month_by_two_rows(month, answer, journal):
+    sides = [[("01-20", "Pennant Haulage", amount)] for amount in (900, 885)]
+    month("jan", *sides)
+    answer("jan", "yes")
+    month("jan", *sides)
+    books = [("02-02", "Pennant Haulage", -900), ("02-02", "Pennant Haulage", 885), NEXT_RENT]
+    found = month("feb", books, [NEXT_RENT], "--after", "jan", opening=(1900, 1885))
+    assert (journal("feb"), found["verdict"]) == ([], "balanced")
+
+
+@pytest.mark.slow
 def test_a_carried_duplicate_takes_no_fee_of_the_next_month(month, read):
     month("jan", [RENT, *[("01-30", "Hosting 77120", -30)] * 2], [RENT, ("01-30", "Hosting 77120", -30)])
     month("feb", [NEXT_RENT], [NEXT_RENT, ("02-27", "Hosting", -30)], "--after", "jan", opening=(440, 470))

@@ -20,7 +20,7 @@ _KEYED = """
         end as known_by,
         * exclude (side, id)
     from {closing}
-    where status not in ('refused', 'first day')
+    where status = 'balance' or amount <> 0
 """
 _CHANGES = """
     select side_, id, concat(field, ' was ', left_value, ' and is ', right_value)

@@ -151,6 +151,14 @@ known_rows as (
     where {{ is_usable }}{{ " or i._reason = 'after_as_of'" if record.is_month }}
 ),
 
+movable_rows as (
+    select
+        *,
+        row_number() over (partition by _side, _content order by _n) as _copy
+    from known_rows
+    where _may_move
+),
+
 {# A row of a later month that has taken the number of one in the closed month is not that row. -#}
 located_rows as (
     select
@@ -165,10 +173,7 @@ located_rows as (
         on
             d._side = i._side and d._named_id = i._row_id
             and not {{ tieout._is_true('i._new_on > coalesce(d._made_for, d._decided_on)') }}
-    left join (
-        select *, row_number() over (partition by _side, _content order by _n) as _copy from known_rows
-        where _may_move
-    ) as c on d._side = c._side and d._named_fingerprint = c._content and c._copy = 1
+    left join movable_rows as c on d._side = c._side and d._named_fingerprint = c._content and c._copy = 1
 ),
 
 found_rows as (
@@ -221,15 +226,16 @@ judged_decisions as (
             '_amount', '_content', '_why', '_prepared_by', '_approved_by', '_decided_on', '_counts_from'])) }},
         d._seat as _n,
         coalesce(i._row_id, d._named_id) as _row_id,
-        min(d._seat) {{ whole }} as _first,
+        min(d._seat) over (partition by d._decision) as _first,
         case
             {%- if record.carried %}
             when d._flaw = 'row_gone' and d._counts_from <= {{ tieout._typed_literal(record.carried.as_of, 'date') }}
                 then 'closed_month'
             {%- endif %}
             when d._flaw is not null then d._flaw
-            when count(d._seat) {{ whole }} < count(*) {{ whole }} then 'row_gone'
-            when d._is_claim and max(d._claims) {{ whole }} > 1 then 'conflict'
+            when count(d._seat) over (partition by d._decision) < count(*) over (partition by d._decision)
+                then 'row_gone'
+            when d._is_claim and max(d._claims) over (partition by d._decision) > 1 then 'conflict'
             else 'applied'
         end as _status
     from claimed_rows as d
@@ -242,7 +248,7 @@ judged_decisions as (
    With none free, lines that named one row still share it. #}
 {% macro _seated_decisions() %}
     {%- set needs_a_row = "(_flaw is null and _action <> 'not_a_match')" -%}
-    {%- set order = '_is_claim desc, _decided_on, _named_id, _decision' -%}
+    {%- set order = 'not _is_claim, _decided_on, _named_id, _decision' -%}
 seeking_rows as (
     select
         *,
@@ -276,7 +282,9 @@ seated_decisions as (
             max(f._free) over (partition by d._side, d._named_id, d._content)
         ) as _seat
     from (
-        select *, row_number() over (partition by _side, _content, _is_adrift order by {{ order }}) as _turn
+        select
+            *,
+            row_number() over (partition by _side, _content, _is_adrift order by {{ order }}) as _turn
         from seeking_rows
     ) as d
     left join free_copies as f on d._is_adrift and d._side = f._side and d._content = f._content and d._turn = f._turn

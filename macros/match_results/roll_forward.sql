@@ -45,7 +45,9 @@ moves as (
     from {{ closing }}
     where {{ tieout._is_brought_forward() }} and status <> 'difference'
     {%- else %}
-    select {{ groups | join(', ') }}, _amount, _outcome, case when _known_on < {{ start }} then 1 else 0 end as _opening
+    select
+        {{ tieout._list(groups + ['_amount', '_outcome']) }},
+        case when _known_on < {{ start }} then 1 else 0 end as _opening
     from dated
     where not {{ tieout._is_true('_cleared_on < ' ~ start) }}
     {%- endif %}

@@ -80,8 +80,8 @@ class Side:
             if not self.name:
                 raise
             kind = type(error) if isinstance(error, TieoutError) else TieoutError
-            # A flag for both sides would break the other.
-            message = str(error).replace("header_row (--header-row)", f"header_row (--{self.name}-header-row)")
+            # The flag for both sides may break the other.
+            message = str(error).replace("(--header-row)", f"(--header-row, or --{self.name}-header-row for this side)")
             raise kind(f"{self.name} side: {message}") from None
 
     def assume_flag(self, name: str, header: str, value: str) -> None:

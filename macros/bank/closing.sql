@@ -121,6 +121,6 @@ from closed
 
 {# The day after the carried month, or else the first of this one. #}
 {% macro _first_day(record) %}
-    {{ return((modules.datetime.date.fromisoformat(record.carried.as_of) + modules.datetime.timedelta(1)) | string
+    {{ return((tieout._parsed(record.carried.as_of) + modules.datetime.timedelta(days=1)).date() | string
         if record.carried else record.as_of[:8] ~ '01') }}
 {% endmacro %}

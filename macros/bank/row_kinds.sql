@@ -30,7 +30,7 @@ proposed {{ tieout._stepwise() }} (
             when _moves_balance and (_is_dated or _label is null) then null
             when _follows_a_row and _label like '%total' then null
             when _is_dated and _amount <> 0 and abs(_amount) <> abs(_balance) and _label <> 'sum' then null
-            when _is_dated and _amount <> 0 and _is_amid_rows and _label like '% balance' then null
+            when _is_dated and _amount <> 0 and _is_unconfirmed and _label like '% balance' then null
             when _label like '% balance' then _label
             when _label = 'figure' and not _is_dated and _balance is null and _has_cents then 'undated balance'
             when _label = 'sum' or (not _is_dated and (_label = 'count' or _label like '%total')) then 'total'

@@ -87,7 +87,7 @@ placed {{ tieout._stepwise() }} (
             {%- for sign in '-+' %}
             and count(*) over (partition by _file, _labelled_balance {{ sign }} _moved) = 1
             {%- endfor %}
-        ) as _is_amid_rows,
+        ) as _is_unconfirmed,
         {#- Where each row has its balance, a bank leaves it off the newest until they are booked. The last line of a
             file may have been cut, so there it takes a word too. #}
         (

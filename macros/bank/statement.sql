@@ -141,12 +141,14 @@ reconciling as (
     {% set stated, own, balances = record.stated, tieout._given_balances(record, options), {} %}
     {% set opening, closing = dict(stated.given.opening, **own.opening), dict(stated.given.closing, **own.closing) %}
     {% if record.by or tieout._varies('_currency', matched, "_outcome in ('matched', 'open')") %}
-        {% set currencies = run_query('select distinct _currency from ' ~ matched
-            ~ " where _outcome in ('matched', 'open') order by 1").rows | map('first') | select | join(' and ') %}
-        {% do tieout._fail('a balance is of one account in one currency, and ' ~ (matched.identifier
-            ~ ' has several. Match each by itself.' if record.by else 'the rows are in ' ~ currencies
-            ~ '. Check that both exports are of one account, or pick it with ' ~ tieout._option_name('where', 'left')
-            ~ ' or ' ~ tieout._option_name('where', 'right') ~ '.')) if opening or closing or stated.export %}
+        {% if opening or closing or stated.export %}
+            {% set currencies = run_query('select distinct _currency from ' ~ matched
+                ~ " where _outcome in ('matched', 'open') order by 1").rows | map('first') | select | join(' and ') %}
+            {% do tieout._fail('a balance is of one account in one currency, and ' ~ (matched.identifier
+                ~ ' has several. Match each by itself.' if record.by else 'the rows are in ' ~ currencies
+                ~ '. Check that both exports are of one account, or pick it with '
+                ~ tieout._option_name('where', 'left') ~ ' or ' ~ tieout._option_name('where', 'right') ~ '.')) %}
+        {% endif %}
         {{ return({}) }}
     {% endif %}
     {% for side in ('left', 'right') %}
@@ -181,6 +183,9 @@ reconciling as (
 
 {% macro _statement_findings(statement, check) %}
     {% set lines = run_query('select line, balances, basis from ' ~ statement).rows %}
+    {% if lines and not lines | rejectattr(1) | list %}
+        {{ return([]) }}
+    {% endif %}
     {% set matched = tieout._relation_of(check) %}
     {% set record = tieout._match_record(matched, check) %}
     {% if lines %}
@@ -192,8 +197,7 @@ reconciling as (
         {% for line, _, basis in lines if '; but ' in (basis or '') %}
             {% do doubted.append(', and the ' ~ line | replace('_', ' ') ~ " contradicts its side's other figures") %}
         {% endfor %}
-        {{ return(tieout._finding('untied', lines | rejectattr(1) | list,
-            'the statement does not tie' ~ doubted | join)) }}
+        {{ return(tieout._finding('untied', true, 'the statement does not tie' ~ doubted | join)) }}
     {% endif %}
     {% set known, wanted = tieout._closing_balances(record, matched, {}), [] %}
     {% for side, whose, names in [('right', "the bank's", ['closing']), ('left', "the books'", ['closing', 'opening'])]

@@ -3,13 +3,14 @@
    sides are equal. #}
 {% macro _checked_totals(section, run, so_far, type) %}
     {%- set moved, scopes = '_role is null', [] -%}
-    {%- for rows in (moved, "(_role is null or _role like '% balance')") -%}
+    {%- set with_balances = "(_role is null or _role like '% balance')" -%}
+    {%- for rows in (moved, with_balances) -%}
         {%- for scope in (section ~ so_far, run, 'partition by _file') -%}
             {%- do scopes.append((rows, scope)) -%}
         {%- endfor -%}
     {%- endfor -%}
     {#- A heading may have its section's total. -#}
-    {%- do scopes.extend([(moved, section), (scopes[3][0], section)]) -%}
+    {%- do scopes.extend([(moved, section), (with_balances, section)]) -%}
 sums as (
     select
         *,
@@ -17,7 +18,6 @@ sums as (
         coalesce(sum(case when {{ rows }} then {{ name }} end) over ({{ scope }}), 0) as {{ name }}_{{ number }},
         {%- endfor %}{% endfor %}
         count(case when {{ moved }} then 1 end) over ({{ run }}) as _count_of_run,
-        count(case when {{ moved }} then 1 end) over ({{ run }}) > 0 as _ends_rows,
         count(case when {{ moved }} or _role in ('not booked', 'no amount') then 1 end) over (
             partition by _file
         ) as _listed,
@@ -56,7 +56,7 @@ kinds as (
                 when _in <> 0 and _out <> 0 then {{ tieout._in_and_out('_in', '_out', type) }}
                 else {{ tieout._money_text('_figure', type) }}
             end || ', and the rows have ' || case
-                when _ends_rows then {{ tieout._in_and_out('_in_1', '_out_1', type) }}
+                when _count_of_run > 0 then {{ tieout._in_and_out('_in_1', '_out_1', type) }}
                 else {{ tieout._in_and_out('_in_3', '_out_3', type) }}
             end
         end as _total_in_words

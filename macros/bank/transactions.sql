@@ -29,7 +29,7 @@ judged as (
             when _outcome = 'dropped' then _reason
             {%- if where %}
             {#- A total of totals may take in other accounts. #}
-            when not {{ tieout._holds(where) }} or (_kind = 'wrong total' and not _ends_rows) then 'where'
+            when not {{ tieout._holds(where) }} or (_kind = 'wrong total' and _count_of_run = 0) then 'where'
             {%- endif %}
             when _kind <> 'wrong total' then _kind
         end as _rule
@@ -108,7 +108,7 @@ from {{ '(' ~ tieout._copied('judged', 'case when coalesce(_rule, _kind, _outcom
                 + ([('_part = 2 or (fee <> 0 and ' ~ value ~ ' = 0)', '-fee')] if has_fee else []),
             'date': [('_kind is null and _moves_balance', 'coalesce(_day, _day_above)')],
             'balance': [('_is_summary', 'null'),
-                    ("_kind = 'total' and (not _ends_rows or _balance in (_amount, _balances_added))", 'null')]
+                    ("_kind = 'total' and (_count_of_run = 0 or _balance in (_amount, _balances_added))", 'null')]
                 + ([('_part = 1 and _kind is null and amount <> 0', value ~ ' + coalesce(fee, 0)')] if has_fee else []),
             'id': [('_part = 2', value ~ " || ' fee'")] if has_fee,
         }.get(name, [('_part = 2', "'Fee'" if name == texts[0] else 'null')] if has_fee and name in texts) %}

@@ -31,7 +31,6 @@ NAMES = ("company", "account")
 _MATCHED, _MANIFEST, _UNFINISHED, _SIGNATURE = "matched.parquet", "matched.json", "unfinished.json", "signed.json"
 _WRITTEN = (*(f"{result}.{suffix}" for result in RESULTS for suffix in ("csv", "parquet")), _MATCHED)
 _NOTED = {"folder", "inputs", "decided", "findings", "files"}
-_SINCE_FIRST_RELEASE = {"_is_undone": "boolean", "_way": "text", "_cash": "text", "_other_account": "text"}
 _AGAIN = "Run the same `tieout match` again."
 
 
@@ -152,8 +151,9 @@ class Folder:
         with Scratch(in_memory=True) as scratch:
             for result in ("matched", "statement", "suggestions"):
                 self.load(scratch, result, result)
-            for column, type_name in () if self.manifest else _SINCE_FIRST_RELEASE.items():
-                scratch.rows(f"alter table {Relation('matched')} add column {column} {type_name}")
+            if not self.manifest:
+                # Suggestions read this, and the first release did not store it.
+                scratch.rows(f"alter table {Relation('matched')} add column _other_account text")
             scratch.sources.clear()
             scratch.model("matched", {"kind": "match"})
             yield scratch, scratch.nodes["model.matched"] | {"name": self.path.resolve().name}

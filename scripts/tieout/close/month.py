@@ -58,12 +58,14 @@ def earlier_entries(scratch: Scratch) -> list[str]:
             (select count(distinct entry) from journal, statement where date <= {literal(carried["as_of"])}
                 and statement.line = 'book_balance' and basis like 'the last month%')"""
     )
-    return [
-        *[f"The books' opening has moved by just what {counted(taken, 'carried row')} needed, which counts as posted."]
-        * bool(taken),
-        *[f"The journal repeats {counted(repeated, 'row')} of a closed month. If posted there, give --left-closing."]
-        * bool(repeated),
-    ]
+    notes = []
+    if taken:
+        rows = counted(taken, "carried row")
+        notes.append(f"The books' opening has moved by just what {rows} needed, which counts as posted.")
+    if repeated:
+        rows = counted(repeated, "row")
+        notes.append(f"The journal repeats {rows} of a closed month. If posted there, give --left-closing.")
+    return notes
 
 
 def _seed(scratch: Scratch, name: str, path: Path) -> Relation:

@@ -68,4 +68,7 @@
 {% endmacro %}
 
 
+{% macro _has_cents(text) %}{{ return(tieout._matches(text, '.*[0-9][.,][0-9][0-9](?:[^0-9./].*)?')) }}{% endmacro %}
+
+
 {% macro _bars(line) %}{{ return('length(' ~ tieout._replace_all(line, '[^|]+') ~ ')') }}{% endmacro %}

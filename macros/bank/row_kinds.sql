@@ -32,7 +32,8 @@ proposed {{ tieout._stepwise() }} (
             when _is_dated and _amount <> 0 and abs(_amount) <> abs(_balance) and _label <> 'sum' then null
             when _is_dated and _amount <> 0 and _is_unconfirmed and _label like '% balance' then null
             when _label like '% balance' then _label
-            when _label = 'figure' and not _is_dated and _balance is null and _has_cents then 'undated balance'
+            when _label = 'figure' and not _is_dated and _balance is null and {{ tieout._has_cents('_line') }}
+                then 'undated balance'
             when _label = 'sum' or (not _is_dated and (_label = 'count' or _label like '%total')) then 'total'
             when _is_dated and _amount = 0 and coalesce(_in, 0) = 0{{ ' and coalesce(fee, 0) = 0' if 'fee' in columns }}
                 then 'no amount'

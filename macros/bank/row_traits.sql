@@ -31,7 +31,6 @@ labelled {{ tieout._materialized() }} (
         {{ tieout._matches(tieout._lower("concat_ws(' ', _date_cell, " ~ ('status' if 'status' in columns else "''")
             ~ ')'), tieout._unbooked_mark()) }} as _is_marked,
         {{ tieout._matches('_line', '.*[A-Za-z\\x{00C0}-\\x{D7FF}]{3}.*') }} as _has_words,
-        {{ tieout._matches('_line', '.*[0-9][.,][0-9][0-9](?:[^0-9./].*)?') }} as _has_cents,
         {{ tieout._split_part('_line', '|', 1) }} as _first_cell,
         {#- A line that was cut or garbled is no heading. #}
         coalesce(

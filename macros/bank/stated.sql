@@ -66,6 +66,7 @@
 {% macro _side_lines(spec, side, role) %}
     {% set input = spec[side] %}
     {% set is_report = tieout._find_column(input.columns, '_content') %}
+    {% set has_kind = "(_outcome = 'dropped' and _reason <> 'no amount') or _reason = 'wrong total'" %}
     {% set has_files = '_row' in input.own and '_file' in input.own %}
     {% set query %}
         select
@@ -79,15 +80,14 @@
             {{ "'row ' || " ~ tieout._cast('_row', 'text') ~ " || ' of ' || " ~ tieout._cast('_file', 'text')
                 if has_files else tieout._as_text(tieout._identifier(spec.id[side].name), spec.id[side].type)
             }} as _place,
-            {{ tieout._when("(_outcome = 'dropped' and _reason <> 'no amount') or _reason = 'wrong total'", '_reason')
-                if '_reason' in input.own else tieout._null_text() }} as _kind,
+            {{ tieout._when(has_kind, '_reason') if '_reason' in input.own else tieout._null_text() }} as _kind,
             {{ tieout._as_text(tieout._identifier(spec.id[side].name), spec.id[side].type) }} as _id,
             {{ tieout._one_line(spec.text[side] if spec.text else []) }} as _text,
             {{ '_account, _content, _detail' if is_report else tieout._named([tieout._null_text()] * 3,
                 ['_account', '_content', '_detail']) | join(', ') }}
         from {{ input.relation }}
         where {{ tieout._identifier(spec.amount[side].name) }} is not null
-            {{- " or (_outcome = 'dropped' and _reason <> 'no amount')" if '_reason' in input.own }}
+            {{- ' or ' ~ has_kind if '_reason' in input.own }}
     {% endset %}
     {{ return(query) }}
 {% endmacro %}
@@ -108,6 +108,8 @@
     {% endif %}
     {% for place, detail in run_query('select _place, _detail from (' ~ lines
         ~ ") as lines where _kind = 'wrong total' order by _file, _row limit 1").rows %}
+        {% set cure = 'For Cr or Dr, give ' ~ tieout._option_name('negative', side) ~ '. Otherwise leave it out with '
+            ~ tieout._option_name('where', side) ~ ', which can name _row.' if detail.endswith('read') else cure %}
         {{ return({'problem': name ~ ': in ' ~ place ~ ', ' ~ detail ~ '. ' ~ cure}) }}
     {% endfor %}
     {% set found = {'openings': [], 'is_bare_chain': chain.openings != []} %}
@@ -150,7 +152,9 @@
             where coalesce(_when <= {{ tieout._typed_literal(spec.as_of, 'date') }}, true)
         )
         select count(*) from moves cross join ending
-        where _balance = _closing or (_balance is not null and coalesce(_when > _last, _last is null))
+        where
+            _balance is not null
+            and (coalesce(_when > _last, _last is null) or (_balance = _closing and coalesce(_when = _last, true)))
     {% endset %}
     {{ return(tieout._value_of(query) | int > 0) }}
 {% endmacro %}

@@ -9,6 +9,7 @@
             {%- do scopes.append((rows, scope)) -%}
         {%- endfor -%}
     {%- endfor -%}
+    {%- set is_unread = '_figure is null and ' ~ tieout._has_cents('_figure_text') -%}
     {#- A heading may have its section's total. -#}
     {%- do scopes.extend([(moved, section), (with_balances, section)]) -%}
 sums as (
@@ -34,6 +35,7 @@ kinds as (
         *,
         case
             when _role = 'heading' and _rows_to_come = 0 then 'footer'
+            when {{ is_unread }} then 'wrong total'
             when _role <> 'total' or _figure is null then _role
             when (_amount is null or _label = 'count') and _figure in (_count, _count_of_run, _listed) then _role
             when _label = 'count' then 'wrong total'
@@ -49,6 +51,7 @@ kinds as (
         end as _kind,
         case when _role = 'closing balance' and _is_balancing then -_figure else _figure end as _stated,
         case
+            when {{ is_unread }} then 'the figure ' || _figure_text || ' cannot be read'
             when _label = 'count'
                 then 'it counts ' || {{ tieout._cast(tieout._cast('_figure', 'bigint'), 'text') }}
                     || ' rows, and there are ' || {{ tieout._cast('_count', 'text') }}

@@ -250,6 +250,14 @@ cases:
   - {name: in another spelling, edit: ["Date,Desc", "\"Saldo 1.470,00 EUR\"\nDate,Desc"], says: [row 1, "1470.00", "1475.00"]}
   - {name: the opening as a title, edit: ["Date,Desc", "Balance as of 1 March 2026,1000.00\nDate,Desc"], dropped: {undated balance: 1}}
   - {name: titles with no balance, edit: ["Date,Desc", "Trial Balance 2026\nAvailable balance,1975.00\nDate,Desc"], dropped: {heading: 2}}
+  - {name: a figure that cannot be read, edit: ["Date,Desc", "Closing balance,1470.00 Cr\nDate,Desc"], says: [row 1, cannot be read, --right-negative]}
+  - name: and then can
+    edit: ["Date,Desc", "Closing balance,1470.00 Cr\nDate,Desc"]
+    flags: [--right-negative, DR]
+    says: [closing balance of 1470.00]
+  - {name: or is left out, edit: ["Date,Desc", "Closing balance,Rs. 1475.00\nDate,Desc"], flags: [--right-where, _row <> 1], dropped: {where: 1}}
+  - {name: a date is no figure, edit: ["Date,Desc", "Closing balance 31.03.26\nDate,Desc"], dropped: {closing balance: 1}}
+  - {name: an earlier balance is not the closing, edit: ["1475.00\n", "1475.00\n2026-03-31,ELM,5.00,\n"], no statement: --right-closing}
   - {name: a count, edit: ["Date,Desc", "Number of transactions: 3\nDate,Desc"], dropped: {total: 1}}
   - {name: a wrong one, edit: ["Date,Desc", "Number of transactions: 4\nDate,Desc"], says: ["counts 4 rows, and there are 3"]}
   - name: a summary whose figures are under its labels

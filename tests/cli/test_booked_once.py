@@ -234,6 +234,14 @@ def test_a_difference_that_is_mended_next_month_by_two_rows(month, answer, journ
 
 
 @pytest.mark.slow
+def test_a_decision_for_the_closed_month_is_no_warning(month, write):
+    line = "manual_match,2,400,2,400,the same,one,two,2026-02-03,2026-01-31\n"
+    flags = "--decisions", write("shared.csv", BY_HAND + line)
+    month("jan", [CAFE], [HOLDINGS], *flags)
+    assert month("feb", [NEXT_RENT], [NEXT_RENT], "--after", "jan", *flags, opening=(1400, 1400))["warnings"] == []
+
+
+@pytest.mark.slow
 def test_a_carried_duplicate_takes_no_fee_of_the_next_month(month, read):
     month("jan", [RENT, *[("01-30", "Hosting 77120", -30)] * 2], [RENT, ("01-30", "Hosting 77120", -30)])
     month("feb", [NEXT_RENT], [NEXT_RENT, ("02-27", "Hosting", -30)], "--after", "jan", opening=(440, 470))

@@ -41,7 +41,7 @@ class Outcome:
 def warm_dbt():
     """For commands that run in this process. The tutorial and the nightly job start dbt as a user's do."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tieout.warehouse.project._run_dbt", warm.run)
+        patch.setattr("tieout.dbt.project._run_dbt", warm.run)
         yield
 
 

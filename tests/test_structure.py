@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 
 from support.project import ROOT
 
@@ -9,14 +11,16 @@ CODE = ROOT / "scripts/tieout"
 LAYERS = [
     ["base"],
     ["macros"],
-    ["sources.landed"],
+    ["sources.names", "sources.options"],
+    ["sources.store"],
     ["sources.readers"],
     ["sources.databases", "sources.places"],
     ["sources.landing"],
     ["warehouse"],
-    ["history", "loading", "planning"],
-    ["repair", "report", "scaffold"],
-    ["changes", "close", "watch"],
+    ["dbt", "infer", "runlog"],
+    ["repair", "report"],
+    ["close", "diff", "load", "verify", "watch"],
+    ["changes", "scaffold"],
     ["cli", "plugin"],
     ["__main__"],
 ]
@@ -57,6 +61,23 @@ def test_only_the_command_line_knows_argparse():
         module for module, tree in MODULES.items() if any(name.startswith("argparse") for name in imports_in(tree))
     }
     assert set(map(package_of, knowing)) == {"cli"}
+
+
+def test_one_package_uses_the_internals_of_dbt():
+    private_files = re.compile(r"manifest\.json|run_results\.json|partial_parse.*")
+    users = set()
+    for module, tree in MODULES.items():
+        texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+        imports_dbt = any(re.match(r"dbt(_\w+)?\b", name) for name in imports_in(tree))
+        if imports_dbt or any(private_files.fullmatch(str(text)) for text in texts):
+            users.add(package_of(module))
+    assert users == {"dbt"}
+
+
+def test_diff_and_match_start_without_dbt():
+    script = "import sys, tieout.cli.main, tieout.cli.diff, tieout.cli.match; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=CODE.parent, text=True).split()
+    assert [name for name in loaded if name.startswith("dbt")] == []
 
 
 def test_python_names_only_the_command_macros_and_in_one_package():

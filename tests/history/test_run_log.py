@@ -18,7 +18,7 @@ from support import warm
 from support.project import BIN, ROOT, Project, call, ref, table
 from tieout import __version__
 from tieout.base.errors import TieoutError
-from tieout.history import chain
+from tieout.runlog import chain
 
 pytestmark = pytest.mark.slow
 

@@ -13,7 +13,7 @@ import pytest
 from support.project import Project, call
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 
 ONE, TWO = "id,amount\n1,10.50\n", "id,amount\n2,7.25\n"
 

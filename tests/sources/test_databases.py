@@ -21,7 +21,7 @@ from tieout.base.errors import TieoutError, UnavailableError
 from tieout.repair import writer
 from tieout.sources import databases
 from tieout.sources.databases.by_key import UnfitKeyError, open_table
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 
 # In Berlin both are 02:30.
 TWICE = ["2026-10-25 00:30:00.250000+00", "2026-10-25 01:30:00.250000+00"]

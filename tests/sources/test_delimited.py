@@ -8,7 +8,7 @@ import pytest
 from support.landed import read_rows
 from support.project import CASES
 from tieout.base import limits
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 from tieout.sources.readers import delimited
 
 EXPORTS = CASES / "exports"

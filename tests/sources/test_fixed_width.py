@@ -8,10 +8,10 @@ import pytest
 from support.landed import read_rows
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store
 from tieout.sources.landing.lander import Lander
+from tieout.sources.options import Options
 from tieout.sources.readers import fixed_width
+from tieout.sources.store.folder import Store
 
 WIDTHS = "4,11,9,8"
 NAMES = ["id", "day", "amount", "note"]

@@ -7,7 +7,7 @@ import pytest
 
 from support.landed import read_rows
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.names import distinct
+from tieout.sources.names import distinct
 
 NO_HEADER = [
     '"01/05/2026","-3.20","ACME  LTD"\n"01/06/2026","-1.10","KIOSK"\n',

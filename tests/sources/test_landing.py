@@ -9,7 +9,7 @@ import pytest
 from support.project import Project, call, outcomes, query_file, run_dbt
 from tieout.base.errors import TieoutError
 from tieout.sources import readers
-from tieout.sources.landed.store import Store
+from tieout.sources.store.folder import Store
 
 BODY = "id;amount\n1;1.000,50\n2;-0,25\n"
 TRAILER = ("--trailer", "TOTAL,{rows},{total:Amount}")

@@ -6,10 +6,10 @@ import pytest
 from support.bank_files import ofx
 from support.settlement_files import ADYEN, BATCHES
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store
 from tieout.sources.landing.lander import Lander
+from tieout.sources.options import Options
 from tieout.sources.readers.workbook import Workbook
+from tieout.sources.store.folder import Store
 
 ONE, TWO = "id,amount\n1,10.50\n", "id,amount\n2,7.25\n"
 TABLE = "day,name,amount\n2026-03-01,Bo,2.50\n"

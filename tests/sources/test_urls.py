@@ -16,10 +16,10 @@ import pytest
 import servers
 from support.project import Project, call, outcomes
 from support.relay import Relay
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store
 from tieout.sources.landing.lander import Lander
+from tieout.sources.options import Options
 from tieout.sources.places import remote
+from tieout.sources.store.folder import Store
 
 pytestmark = pytest.mark.servers
 

@@ -10,9 +10,9 @@ from openpyxl.utils.datetime import MAC_EPOCH
 
 from support.landed import read_rows
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store
 from tieout.sources.landing.lander import Lander
+from tieout.sources.options import Options
+from tieout.sources.store.folder import Store
 
 CELLS = [
     ("007", "General", "007"),

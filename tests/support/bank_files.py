@@ -3,7 +3,7 @@ bank's reference.
 """
 
 from tieout.sources import readers
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 
 _MESSAGES = {52: ("BkToCstmrAcctRpt", "Rpt"), 53: ("BkToCstmrStmt", "Stmt"), 54: ("BkToCstmrDbtCdtNtfctn", "Ntfctn")}
 

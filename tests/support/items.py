@@ -9,7 +9,7 @@ import duckdb
 from servers import PASSWORD
 from tieout.repair.actions import Action
 from tieout.repair.target import Target
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 from tieout.warehouse.scratch import Scratch
 
 TEXT = "back\\slash 'q' \"d\" `b` %s ? $1\nnext\r\té😀 "

@@ -2,9 +2,9 @@
 
 import pyarrow.parquet as pq
 
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store
 from tieout.sources.landing.lander import Lander
+from tieout.sources.options import Options
+from tieout.sources.store.folder import Store
 
 
 def read_rows(path, wanted=(), **options):

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tieout.base.errors import TieoutError
-from tieout.warehouse.project import Project, find_project
+from tieout.dbt.project import Project, find_project
 
 
 def profile(**outputs):

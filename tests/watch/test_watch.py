@@ -10,7 +10,7 @@ import pytest
 from support.project import run_dbt
 from support.watched_shop import FINDINGS, KEYS, execute, repairs
 from support.watching import lines_of, watching
-from tieout.warehouse.project import Project as UserProject
+from tieout.dbt.project import Project as UserProject
 from tieout.watch.checker import Checker
 from tieout.watch.pipe import Pipe
 from tieout.watch.rules import read_rules

@@ -13,18 +13,20 @@ import duckdb
 from tieout.base.errors import TieoutError
 from tieout.changes import elsewhere
 from tieout.changes.edits import Edits
-from tieout.changes.evidence import Evidence, LastBuild
-from tieout.changes.manifest import Manifest, kind_of, name_of, tieout_kind
+from tieout.changes.evidence import Evidence
 from tieout.changes.production import Place, Production
-from tieout.changes.today import Today
+from tieout.dbt.last_build import LastBuild
+from tieout.dbt.manifest import Manifest, kind_of, name_of, tieout_kind
+from tieout.dbt.project import Project
+from tieout.dbt.today import Today
+from tieout.diff.options import Comparison
+from tieout.diff.pairs import TablePair
+from tieout.diff.scope import Scope
+from tieout.infer.options import SIDES, Reading
 from tieout.macros import Node
-from tieout.planning.catalog import TablePair
-from tieout.planning.options import SIDES, Comparison, Reading
-from tieout.planning.scope import Scope
-from tieout.sources.landed.names import Names
-from tieout.sources.landed.options import Options
+from tieout.sources.names import Names
+from tieout.sources.options import Options
 from tieout.warehouse.duck import DuckWarehouse
-from tieout.warehouse.project import Project
 from tieout.warehouse.scratch import Scratch
 
 _TESTS_OF_KEYS = {"unique": "column_name", "unique_combination_of_columns": "combination_of_columns"}

@@ -12,10 +12,10 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
-from tieout.changes.manifest import Manifest, Setting, has_query, is_microbatch, kind_of, name_of
-from tieout.changes.today import Compiled, Suppose, Today
+from tieout.dbt.manifest import Manifest, Setting, has_query, is_microbatch, kind_of, name_of
+from tieout.dbt.project import Project
+from tieout.dbt.today import Compiled, Suppose, Today
 from tieout.macros import Node
-from tieout.warehouse.project import Project
 
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?")
 HOOKS = {"pre-hook", "post-hook", "sql_header"}

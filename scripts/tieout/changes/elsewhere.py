@@ -11,14 +11,14 @@ import pyarrow as pa
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
+from tieout.diff.pairs import TablePair
+from tieout.diff.scope import Scope
+from tieout.infer.options import SIDES, Reading
 from tieout.macros import Data, Node
-from tieout.planning.catalog import TablePair
-from tieout.planning.options import SIDES, Reading
-from tieout.planning.scope import Scope
+from tieout.sources import names
 from tieout.sources.databases import duckdb_file
-from tieout.sources.landed import names
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
+from tieout.sources.store.manifest import Manifest
 from tieout.warehouse.connection import Warehouse
 from tieout.warehouse.scratch import Scratch
 

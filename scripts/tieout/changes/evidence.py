@@ -4,59 +4,19 @@ There are two proofs. dbt's record of its last command may show that today's cod
 may hold just the rows that today's query gives. Either rests on the proofs of the tables that the query reads.
 """
 
-import json
 import re
 import shlex
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from typing import Any
 
-from tieout.base.errors import TieoutError
 from tieout.changes.edits import HOOKS, TIMESTAMP, Edits
-from tieout.changes.manifest import Manifest, has_query, is_microbatch, kind_of, name_of
-from tieout.changes.today import Suppose, Today
+from tieout.dbt.last_build import LastBuild
+from tieout.dbt.manifest import has_query, is_microbatch, kind_of, name_of
+from tieout.dbt.today import Suppose, Today
 from tieout.macros import Macros, Node
-from tieout.warehouse.configuration import configuration_of
-from tieout.warehouse.project import Project
 
-_CREATES = re.compile(r"\bcreate\s+(or\s+replace\s+)?(\w+\s+)?table\b", re.IGNORECASE)
 _OF_ONE_RUN = re.compile(rf"{TIMESTAMP.pattern}|[0-9a-f]{{8}}-[-0-9a-f]{{27}}")
 _FAILURES = {"error": "failed", "skipped": "was skipped", "partial success": "failed in some batches"}
-
-
-class LastBuild:
-    """dbt's last command, if that built whole tables on this target. Any other command overwrites its record."""
-
-    def __init__(self, project: Project) -> None:
-        self.results: dict[str, Any] = {}
-        self.manifest: Manifest | None = None
-        self._folder = folder = project.configuration.target_path
-        with suppress(OSError, ValueError, KeyError, TypeError, TieoutError):
-            run = json.loads((folder / "run_results.json").read_bytes())
-            self._flags = flags = run["args"]
-            is_build = flags["which"] in ("build", "run", "seed", "snapshot", "retry")
-            if is_build and not (flags.get("empty") or flags.get("sample")) and _is_on_target(project, flags):
-                self.results = {result["unique_id"]: result for result in run["results"]}
-                manifest = Manifest(folder)
-                hooks = [each["status"] for id_, each in self.results.items() if id_.startswith("operation.")]
-                if manifest.metadata["invocation_id"] == run["metadata"]["invocation_id"] and "error" not in hooks:
-                    self.manifest = manifest
-
-    def statement(self, node: Node) -> str:
-        """The last that any command tried for this node. It is written before it runs, so it may have failed."""
-        path = Path(self._folder, "run", node["package_name"], node["original_file_path"])
-        path = path if path.name == Path(node["path"]).name else path / node["path"]
-        return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-
-    def made_whole(self, node: Node) -> bool:
-        """Whether it left nothing of an older table."""
-        if is_microbatch(node):
-            batches = (self.results[node["unique_id"]].get("batch_results") or {}).get("successful", [])
-            is_from_start = bool(batches) and min(batches)[0][:10] <= str(node["config"]["begin"])[:10]
-            return is_from_start and not self._flags.get("event_time_end")
-        return kind_of(node) not in ("incremental", "snapshot", "seed") or bool(_CREATES.search(self.statement(node)))
 
 
 class Evidence:
@@ -229,11 +189,3 @@ def _unlike(node: Node, build: str) -> str:
         f"{name} does not hold what today's code gives. Run {build}, with the --vars that tieout has. "
         "If a column changes with every run, --ignore it."
     )
-
-
-def _is_on_target(project: Project, flags: dict[str, Any]) -> bool:
-    own = project.configuration
-    named = (
-        flags.get("target") or configuration_of(project.folder, str(own.profiles_dir), None, project.variables).target
-    )
-    return named == own.target and flags.get("profile") in (None, own.profile)

@@ -10,12 +10,12 @@ import duckdb
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import literal, quoted
-from tieout.changes.manifest import Manifest
+from tieout.dbt.configuration import Configuration, configuration_of
+from tieout.dbt.manifest import Manifest
+from tieout.dbt.project import Project
 from tieout.macros import Node
 from tieout.sources.databases import duckdb_file
-from tieout.sources.landed import manifest as landed
-from tieout.warehouse.configuration import Configuration, configuration_of
-from tieout.warehouse.project import Project
+from tieout.sources.store import manifest as landed
 
 
 @dataclass(frozen=True)

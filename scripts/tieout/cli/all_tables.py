@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted, show, show_table
 from tieout.cli.arguments import choice_of, comparison_of
-from tieout.planning.catalog import table_pairs
-from tieout.planning.options import SIDES
-from tieout.planning.scope import Scope
-from tieout.report import many, text
+from tieout.diff.pairs import table_pairs
+from tieout.diff.scope import Scope
+from tieout.diff.tables import STATUSES, Compared, Wanted, compare_tables, exit_status, worst_first, write_report
+from tieout.infer.options import SIDES
+from tieout.report import text
 from tieout.report.check import OUTCOMES, schema_findings
-from tieout.report.many import Compared, Wanted
 from tieout.warehouse.scratch import Scratch
 
 _MOST_FIELDS = 5
@@ -25,8 +25,8 @@ def run(arguments: Namespace) -> int:
     with Scratch() as scratch:
         pairs = table_pairs(scratch, asked, choice_of(arguments))
         scope = Scope(asked, [pair.name for pair in pairs])
-        tables = many.compare_tables(scratch, pairs, scope, wanted)
-        status = many.exit_status(tables)
+        tables = compare_tables(scratch, pairs, scope, wanted)
+        status = exit_status(tables)
         if status < 2:
             scope.check_all_used()
         if not (status or asked.allow_empty or any(table.found["left"] for table in tables)):
@@ -34,28 +34,28 @@ def run(arguments: Namespace) -> int:
         if arguments.json:
             print(as_json(tables))
         elif arguments.markdown:
-            print(text.as_markdown([table.check for table in many.worst_first(tables)]))
+            print(text.as_markdown([table.check for table in worst_first(tables)]))
         else:
             show_tables(tables)
-        many.write_report(scratch, tables, wanted)
+        write_report(scratch, tables, wanted)
     return status
 
 
 def as_json(tables: Sequence[Compared]) -> str:
-    described = {table.name: table.as_json() for table in many.worst_first(tables)}
-    return json.dumps({"agrees": not many.exit_status(tables), "tables": described})
+    described = {table.name: table.as_json() for table in worst_first(tables)}
+    return json.dumps({"agrees": not exit_status(tables), "tables": described})
 
 
 def show_tables(tables: Sequence[Compared], noun: str = "table") -> None:
     """One line for each, the worst first."""
     rows = []
-    for table in many.worst_first(tables):
+    for table in worst_first(tables):
         sizes = [table.count(side, *OUTCOMES) if side in table.found else "" for side in SIDES]
         key = ", ".join(table.key) or ("(whole rows)" if "left" in table.found else "")
         rows.append([table.status, table.name, *sizes, key, _found(table)])
     show_table([["status", noun, "left", "right", "key", "found"], *rows], [2, 3])
     counts = Counter(table.status for table in tables)
-    words = {status: status.removesuffix("s") if counts[status] > 1 else status for status in many.STATUSES}
+    words = {status: status.removesuffix("s") if counts[status] > 1 else status for status in STATUSES}
     tally = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
     show(f"\n{counted(len(tables), noun)}: {tally}.")
 

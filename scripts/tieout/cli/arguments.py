@@ -9,8 +9,9 @@ import yaml
 
 from tieout.base.errors import TieoutError
 from tieout.cli.main import ROLE_FLAGS, SOURCE_FLAGS, VALUE_FLAGS
-from tieout.planning.matching import Matching
-from tieout.planning.options import NO_SCHEMA, SIDES, Choice, Comparison, Reading
+from tieout.close.plan import Matching
+from tieout.diff.options import NO_SCHEMA, Choice, Comparison
+from tieout.infer.options import SIDES, Reading
 
 Options = TypeVar("Options")
 

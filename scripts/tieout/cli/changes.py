@@ -6,13 +6,13 @@ from pathlib import Path
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress, show, value
 from tieout.changes.branch import Branch
+from tieout.changes.comment import as_comment, first_changed, not_compared, rows_changed
 from tieout.cli.all_tables import as_json, show_tables
 from tieout.cli.project import project_of
-from tieout.planning.options import Comparison, Reading
-from tieout.report import many
-from tieout.report.comment import as_comment, first_changed, not_compared, rows_changed
-from tieout.report.many import Compared, Wanted
-from tieout.warehouse.project import Project
+from tieout.dbt.project import Project
+from tieout.diff.options import Comparison
+from tieout.diff.tables import Compared, Wanted, compare_tables, exit_status, write_report
+from tieout.infer.options import Reading
 from tieout.warehouse.scratch import Scratch
 
 _LABELS = {"left": "production", "right": "this branch"}
@@ -30,10 +30,10 @@ def run(arguments: Namespace) -> int:
         branch = Branch(project, state, against, arguments.select or (), asked)
     wanted = Wanted(arguments.html, counts_only=not arguments.values, examples=arguments.values, labels=_LABELS)
     with Scratch(project.folder) as scratch, branch.pairs() as pairs:
-        tables = many.compare_tables(scratch, pairs, branch.scope, wanted)
+        tables = compare_tables(scratch, pairs, branch.scope, wanted)
         for at, table in enumerate(tables):
             if table.status == "agrees" and (pair := branch.doubted(table.name)):
-                (tables[at],) = many.compare_tables(scratch, [pair], branch.scope, wanted)
+                (tables[at],) = compare_tables(scratch, [pair], branch.scope, wanted)
         origins = branch.origins([table.name for table in tables if table.status in ("differs", "right_only")])
         for table in tables:
             table.found["first_in"] = origins.get(table.name, [])
@@ -46,8 +46,8 @@ def run(arguments: Namespace) -> int:
             print(as_comment(tables))
         else:
             _show(tables)
-        many.write_report(scratch, tables, wanted)
-    return many.exit_status(tables)
+        write_report(scratch, tables, wanted)
+    return exit_status(tables)
 
 
 def _show(tables: list[Compared]) -> None:

@@ -8,12 +8,12 @@ from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress
 from tieout.cli import all_tables, diff_text
 from tieout.cli.arguments import comparison_of
-from tieout.planning.keys import proposed_key
-from tieout.planning.models import build_compared, build_results, build_sides
-from tieout.planning.plan import Plan
+from tieout.diff.advice import advice_for
+from tieout.diff.models import RESULTS, build_compared, build_results, build_sides, notes_of, proposal
+from tieout.diff.plan import Plan
+from tieout.infer.keys import proposed_key
 from tieout.report import results, text
 from tieout.report.about import options_in_words
-from tieout.report.advice import advice_for
 from tieout.report.check import exit_status
 from tieout.report.files import write_files
 from tieout.warehouse.scratch import Scratch
@@ -28,16 +28,16 @@ def run(arguments: Namespace) -> int:
             plan = Plan(scratch, asked)
         if not asked.shared_columns:
             _check_columns_pair(plan)
-        results.check_inputs_are_safe(plan.sides, out, [arguments.html, arguments.xlsx])
+        results.check_inputs_are_safe(plan.sides, out, [arguments.html, arguments.xlsx], RESULTS)
         with progress("Comparing"):
             options = plan.compare_options()
             build_sides(scratch, plan)
             compared = build_compared(scratch, options)
             found = build_results(scratch, compared)
-            proposed = None if asked.key else proposed_key(scratch, plan)
-        notes = results.notes_of(plan) + results.proposal(proposed)
+            proposed = None if asked.key else proposed_key(scratch, plan.columns, plan.compare_options())
+        notes = notes_of(plan) + proposal(proposed)
         if out:
-            results.write_results(scratch, out)
+            results.write_results(scratch, out, RESULTS)
         check = results.as_check(scratch, results.name_of(plan.sides), compared, plan.warnings, notes)
         if arguments.html or arguments.xlsx:
             rest = "tieout diff ... --out DIR"
@@ -69,7 +69,7 @@ def run(arguments: Namespace) -> int:
                 "verdict": check.verdict,
                 "findings": check.findings,
                 "warnings": [f"{message}." for message in check.messages] + plan.warnings,
-                "notes": results.notes_of(plan),
+                "notes": notes_of(plan),
             }
             print(json.dumps(found | reading))
         elif arguments.markdown or arguments.counts_only:

@@ -4,8 +4,8 @@ from typing import Any
 
 from tieout.base.sql import quoted
 from tieout.base.terminal import counted, shortened, show, show_table, value
-from tieout.planning.options import SIDES
-from tieout.planning.plan import Plan
+from tieout.diff.plan import Plan
+from tieout.infer.options import SIDES
 from tieout.report import terms
 from tieout.report.check import Check, schema_findings
 from tieout.warehouse.scratch import Scratch

@@ -7,14 +7,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import duckdb
-from dbt.context.base import generate_base_context
-from dbt_common.clients.jinja import get_template
 
 from tieout.base.errors import TieoutError, hint
 from tieout.base.terminal import counted, progress, say, show
 from tieout.cli.project import project_of
 from tieout.macros import Node
-from tieout.warehouse.project import Project
 from tieout.warehouse.scratch import Scratch
 
 
@@ -26,16 +23,16 @@ def run(arguments: Namespace) -> int:
             f"this loads into PostgreSQL, and the target '{project.configuration.target}' is not. {cure}."
         )
     # They import PostgreSQL's driver, which comes with its adapter.
-    from tieout.loading.source import load
-    from tieout.loading.table import ForeignTableError, Table
+    from tieout.load.source import load
+    from tieout.load.table import ForeignTableError, Table
 
     with progress("Parsing the project"):
         manifest = project.parse(json.dumps(project.variables, default=str))[0]
     failed: list[str] = []
-    with Scratch(project.folder) as scratch, project.adapter() as adapter:
+    with Scratch(project.folder) as scratch, project.driver_connection() as connection:
         sources = _chosen(scratch, manifest, arguments.names)
-        scratch.variables.update(_batch(project, adapter.config.vars.to_dict()))
-        connection = adapter.connections.get_thread_connection().handle
+        if (batch := project.var("tieout_as_of")) is not None:
+            scratch.variables["tieout_as_of"] = batch
         connection.commit()
         tables = {}
         # First, so that a load which is killed leaves none of them looking like tonight's.
@@ -86,15 +83,6 @@ def _chosen(scratch: Scratch, manifest: dict[str, Any], names: list[str]) -> dic
         if (owner := owners.setdefault(source["relation_name"], name)) != name:
             raise TieoutError(f"{owner} and {name} are both {source['relation_name']}. Give one another identifier.")
     return dict(sorted(chosen.items()))
-
-
-def _batch(project: Project, own_variables: dict[str, Any]) -> dict[str, str]:
-    """The var that names it, from --vars or dbt_project.yml."""
-    given = (own_variables | project.variables).get("tieout_as_of")
-    if given is None:
-        return {}
-    context = generate_base_context(project.variables)
-    return {"tieout_as_of": get_template(str(given), context).render(context)}
 
 
 def _show(name: str, table: str, record: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from tieout import __version__
 from tieout.base.errors import TieoutError
 from tieout.base.process import is_stopping, outlasting_its_reader, tidy_on_signals
 from tieout.base.terminal import say
-from tieout.planning.options import flag
+from tieout.infer.options import flag
 
 SOURCE_FLAGS = {
     "format": (

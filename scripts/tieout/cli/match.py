@@ -14,11 +14,11 @@ from tieout.cli.arguments import matching_of
 from tieout.close import folder, inputs
 from tieout.close.folder import Folder
 from tieout.close.month import Books, build_month, earlier_entries
+from tieout.close.plan import MatchPlan
 from tieout.close.signing import Refusals, despite_in_words, refusals_of
 from tieout.close.since_signing import changes_since_signing
+from tieout.infer.options import SIDES
 from tieout.macros import Data, finding
-from tieout.planning.matching import MatchPlan
-from tieout.planning.options import SIDES
 from tieout.report import results, text
 from tieout.report.check import Check, exit_status
 from tieout.report.files import write_files

@@ -3,8 +3,8 @@
 import itertools
 
 from tieout.base.terminal import counted, shortened, show, show_table
-from tieout.planning.matching import MatchPlan
-from tieout.planning.options import SIDES
+from tieout.close.plan import MatchPlan
+from tieout.infer.options import SIDES
 from tieout.report.check import Check
 from tieout.warehouse.scratch import Scratch
 

@@ -11,14 +11,15 @@ from tieout.base.terminal import say, show, show_table
 from tieout.cli.arguments import choice_of, comparison_of, matching_of
 from tieout.cli.main import ROLE_FLAGS
 from tieout.cli.match_text import show_roles
-from tieout.planning.matching import MatchPlan
-from tieout.planning.options import SIDES, Comparison, Reading, flag
+from tieout.close.plan import MatchPlan
+from tieout.dbt.project import find_project
+from tieout.diff.options import Comparison
+from tieout.infer.options import SIDES, Reading, flag
 from tieout.scaffold.all_tables import write_tables
 from tieout.scaffold.bank import write_bank
 from tieout.scaffold.files import new_folder
 from tieout.scaffold.reconciliation import write_reconciliation
 from tieout.scaffold.settlement import PROCESSORS, write_settlement
-from tieout.warehouse.project import find_project
 from tieout.warehouse.scratch import Scratch
 
 MATCH_FLAGS = [

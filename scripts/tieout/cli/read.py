@@ -7,10 +7,10 @@ from typing import Any
 from tieout.base.terminal import shortened, show, show_table
 from tieout.cli import read_settlement
 from tieout.cli.arguments import reading_of
-from tieout.planning.column_types import choose_types
-from tieout.planning.options import assignments
-from tieout.planning.side import Side, no_column
-from tieout.sources.landed.names import Names, unused_name
+from tieout.infer.column_types import choose_types
+from tieout.infer.options import assignments
+from tieout.infer.side import Side, no_column
+from tieout.sources.names import Names, unused_name
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 

@@ -5,7 +5,6 @@ from argparse import Namespace
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress
 from tieout.cli.project import project_of
-from tieout.history.watch_log import path_beside
 from tieout.report import text
 from tieout.report.alert import Item, item_of
 from tieout.report.check import Check, exit_status
@@ -14,6 +13,7 @@ from tieout.report.files import write_files
 from tieout.report.stakes import worst_first
 from tieout.report.verdicts import checks_of
 from tieout.report.watch import watch_check
+from tieout.runlog.watch_log import path_beside
 
 
 def run(arguments: Namespace) -> int:

@@ -7,12 +7,12 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted, say, show
 from tieout.cli.project import project_of
-from tieout.history import chain
-from tieout.history.chain import Record
-from tieout.history.rebuild import rebuild
-from tieout.sources.landing.changes import differences
+from tieout.dbt.project import Project
+from tieout.runlog import chain
+from tieout.runlog.chain import Record
+from tieout.sources.landing.since_build import differences
+from tieout.verify.rebuild import rebuild
 from tieout.warehouse.connection import Warehouse
-from tieout.warehouse.project import Project
 
 _VERSIONS = {
     "tieout_version": "tieout",

@@ -10,9 +10,9 @@ from tieout.base.errors import TieoutError
 from tieout.base.terminal import say, value, visible
 from tieout.cli.arguments import options_of
 from tieout.cli.project import project_of
-from tieout.history.stop import Stop
-from tieout.history.watch_log import Line, Log, path_beside
 from tieout.report.check import WATCH_TERMS
+from tieout.runlog.stop import Stop
+from tieout.runlog.watch_log import Line, Log, path_beside
 from tieout.watch.batch import Judge
 from tieout.watch.messages import Inbox, KeyPaths
 from tieout.watch.options import Options

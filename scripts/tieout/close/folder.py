@@ -21,8 +21,8 @@ from tieout.base.sql import literal
 from tieout.close import inputs
 from tieout.macros import Data, Node
 from tieout.report.results import write_results
-from tieout.sources.landed.store import sha256_of
-from tieout.sources.landing.changes import differences
+from tieout.sources.landing.since_build import differences
+from tieout.sources.store.folder import sha256_of
 from tieout.warehouse.connection import Relation, Warehouse
 from tieout.warehouse.scratch import Scratch
 

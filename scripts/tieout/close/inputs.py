@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 from tieout.base.errors import TieoutError
 from tieout.base.process import temporary_folder
+from tieout.infer.side import Side
 from tieout.macros import Data
-from tieout.planning.side import Side
 from tieout.sources import databases
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store, sha256_of
-from tieout.sources.landing.changes import differences, listing
 from tieout.sources.landing.lander import Lander
 from tieout.sources.landing.service import Service, folder_beside
+from tieout.sources.landing.since_build import differences, listing
+from tieout.sources.options import Options
 from tieout.sources.places.finder import is_url
+from tieout.sources.store.folder import Store, sha256_of
 from tieout.warehouse.connection import CheckModel, Warehouse
 
 if TYPE_CHECKING:
-    from tieout.warehouse.project import Project
+    from tieout.dbt.project import Project
 
 
 def of_export(side: Side, lander: Lander) -> Data:

@@ -8,9 +8,9 @@ from tieout.base.errors import TieoutError
 from tieout.base.sql import literal
 from tieout.base.terminal import counted
 from tieout.close.folder import Folder
-from tieout.planning.matching import MatchPlan
-from tieout.planning.options import SIDES, Reading
-from tieout.planning.side import Side
+from tieout.close.plan import MatchPlan
+from tieout.infer.options import SIDES, Reading
+from tieout.infer.side import Side
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 

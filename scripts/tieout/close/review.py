@@ -18,11 +18,15 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from tieout.base.errors import TieoutError
 from tieout.base.spreadsheet import write_seed
+from tieout.infer.options import SIDES
 from tieout.macros import Node
-from tieout.planning.options import SIDES
 from tieout.report.workbook import fill
-from tieout.scaffold.bank import DECISION_COLUMNS
 from tieout.warehouse.connection import Warehouse
+
+DECISION_COLUMNS = (
+    *("decision", "action", "left_id", "left_amount", "left_fingerprint", "right_id", "right_amount"),
+    *("right_fingerprint", "reason", "prepared_by", "approved_by", "decided_on"),
+)
 
 _SHEET = "Suggestions"
 _PEOPLE = ("prepared_by", "approved_by")

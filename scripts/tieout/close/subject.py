@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from tieout.base.errors import TieoutError
 from tieout.close import inputs
 from tieout.close.folder import Folder
-from tieout.history.chain import as_record
 from tieout.macros import Data, Node
 from tieout.report.verdicts import arrivals
+from tieout.runlog.chain import as_record
 from tieout.warehouse.connection import Warehouse
 
 if TYPE_CHECKING:
-    from tieout.warehouse.project import Project
+    from tieout.dbt.project import Project
 
 
 @dataclass(frozen=True)

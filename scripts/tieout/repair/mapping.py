@@ -16,7 +16,7 @@ from tieout.base.errors import TieoutError, UnreadableError
 from tieout.repair.actions import Action, Values
 from tieout.repair.target import Spec, Target
 from tieout.sources.databases.by_key import Number, Stored
-from tieout.sources.landed.names import Names, squeeze
+from tieout.sources.names import Names, squeeze
 from tieout.warehouse.connection import Warehouse
 
 _NUMBERS = ("integer", "decimal", "float")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from tieout.base.errors import TieoutError
+from tieout.dbt.project import Project
 from tieout.repair.actions import Action
 from tieout.repair.judge import register_actions
 from tieout.repair.plan import Plan, read_plan
 from tieout.warehouse.connection import Warehouse
 from tieout.warehouse.duck import DuckWarehouse
-from tieout.warehouse.project import Project
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.sources import databases
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 from tieout.warehouse.connection import Warehouse
 from tieout.warehouse.duck import DuckWarehouse
 

@@ -14,9 +14,9 @@ from tieout.repair.judge import Found, Judge
 from tieout.repair.mapping import Mapping
 from tieout.repair.target import Target
 from tieout.sources.databases.by_key import LOCK_SECONDS, Cells, Table, open_table
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.store import Landed
 from tieout.sources.landing.export import Part
+from tieout.sources.store.folder import Landed
+from tieout.sources.store.manifest import Manifest
 from tieout.warehouse.scratch import Scratch
 
 

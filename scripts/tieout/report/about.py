@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
+from tieout.infer.options import SIDES
 from tieout.macros import Node
-from tieout.planning.options import SIDES
 from tieout.report.check import Check
 from tieout.warehouse.connection import Warehouse
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tieout.base.terminal import counted
-from tieout.history import chain
-from tieout.history.chain import Record
 from tieout.report.check import LOOKS, OUTCOMES, Check
+from tieout.runlog import chain
+from tieout.runlog.chain import Record
 from tieout.warehouse.connection import Warehouse
 
 _FAULTS = [outcome for outcome in OUTCOMES if outcome not in ("matched", "not_checked", "dropped")]

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from tieout.base.terminal import counted
-from tieout.history.chain import Record
 from tieout.report.cover import Cover
+from tieout.runlog.chain import Record
 
 
 class Look(NamedTuple):

@@ -1,4 +1,4 @@
-"""What `tieout diff` reports and writes of a comparison in a scratch warehouse."""
+"""What `diff` and `match` report and write of a check in a scratch warehouse."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -7,26 +7,14 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.base.spreadsheet import FORMULA_START, NUMBER
 from tieout.base.sql import literal, quoted
+from tieout.infer.side import Side
 from tieout.macros import Data
-from tieout.planning.models import RESULTS
-from tieout.planning.plan import Plan
-from tieout.planning.side import Side
 from tieout.report.about import side_names
 from tieout.report.check import Check
 from tieout.report.detail import detail
-from tieout.report.verdicts import not_compared
 from tieout.sources.places.nodes import LocalFile
 from tieout.warehouse.connection import Relation, Warehouse
 from tieout.warehouse.scratch import Scratch
-
-
-def notes_of(plan: Plan) -> list[str]:
-    return not_compared(plan.compare_options()) + plan.notes
-
-
-def proposal(key: list[str] | None) -> list[str]:
-    cure = "is unique on both sides: as --key, it would show which fields differ."
-    return [f"Whole rows were compared. {', '.join(key)} {cure}"] if key else []
 
 
 def as_check(
@@ -61,7 +49,7 @@ def labels_of(sides: Mapping[str, Side]) -> dict[str, str]:
 
 
 def check_inputs_are_safe(
-    sides: Mapping[str, Side], out: Path | None, files: Iterable[str | None], results: Iterable[str] = RESULTS
+    sides: Mapping[str, Side], out: Path | None, files: Iterable[str | None], results: Iterable[str]
 ) -> None:
     tables = [out / f"{result}.{suffix}" for result in results for suffix in ("csv", "parquet") if out]
     written = {Path(name).resolve() for name in (*tables, *files) if name}
@@ -72,7 +60,7 @@ def check_inputs_are_safe(
             )
 
 
-def write_results(scratch: Scratch, folder: Path, results: Iterable[str] = RESULTS) -> None:
+def write_results(scratch: Scratch, folder: Path, results: Iterable[str]) -> None:
     """Parquet is exact. CSV is for spreadsheets, so text that one would run as a formula gains an apostrophe."""
     folder.mkdir(parents=True, exist_ok=True)
 

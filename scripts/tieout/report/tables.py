@@ -12,7 +12,7 @@ from tieout.report.check import KIND, Table
 from tieout.report.listing import Down, Listing, Order
 from tieout.report.stakes import Stake, added_up, by_currency
 from tieout.report.verdicts import current_result
-from tieout.sources.landed.names import unused_name
+from tieout.sources.names import unused_name
 from tieout.warehouse.connection import Warehouse
 
 _SHOWN_OF_EACH = 100

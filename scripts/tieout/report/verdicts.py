@@ -7,14 +7,14 @@ from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.base.process import temporary_folder
-from tieout.history import chain
-from tieout.history.chain import Record
 from tieout.macros import Node, finding
 from tieout.report.check import Check
+from tieout.runlog import chain
+from tieout.runlog.chain import Record
 from tieout.sources import databases
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store
+from tieout.sources.options import Options
 from tieout.sources.places.finder import Finder, is_url
+from tieout.sources.store.folder import Store
 from tieout.warehouse.connection import CheckModel, Warehouse
 
 _TREND_BATCHES = 30

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tieout.base.sql import quoted
-from tieout.history.stop import Stop
-from tieout.history.watch_log import AGREEMENTS
 from tieout.macros import finding
 from tieout.report.check import WATCH_TERMS, Check, Table
+from tieout.runlog.stop import Stop
+from tieout.runlog.watch_log import AGREEMENTS
 from tieout.warehouse.connection import Warehouse
 from tieout.warehouse.duck import DuckWarehouse
 

@@ -8,13 +8,14 @@ import duckdb
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress
-from tieout.planning.catalog import TablePair, table_pairs, whole_side
-from tieout.planning.keys import proposed_key
-from tieout.planning.many import plan_table
-from tieout.planning.models import build_compared
-from tieout.planning.options import SIDES, Choice, Comparison
-from tieout.planning.scope import Scope
-from tieout.planning.side import Side
+from tieout.diff.models import build_compared
+from tieout.diff.options import Choice, Comparison
+from tieout.diff.pairs import TablePair, table_pairs, whole_side
+from tieout.diff.scope import Scope
+from tieout.diff.table_plan import plan_table
+from tieout.infer.keys import proposed_key
+from tieout.infer.options import SIDES
+from tieout.infer.side import Side
 from tieout.scaffold.files import (
     Line,
     as_yaml,
@@ -26,7 +27,7 @@ from tieout.scaffold.files import (
     source_options,
     write_folder,
 )
-from tieout.sources.landed.names import unused_name
+from tieout.sources.names import unused_name
 from tieout.warehouse.scratch import Scratch
 
 
@@ -87,7 +88,7 @@ def _paired(scratch: Scratch, pair: TablePair, scope: Scope) -> tuple[dict[str, 
     plan, options = plan_table(scratch, pair, scope, propose=True)
     # A mistake in the flags should show now, not at the first build.
     build_compared(scratch, options, dry_run=True)
-    proposed = None if options.get("key") else proposed_key(scratch, plan)
+    proposed = None if options.get("key") else proposed_key(scratch, plan.columns, plan.compare_options())
     remarks = pair.notes + [f"key={proposed} is unique today, and would show which fields differ."] * bool(proposed)
     return plan.columns, options, " ".join(remarks)
 

@@ -6,16 +6,13 @@ from typing import Any
 import yaml
 
 from tieout.base.errors import TieoutError
-from tieout.planning.matching import MatchPlan
-from tieout.planning.options import SIDES
+from tieout.close.plan import MatchPlan
+from tieout.close.review import DECISION_COLUMNS
+from tieout.infer.options import SIDES
 from tieout.scaffold.files import Code, Line, as_yaml, jinja, model, normalize_call, source_options, write_folder
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
-DECISION_COLUMNS = (
-    *("decision", "action", "left_id", "left_amount", "left_fingerprint", "right_id", "right_amount"),
-    *("right_fingerprint", "reason", "prepared_by", "approved_by", "decided_on"),
-)
 _TABLES = {"left": "ledger", "right": "bank"}
 _ACCOUNTS = "line,contains,account\nbank,,Bank\nfees,,Bank fees\ninterest,,Interest\n"
 _RESULTS = {

@@ -8,7 +8,8 @@ import yaml
 
 from tieout.base import package
 from tieout.base.errors import TieoutError
-from tieout.planning.options import Comparison, Reading
+from tieout.diff.options import Comparison
+from tieout.infer.options import Reading
 from tieout.scaffold.reconciliation import write_reconciliation
 from tieout.scaffold.wheel import write_wheel
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from tieout.planning.models import RESULTS, build_compared, build_sides
-from tieout.planning.options import Comparison
-from tieout.planning.plan import Plan
+from tieout.diff.models import RESULTS, build_compared, build_sides
+from tieout.diff.options import Comparison
+from tieout.diff.plan import Plan
 from tieout.scaffold.descriptions import describe_columns
 from tieout.scaffold.files import (
     Line,

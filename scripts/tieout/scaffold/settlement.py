@@ -6,8 +6,8 @@ from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import literal, quoted
-from tieout.planning.matching import MatchPlan
-from tieout.planning.roles import KIND, header_words
+from tieout.close.plan import MatchPlan
+from tieout.infer.roles import KIND, header_words
 from tieout.scaffold.bank import as_of_option, side_model, write_month
 from tieout.scaffold.files import Code, model
 

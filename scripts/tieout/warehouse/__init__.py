@@ -1,1 +1,1 @@
-"""Finds a project, connects to its warehouse, or makes one for a single command."""
+"""A connection on which the macros run, and a warehouse that lasts for one command."""

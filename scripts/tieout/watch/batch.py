@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from tieout.base.errors import UnreadableError
 from tieout.base.terminal import say
-from tieout.history.stop import Stop
-from tieout.history.watch_log import AGREEMENTS, Line, Log
+from tieout.runlog.stop import Stop
+from tieout.runlog.watch_log import AGREEMENTS, Line, Log
 from tieout.sources.databases.by_key import Cells
 from tieout.watch.checker import Checker, Verdict
 from tieout.watch.messages import Message

@@ -2,8 +2,8 @@
 
 from tieout.base.errors import TieoutError, UnavailableError
 from tieout.base.terminal import say
-from tieout.history import chain
-from tieout.warehouse.project import Project
+from tieout.dbt.project import Project
+from tieout.runlog import chain
 from tieout.watch.checker import Checker
 from tieout.watch.options import Options
 from tieout.watch.repairer import Repairer

@@ -11,9 +11,9 @@ from tieout.base.errors import TieoutError
 from tieout.macros import Node
 from tieout.repair.mapping import Mapping
 from tieout.repair.target import NotATableError, Spec, Target, changed_since, target_of
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.landing.fetching import Fetching
 from tieout.sources.landing.service import Service, folder_beside
+from tieout.sources.store.manifest import Manifest
 from tieout.warehouse.duck import DuckWarehouse
 
 SIDES = ("left", "right")

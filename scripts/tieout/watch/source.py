@@ -10,8 +10,8 @@ from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
 from tieout.repair.mapping import Mapping
 from tieout.sources.databases.by_key import Cells, Stored, Table, UnfitKeyError, open_table
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import tidy
+from tieout.sources.names import tidy
+from tieout.sources.store.manifest import Manifest
 from tieout.warehouse.scratch import Scratch
 from tieout.watch.rules import Side, check_key
 

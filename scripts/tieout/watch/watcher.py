@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from tieout.base.errors import UnavailableError
 from tieout.base.terminal import say
-from tieout.history.watch_log import Line, Log
+from tieout.runlog.watch_log import Line, Log
 from tieout.watch.batch import Batch, Judge
 from tieout.watch.messages import Inbox
 from tieout.watch.options import Options

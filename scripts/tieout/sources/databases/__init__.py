@@ -15,8 +15,8 @@ from pathlib import Path
 from types import ModuleType
 
 from tieout.base.errors import TieoutError, UnavailableError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
+from tieout.sources.store.manifest import Manifest
 
 _MODULES = {
     "postgresql": "postgres",

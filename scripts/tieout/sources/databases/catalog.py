@@ -11,7 +11,7 @@ from pathlib import Path
 from tieout.base.errors import TieoutError
 from tieout.base.sql import backticked, quoted
 from tieout.sources import databases
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 
 
 @dataclass(frozen=True)

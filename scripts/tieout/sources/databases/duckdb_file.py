@@ -8,9 +8,9 @@ import duckdb
 
 from tieout.base.sql import literal, quoted
 from tieout.sources.databases import Job, query_failed
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import check_header
+from tieout.sources.names import check_header
 from tieout.sources.readers.parquet import write_typed
+from tieout.sources.store.manifest import Manifest
 
 _KEPT = re.compile(
     r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)"

@@ -14,9 +14,9 @@ from pymysql.constants import FIELD_TYPE as TYPE
 from tieout.base.errors import TieoutError
 from tieout.base.sql import backticked
 from tieout.sources.databases import Job, cannot_connect, query_failed
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import check_header
-from tieout.sources.landed.sink import Sink
+from tieout.sources.names import check_header
+from tieout.sources.store.manifest import Manifest
+from tieout.sources.store.sink import Sink
 
 _NUMBERS = (
     TYPE.TINY,

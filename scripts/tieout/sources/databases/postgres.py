@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from tieout.base.sql import quoted
 from tieout.sources.databases import Job, cannot_connect, query_failed
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import check_header
-from tieout.sources.landed.sink import Sink
+from tieout.sources.names import check_header
+from tieout.sources.store.manifest import Manifest
+from tieout.sources.store.sink import Sink
 
 SETTINGS = (
     "set local client_encoding = 'UTF8'",

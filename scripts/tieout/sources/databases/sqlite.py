@@ -9,9 +9,9 @@ from typing import Any
 
 from tieout.base.sql import backticked, quoted
 from tieout.sources.databases import Job, query_failed
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import check_header
-from tieout.sources.landed.sink import Sink
+from tieout.sources.names import check_header
+from tieout.sources.store.manifest import Manifest
+from tieout.sources.store.sink import Sink
 
 _CATALOG = """
     with stored as materialized (select name from sqlite_master where type = 'table' and rootpage > 0),

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import Names, check_header
-from tieout.sources.landed.options import Options
+from tieout.sources.names import Names, check_header
+from tieout.sources.options import Options
 from tieout.sources.places.nodes import File, Folder, Node
 from tieout.sources.places.walk import side_file_name
+from tieout.sources.store.manifest import Manifest
 
 _NUMBER = r"[-+(]?[^\w\s.,;|\"]?\d(?:[\d.,'’\u00a0]*\d)?[-)]?"
 _SHA256 = r"\b[0-9a-f]{64}\b"

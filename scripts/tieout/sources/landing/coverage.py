@@ -8,9 +8,9 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.sources import databases
 from tieout.sources.databases.catalog import Listed
-from tieout.sources.landed.options import Options
 from tieout.sources.landing.lander import Lander
 from tieout.sources.landing.tables import is_chosen, paired, tables_in
+from tieout.sources.options import Options
 from tieout.sources.places.finder import Finder, is_url
 
 

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import BINARY_TEXT, LINE_KINDS, UNTYPED, Column
-from tieout.sources.landed.names import Names, check_header, pair, unused_name
-from tieout.sources.landed.store import Landed, digest
 from tieout.sources.landing import nested
 from tieout.sources.landing.controls import Control
 from tieout.sources.landing.partitions import Partition
+from tieout.sources.names import Names, check_header, pair, unused_name
 from tieout.sources.places.nodes import File
+from tieout.sources.store.folder import Landed, digest
+from tieout.sources.store.manifest import BINARY_TEXT, LINE_KINDS, UNTYPED, Column
 
 
 @dataclass

@@ -9,17 +9,17 @@ from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.sources import databases, readers
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import Names, check_header, pair
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store, digest
 from tieout.sources.landing.controls import controls_of
 from tieout.sources.landing.export import Export, Part
 from tieout.sources.landing.partitions import Partition, contradictions, partition_of
+from tieout.sources.names import Names, check_header, pair
+from tieout.sources.options import Options
 from tieout.sources.places.delta import DeltaTable
 from tieout.sources.places.finder import Finder
 from tieout.sources.places.nodes import CHANGED, File
 from tieout.sources.places.walk import blamed
+from tieout.sources.store.folder import Store, digest
+from tieout.sources.store.manifest import Manifest
 
 
 def format_of(file: File, options: Options) -> str:

@@ -8,10 +8,10 @@ import duckdb
 
 from tieout.base import limits
 from tieout.base.sql import quoted
-from tieout.sources.landed.manifest import Column
-from tieout.sources.landed.names import fold
-from tieout.sources.landed.query import rows_of
-from tieout.sources.landed.store import Landed
+from tieout.sources.names import fold
+from tieout.sources.store.folder import Landed
+from tieout.sources.store.manifest import Column
+from tieout.sources.store.query import rows_of
 
 
 def asked_of(column: Column, names: Sequence[str]) -> list[str]:

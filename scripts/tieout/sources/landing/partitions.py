@@ -8,9 +8,9 @@ from pathlib import PurePath
 from urllib.parse import unquote
 
 from tieout.base.sql import quoted
-from tieout.sources.landed.names import Names, distinct
-from tieout.sources.landed.query import rows_of
-from tieout.sources.landed.store import Landed
+from tieout.sources.names import Names, distinct
+from tieout.sources.store.folder import Landed
+from tieout.sources.store.query import rows_of
 
 Partition = dict[str, str | None]
 

@@ -14,16 +14,16 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import Names
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store, digest
-from tieout.sources.landing.changes import changes, listing
 from tieout.sources.landing.coverage import coverage
 from tieout.sources.landing.export import Export, Part
 from tieout.sources.landing.fetching import Fetching
 from tieout.sources.landing.lander import Lander
+from tieout.sources.landing.since_build import changes, listing
+from tieout.sources.names import Names
+from tieout.sources.options import Options
 from tieout.sources.places.nodes import LocalFile
+from tieout.sources.store.folder import Store, digest
+from tieout.sources.store.manifest import Manifest
 
 Request = dict[str, Any]
 Chain = Callable[[DuckDBPyConnection, str], list[str]]

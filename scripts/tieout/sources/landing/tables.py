@@ -10,8 +10,8 @@ from pathlib import Path
 from tieout.base.errors import TieoutError
 from tieout.sources import databases, readers
 from tieout.sources.databases.catalog import Listed, tables_of
-from tieout.sources.landed.names import pair
-from tieout.sources.landed.options import Options
+from tieout.sources.names import pair
+from tieout.sources.options import Options
 from tieout.sources.places import walk
 from tieout.sources.places.archives import is_archive
 from tieout.sources.places.delta import LOG

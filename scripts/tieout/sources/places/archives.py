@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.store import digest
 from tieout.sources.places.nodes import CHANGED, CopiedFile, Copies, File, Folder, Node
+from tieout.sources.store.folder import digest
 
 _ENCRYPTED = 0x1
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.store import digest
 from tieout.sources.places.nodes import Copies, File, Folder, LocalFolder
 from tieout.sources.readers import delta
+from tieout.sources.store.folder import digest
 
 LOG = "_delta_log"
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.options import Options
-from tieout.sources.landed.store import Store
+from tieout.sources.options import Options
 from tieout.sources.places import walk
 from tieout.sources.places.archives import is_archive
 from tieout.sources.places.delta import DeltaTable
 from tieout.sources.places.nodes import Copies, File, Folder, LocalFile, LocalFolder, Node
 from tieout.sources.places.remote import Host
 from tieout.sources.places.services import SERVICES
+from tieout.sources.store.folder import Store
 
 
 def is_url(path: str) -> bool:

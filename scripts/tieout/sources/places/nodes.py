@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO, TypeVar
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.store import Store, digest, sha256_of
+from tieout.sources.store.folder import Store, digest, sha256_of
 
 _Answer = TypeVar("_Answer")
 

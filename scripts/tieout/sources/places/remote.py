@@ -12,10 +12,10 @@ from typing import Any, BinaryIO
 from urllib.parse import SplitResult
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.store import digest
 from tieout.sources.places.archives import is_archive
 from tieout.sources.places.nodes import CopiedFile, Copies, Folder, Node
 from tieout.sources.places.services import SERVICES
+from tieout.sources.store.folder import digest
 
 Info = dict[str, Any]
 

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 from tieout.sources.places.archives import Archive, is_archive
 from tieout.sources.places.delta import LOG, DeltaTable
 from tieout.sources.places.nodes import Copies, File, Folder, LocalFolder, Node

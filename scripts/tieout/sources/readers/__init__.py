@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from tieout.base.errors import TieoutError, hint
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
+from tieout.sources.store.manifest import Manifest
 
 REVISION = 5
 """Part of a landed file's name. Raise it whenever a reader would land the same bytes and options in another way."""

@@ -17,14 +17,14 @@ import pyarrow.csv
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import squeeze
-from tieout.sources.landed.options import NO_HEADER
+from tieout.sources.names import squeeze
+from tieout.sources.options import NO_HEADER
 from tieout.sources.readers import Job, wrong_encoding
 from tieout.sources.readers.dialect import Dialect, OpenQuoteError
 from tieout.sources.readers.grid import Grid, are_blank, header_index, sample_size
 from tieout.sources.readers.header import commonest, extent, hits, looks_like_header
 from tieout.sources.readers.shapes import values_in
+from tieout.sources.store.manifest import Manifest
 
 CHUNK_CHARACTERS = 2**19
 _SEPARATORS = ",;\t|"

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import check_header, distinct
+from tieout.sources.names import check_header, distinct
 from tieout.sources.readers import Job
 from tieout.sources.readers.parquet import write_typed
+from tieout.sources.store.manifest import Manifest
 
 
 def snapshot(folder: Path, version: int | None) -> tuple[int, list[str]]:

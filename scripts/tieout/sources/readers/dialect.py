@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tieout.base import limits
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 from tieout.sources.readers.grid import Fault
 
 Rows = Iterator[tuple[list[str], Fault | None]]

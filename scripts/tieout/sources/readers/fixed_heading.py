@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from tieout.sources.landed.names import squeeze
-from tieout.sources.landed.options import NO_HEADER
+from tieout.sources.names import squeeze
+from tieout.sources.options import NO_HEADER
 from tieout.sources.readers import Job
 from tieout.sources.readers.fixed_fields import Fields
 from tieout.sources.readers.grid import header_index

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job, wrong_encoding
 from tieout.sources.readers.fixed_fields import Fields, Fit
 from tieout.sources.readers.fixed_heading import Heading
 from tieout.sources.readers.grid import Grid, sample_size
+from tieout.sources.store.manifest import Manifest
 
 CHUNK_CHARACTERS = 2**19
 # A byte order mark, a form feed and Ctrl-Z take up no column.

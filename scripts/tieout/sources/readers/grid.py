@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import check_header, distinct, tidy
-from tieout.sources.landed.options import NO_HEADER
-from tieout.sources.landed.sink import Sink, typed
+from tieout.sources.names import check_header, distinct, tidy
+from tieout.sources.options import NO_HEADER
 from tieout.sources.readers import Job
 from tieout.sources.readers.header import check_found, commonest, extent, find_header, find_report_header
 from tieout.sources.readers.shapes import Records, Row
+from tieout.sources.store.manifest import Manifest
+from tieout.sources.store.sink import Sink, typed
 
 Fault = tuple[str, str]
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.names import squeeze
+from tieout.sources.names import squeeze
 from tieout.sources.readers.shapes import Records, Row, filled, values_in
 
 _VALUE = re.compile(r"\W*\d[\d\W]*")

@@ -12,10 +12,10 @@ import ijson
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import check_header
-from tieout.sources.landed.sink import Sink, Typed
+from tieout.sources.names import check_header
 from tieout.sources.readers import Job
+from tieout.sources.store.manifest import Manifest
+from tieout.sources.store.sink import Sink, Typed
 
 Record = dict[str, Any]
 Fault = tuple[str, str]

@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
-from tieout.sources.landed.manifest import BINARY_TEXT, Column, Manifest
-from tieout.sources.landed.names import check_header, distinct
-from tieout.sources.landed.query import rows_of
+from tieout.sources.names import check_header, distinct
 from tieout.sources.readers import Job
+from tieout.sources.store.manifest import BINARY_TEXT, Column, Manifest
+from tieout.sources.store.query import rows_of
 
 # These would hide the columns by which DuckDB tells a row's file and number.
 _HIDING = {"file_index", "file_row_number"}

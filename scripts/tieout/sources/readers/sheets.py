@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from typing import Any, Protocol
 
 from tieout.base.errors import TieoutError, hint
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import Names, squeeze
+from tieout.sources.names import Names, squeeze
 from tieout.sources.readers import Job
 from tieout.sources.readers.grid import Grid, sample_size, text_of
 from tieout.sources.readers.header import extent, hits
 from tieout.sources.readers.shapes import filled
+from tieout.sources.store.manifest import Manifest
 
 _MOST_TITLES = 5
 

@@ -13,11 +13,11 @@ from xlrd.compdoc import CompDocError
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
 from tieout.sources.readers import Job
 from tieout.sources.readers.sheets import read_sheet
 from tieout.sources.readers.workbook import NUMBER_FORMATS, kind_of, value_of
+from tieout.sources.store.manifest import Manifest
 
 _SAVE = "Open it in a spreadsheet and save it as xlsx, or export it as CSV."
 _TEXT = rb"\A[^\x00-\x08]*"

@@ -6,10 +6,10 @@ import zlib
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.sheets import read_sheet
 from tieout.sources.readers.workbook import Workbook
+from tieout.sources.store.manifest import Manifest
 
 # What openpyxl cannot keep of a workbook does not matter to a reader.
 warnings.filterwarnings("ignore", module="openpyxl")

@@ -15,8 +15,8 @@ from typing import Any
 
 from tieout.base.errors import TieoutError, UnavailableError, UnreadableError
 from tieout.sources import databases
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.options import Options
+from tieout.sources.options import Options
+from tieout.sources.store.manifest import Manifest
 
 LOCK_SECONDS = 30
 

@@ -14,7 +14,7 @@ from tieout.base.sql import backticked
 from tieout.sources.databases import mysql
 from tieout.sources.databases.by_key import Cells, Match, Stored, Table, UnfitKeyError, mysql_instants
 from tieout.sources.databases.by_key.mysql_instants import Instant
-from tieout.sources.landed.manifest import Manifest
+from tieout.sources.store.manifest import Manifest
 
 _STRICT = "set sql_mode = concat_ws(',', nullif(@@sql_mode, ''), 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO')"
 _CAN_ROLL_BACK = """

@@ -11,7 +11,7 @@ import pyarrow as pa
 from tieout.base.sql import quoted
 from tieout.sources.databases import postgres
 from tieout.sources.databases.by_key import Cells, Match, Stored, Table, UnfitKeyError
-from tieout.sources.landed.manifest import Manifest
+from tieout.sources.store.manifest import Manifest
 
 _COLUMNS = """
     select attname::text, atttypid::bigint, attnotnull

@@ -11,8 +11,8 @@ from tieout.base.errors import TieoutError
 from tieout.base.sql import backticked
 from tieout.sources.databases import sqlite
 from tieout.sources.databases.by_key import Cells, Match, Number, Stored, Table
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.sink import typed
+from tieout.sources.store.manifest import Manifest
+from tieout.sources.store.sink import typed
 
 _BOUND = "temp._tieout_bound"
 _READERS: tuple[Callable[[str], float | bytes], ...] = (int, float, bytes.fromhex)

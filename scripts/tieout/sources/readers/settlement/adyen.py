@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from tieout.sources.landed.manifest import Manifest, Statement
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.book import BY_SIGN, ZERO, Book, Entry, UnreadableError, exponents, money
 from tieout.sources.readers.settlement.report import CURE, Layout, Report, Row, opened
 from tieout.sources.readers.settlement.spellings import is_iso
+from tieout.sources.store.manifest import Manifest, Statement
 
 _HEADERS = {
     "account": ["Merchant Account"],

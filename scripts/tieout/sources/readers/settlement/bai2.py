@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.bank import (
     Balance,
@@ -21,6 +20,7 @@ from tieout.sources.readers.settlement.bank import (
     short_date,
 )
 from tieout.sources.readers.settlement.book import Entry, UnreadableError, exponents, fingerprint
+from tieout.sources.store.manifest import Manifest
 
 _CODE = re.compile(r"\s*(01|02|03|16|49|88|98|99),(.*)")
 # Some banks put several records on a line. Text may hold slashes too, so what follows must look like a record.

@@ -9,9 +9,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from tieout.base import limits
-from tieout.sources.landed.manifest import Statement
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.book import ZERO, Book, Entry, fingerprint, money
+from tieout.sources.store.manifest import Statement
 
 _NO_REFERENCE = {"", "NONREF", "NOTPROVIDED", "NOT PROVIDED", "NOREF"}
 

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from tieout.macros import Macros
-from tieout.sources.landed import query
-from tieout.sources.landed.manifest import Manifest, Settlement, Statement
-from tieout.sources.landed.names import squeeze, unused_name
-from tieout.sources.landed.sink import Sink
+from tieout.sources.names import squeeze, unused_name
 from tieout.sources.readers import Job
+from tieout.sources.store import query
+from tieout.sources.store.manifest import Manifest, Settlement, Statement
+from tieout.sources.store.sink import Sink
 
 ZERO = Decimal(0)
 BY_SIGN = "credit or debit"

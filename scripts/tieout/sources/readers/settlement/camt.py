@@ -12,11 +12,11 @@ from typing import Any
 from lxml import etree
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest, Statement
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.bank import Balance, BankBook, Line, Page, bank_entry, joined, reference, tally
 from tieout.sources.readers.settlement.book import ZERO, Entry, UnreadableError
 from tieout.sources.readers.settlement.spellings import is_iso
+from tieout.sources.store.manifest import Manifest, Statement
 
 Element = Any
 

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError
 from tieout.sources.readers.settlement.report import Report, Row, is_total
+from tieout.sources.store.manifest import Manifest
 
 NO_CURRENCY = "XXX"
 """ISO 4217's code for none."""

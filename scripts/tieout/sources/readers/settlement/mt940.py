@@ -15,7 +15,6 @@ import mt940
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.bank import (
     Balance,
@@ -30,6 +29,7 @@ from tieout.sources.readers.settlement.bank import (
     tally,
 )
 from tieout.sources.readers.settlement.book import ZERO, Entry, money
+from tieout.sources.store.manifest import Manifest
 
 _TAG = re.compile(r"(?:.*\{4:)?\s*:(13D?|2[01]|25P?|28[CD]?|34F|6[02][FM]?|6[145]|86|90[CD]|NS):(.*)")
 _END = re.compile(r"-(\}.*|XXX)?\s*|\{[15S]:.*")

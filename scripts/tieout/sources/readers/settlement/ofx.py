@@ -13,11 +13,11 @@ from decimal import Decimal
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest, Statement
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import spellings
 from tieout.sources.readers.settlement.bank import bank_entry, joined, reference
 from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError, fingerprint, money
+from tieout.sources.store.manifest import Manifest, Statement
 
 _HEAD_BYTES = 2**16
 _MARKUP = re.compile(

@@ -6,12 +6,12 @@ from decimal import Decimal
 from itertools import groupby, pairwise, starmap
 from typing import NamedTuple
 
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import paypal_events, spellings
 from tieout.sources.readers.settlement.book import Book, Entry, Step, UnreadableError
 from tieout.sources.readers.settlement.itemized import unaccented
 from tieout.sources.readers.settlement.report import Layout, Report, Row, opened
+from tieout.sources.store.manifest import Manifest
 
 _LAYOUT = Layout(
     {

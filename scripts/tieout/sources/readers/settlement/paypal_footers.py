@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Statement
 from tieout.sources.readers.settlement import spellings
 from tieout.sources.readers.settlement.book import ZERO, Book, UnreadableError, money
+from tieout.sources.store.manifest import Statement
 
 FOOTER_CELLS = 19
 """The row type, a currency, four totals, six balances with their sides, and a count."""

@@ -12,14 +12,14 @@ from pathlib import Path
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import distinct
-from tieout.sources.landed.options import NO_HEADER
+from tieout.sources.names import distinct
+from tieout.sources.options import NO_HEADER
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import paypal_events, spellings
 from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError, exponents
 from tieout.sources.readers.settlement.paypal_footers import FOOTER_CELLS, Footers, signed
 from tieout.sources.readers.settlement.report import Layout, Report, Row, grid_format, staged, staged_rows
+from tieout.sources.store.manifest import Manifest
 
 _HEADERS = {
     "row_type": ["CH"],

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from tieout.base.errors import TieoutError
 from tieout.sources import readers
-from tieout.sources.landed.manifest import Manifest
-from tieout.sources.landed.names import Names
+from tieout.sources.names import Names
 from tieout.sources.readers.settlement import spellings
 from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError, exponents, money
+from tieout.sources.store.manifest import Manifest
 
 Row = dict[str, str]
 """Cells by our name for them, trimmed; empty where the report lacks the column."""

@@ -1,10 +1,10 @@
 """The export of payout transactions from Shopify Payments."""
 
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import itemized, spellings
 from tieout.sources.readers.settlement.book import BY_SIGN, Entry
 from tieout.sources.readers.settlement.report import Layout, Report, Row, opened
+from tieout.sources.store.manifest import Manifest
 
 _LAYOUT = Layout(
     {

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement import itemized, spellings
 from tieout.sources.readers.settlement.book import Entry
 from tieout.sources.readers.settlement.report import Layout, Report, Row, opened
+from tieout.sources.store.manifest import Manifest
 
 _LAYOUT = Layout(
     {

@@ -5,10 +5,10 @@ from collections import defaultdict
 from contextlib import suppress
 from decimal import Decimal
 
-from tieout.sources.landed.manifest import Manifest
 from tieout.sources.readers import Job
 from tieout.sources.readers.settlement.book import ZERO, Book, Entry, UnreadableError, money
 from tieout.sources.readers.settlement.report import CURE, Layout, Report, Row, is_total, opened
+from tieout.sources.store.manifest import Manifest
 
 _ORDER = ["order_id", "order_number", "order_reference", "order_ref"]
 _HEADERS = {

@@ -1,0 +1,1 @@
+"""Compares two exports, tables or databases, with no project."""

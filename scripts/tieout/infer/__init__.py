@@ -1,0 +1,1 @@
+"""Types, keys and roles, from an export's data and the flags."""

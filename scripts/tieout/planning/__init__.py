@@ -1,1 +1,0 @@
-"""From two exports and the flags, the arguments of normalize and compare."""

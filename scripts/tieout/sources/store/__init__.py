@@ -1,0 +1,1 @@
+"""The Parquet files that the readers write, each with its manifest, and the folder that keeps them."""

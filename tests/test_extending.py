@@ -19,7 +19,7 @@ def test_a_kind_of_check(tmp_path):
     file, line = recipe("A kind of check")
     project = Project(tmp_path)
     project.write("dbt_packages/tieout/macros/nulls.sql", file)
-    kinds = tmp_path / "dbt_packages/tieout/macros/history/checks.sql"
+    kinds = tmp_path / "dbt_packages/tieout/macros/kinds.sql"
     kinds.write_text(kinds.read_text().replace("'statement': {", f"{line}'statement': {{"))
     project.model("ids", "from (values (1), (null), (3)) as t (id)")
     project.model("gaps", "{{ tieout.nulls(ref('ids'), 'id') }}")

@@ -1,10 +1,10 @@
 """The shape of the code, as docs/development.md describes it."""
 
 import ast
-import re
 import subprocess
 import sys
 
+from support.macros import MACROS
 from support.project import ROOT
 
 CODE = ROOT / "scripts/tieout"
@@ -30,8 +30,6 @@ MODULES = {
     for path in CODE.rglob("*.py")
     if path not in (CODE / "__init__.py", CODE / "sources/__init__.py")
 }
-SQL = {path.relative_to(ROOT / "macros"): path.read_text() for path in (ROOT / "macros").rglob("*.sql")}
-MACROS = {name: path.parts[0] for path, text in SQL.items() for name in re.findall(r"{% macro (\w+)\(", text)}
 
 
 def package_of(module):
@@ -89,28 +87,5 @@ def test_python_names_only_the_command_macros_and_in_one_package():
             elif isinstance(node, ast.Attribute) and node.attr == "namespace":
                 reaching.add(package_of(module))
         reaching.update(package_of(module) for name in imports_in(tree) if name.startswith("tieout.macros.jinja"))
-    assert named == {("macros", name) for name, folder in MACROS.items() if folder == "command"}
+    assert named == {("macros", name) for name in MACROS if name.startswith("_command_")}
     assert reaching == {"macros"}
-
-
-def test_every_command_macro_is_described():
-    commands = "".join(text for path, text in SQL.items() if path.parts[0] == "command")
-    assert re.findall(r"#}\n{% macro (\w+)", commands) == re.findall(r"{% macro (\w+)", commands)
-
-
-def test_every_private_macro_is_used():
-    callers = [*SQL.values(), *(path.read_text() for path in (ROOT / "dbt_project.yml", *ROOT.glob("tests/generic/*")))]
-    called = set(re.findall(r"tieout\.(\w+)", "".join(callers)))
-    private = {name for name, folder in MACROS.items() if name.startswith("_") and folder != "command"}
-    assert private - called == set()
-
-
-def test_what_engines_spell_differently_stays_in_their_folder():
-    pattern = re.compile(r"(?<![\w.])(?:version|md5|split_part)\(|\bunion\b(?! all| distinct)")
-    assert [
-        f"{path}: {word}" for path, text in SQL.items() if path.parts[0] != "engines" for word in pattern.findall(text)
-    ] == []
-
-
-def test_no_line_of_a_macro_is_wider_than_120():
-    assert [str(path) for path, text in SQL.items() if max(map(len, text.splitlines())) > 120] == []

@@ -112,18 +112,3 @@
         {% endfor %}
     {% endfor %}
 {% endmacro %}
-
-
-{# Of these number columns of a normalize model, the names of those whose read rows are in several currencies. #}
-{% macro _mixed_totals(relation, totals) %}
-    {% set columns, mixed = tieout._columns_of(relation), [] %}
-    {% for total in totals %}
-        {% set holders = tieout._identifiers(tieout._currency_columns(columns, [total]) | map(attribute='name')) %}
-        {% for value in holders + [tieout._noted_currency(total.name, '_detail')]
-            if total.name not in mixed and tieout._varies(value, relation,
-            '_outcome is null and ' ~ tieout._identifier(total.name) ~ ' is not null') %}
-            {% do mixed.append(total.name) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(mixed) }}
-{% endmacro %}

@@ -32,11 +32,6 @@
 {% endmacro %}
 
 
-{% macro _inline_relation(sql) %}
-    {{ return(api.Relation.create(external='(' ~ sql ~ '\n)')) }}
-{% endmacro %}
-
-
 {# An input, from the record of it that the compared table keeps. #}
 {% macro _recorded_input(record) %}
     {% set columns = tieout._typed_columns(record.columns) %}

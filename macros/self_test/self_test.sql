@@ -1,5 +1,5 @@
 {% macro self_test(one_by_one=false) %}
-    {% do tieout._check_options('self_test', dict(kwargs, one_by_one=one_by_one), [], ['one_by_one']) %}
+    {% do tieout._options('self_test', dict(kwargs, one_by_one=one_by_one)) %}
     {% if flags.WHICH != 'run-operation' %}
         {% do tieout._fail('tieout.self_test runs only as `dbt run-operation tieout.self_test`.') %}
     {% endif %}

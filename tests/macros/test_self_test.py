@@ -14,7 +14,7 @@ from support.project import ROOT
 SELF_TEST = ["run-operation", "tieout.self_test"]
 SCRATCH = "tieout_self_test_" + hashlib.md5(b"main").hexdigest()[:8]
 ENGINES = ["duckdb", *(pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark", "trino"))]
-ENGINE_MACROS = "".join(path.read_text() for path in (ROOT / "macros/engines").glob("*.sql"))
+ENGINE_MACROS = "".join(path.read_text() for path in (ROOT / "macros").rglob("*.sql"))
 EXPRESSIONS = set(re.findall(r"macro default__tieout_(\w+)", ENGINE_MACROS))
 
 # An expression that has been used has taken its wrapper's place.
@@ -193,7 +193,7 @@ def test_a_pass_stands_only_for_what_it_checked(tmp_path):
     reported = json.loads((tmp_path / "target/results_0.json").read_text())
     assert reported["status"] == 1, reported["err"]
 
-    tables = tmp_path / "dbt_packages/tieout/macros/history/tables.sql"
+    tables = tmp_path / "dbt_packages/tieout/macros/runlog/tables.sql"
     released = tables.read_text()
     tables.write_text(re.sub(r"(_version\(\) %}{{ return\(')", r"\g<1>9", released))
     assert "have changed since its self-test passed" in build(project)["message"]

@@ -1,4 +1,4 @@
-"""`tieout explain`: where one row came from and what became of it. The SQL is in macros/explain."""
+"""`tieout explain`: where one row came from and what became of it. The SQL is in macros/queries."""
 
 import json
 from argparse import Namespace

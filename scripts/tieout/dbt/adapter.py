@@ -51,13 +51,13 @@ class _InDbt:
 
     def __init__(self, adapter: Any, names: dict[str, Any]) -> None:
         macros = adapter.get_macro_resolver()
-        if "macro.tieout._command_checks" not in macros.macros:
+        if "macro.tieout.compare" not in macros.macros:
             raise TieoutError("the project does not have the dbt package tieout. Run `dbt deps`.")
-        any_macro = macros.macros["macro.tieout._command_checks"]
+        any_macro = macros.macros["macro.tieout.compare"]
         self.context = generate_runtime_macro_context(any_macro, adapter.config, macros, "tieout")
         self.context.update(names)
 
-    def __getitem__(self, name: str) -> Callable[..., Any]:
+    def macro(self, name: str) -> Callable[..., Any]:
         def call(*arguments: Any, **named: Any) -> Any:
             if name not in self.context["tieout"]:
                 raise TieoutError("the project's dbt package is older than this command. Upgrade it.")
@@ -78,7 +78,8 @@ class AdapterWarehouse(Warehouse):
                 _keep_far_times_as_text(self._adapter.connections.get_thread_connection().handle)
             # A macro that would make a table on its way does so only in a build.
             names = self._context | {"flags": {"WHICH": "test", "EMPTY": False}}
-            self.macros = Macros(_InDbt(self._adapter, names))
+            in_dbt = _InDbt(self._adapter, names)
+            self.macros = Macros(in_dbt.context, in_dbt.macro)
             self.macros.prepare()
             self._stack = stack.pop_all()
 

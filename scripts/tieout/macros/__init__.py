@@ -1,6 +1,6 @@
-"""The only way from Python to the macros: the public ones, and those in macros/command, where each is described."""
+"""The only way from Python to the macros: the public ones, and those in queries, where each is described."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tieout.macros.jinja import Namespace
@@ -16,10 +16,10 @@ def finding(code: str, message: str | None = None) -> Data:
 
 
 class Macros:
-    """`context` holds the few of dbt's names that the macros use. Or it is one of dbt's, which has them by name."""
+    """`context` holds the few of dbt's names that the macros use. Or it is dbt's own, with the macros `installed`."""
 
-    def __init__(self, context: Any) -> None:
-        self.namespace: Any = Namespace(context) if isinstance(context, dict) else context
+    def __init__(self, context: Data, installed: Callable[[str], Callable[..., Any]] | None = None) -> None:
+        self.namespace = Namespace(context, installed)
         self._types: dict[str, Data] = {}
 
     def model(self, macro: str, *inputs: Any, **options: Any) -> str:

@@ -7,6 +7,7 @@ be the SQL that dbt compiles.
 import functools
 import re
 from collections.abc import Callable
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -15,6 +16,8 @@ import jinja2
 from tieout.base import package
 from tieout.macros import bytecode
 
+_PACKAGE = package.ROOT / "macros"
+_QUERIES = Path(__file__).parent / "queries"
 _MACRO = re.compile(r"\{% macro (\w+)(\(.*?\{%-? endmacro %\})", re.DOTALL)
 _ENVIRONMENT = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 
@@ -28,28 +31,35 @@ def _return(value: Any) -> NoReturn:
 
 
 @functools.cache
-def _sources() -> dict[str, str]:
-    texts = (path.read_text(encoding="utf-8") for path in (package.ROOT / "macros").rglob("*.sql"))
+def _sources(folder: Path) -> dict[str, str]:
+    texts = (path.read_text(encoding="utf-8") for path in folder.rglob("*.sql"))
     return {name: body for text in texts for name, body in _MACRO.findall(text)}
 
 
 @functools.cache
-def _template(name: str) -> jinja2.Template:
+def _template(folder: Path, name: str) -> jinja2.Template:
     # Jinja does not export a name that starts with an underscore.
-    return bytecode.template(_ENVIRONMENT, "{% macro run" + _sources()[name])
+    return bytecode.template(_ENVIRONMENT, "{% macro run" + _sources(folder)[name])
 
 
 class Namespace:
-    """What the macros call `tieout`. Each is compiled when it is first called."""
+    """What the macros call `tieout`. Each is compiled when it is first called.
 
-    def __init__(self, context: dict[str, Any]) -> None:
+    `installed` gives the dbt package's macros as dbt has them. Then only the commands' own queries run here.
+    """
+
+    def __init__(self, context: dict[str, Any], installed: Callable[[str], Callable[..., Any]] | None = None) -> None:
+        self._installed = installed
         self.context = {**_ENVIRONMENT.globals, **context, "tieout": self, "return": _return}
         self.context["adapter"] = SimpleNamespace(dispatch=self.dispatch)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in _sources():
+        folder = _QUERIES if name in _sources(_QUERIES) else _PACKAGE
+        if folder == _PACKAGE and self._installed:
+            return self._installed(name)
+        if name not in _sources(folder):
             raise AttributeError(name)
-        macro = functools.cache(lambda: vars(_template(name).make_module(self.context, shared=True))["run"])
+        macro = functools.cache(lambda: vars(_template(folder, name).make_module(self.context, shared=True))["run"])
 
         def call(*arguments: Any, **named: Any) -> Any:
             try:
@@ -71,4 +81,4 @@ class Namespace:
         return _ENVIRONMENT.from_string(text).render(self.context)
 
     def dispatch(self, name: str, _package: str) -> Callable[..., Any]:
-        return self[f"duckdb__{name}" if f"duckdb__{name}" in _sources() else f"default__{name}"]
+        return self[f"duckdb__{name}" if f"duckdb__{name}" in _sources(_PACKAGE) else f"default__{name}"]

@@ -13,7 +13,7 @@ def describe_columns(
 ) -> dict[str, dict[str, str]]:
     """By model and column. `built` has the columns of a, b and compared, and `private` are those of breaks."""
     # The words are copied, because a doc() would not parse in a project whose macros are older than the command.
-    page = (package.ROOT / "macros/docs/comparing.md").read_text(encoding="utf-8")
+    page = (package.ROOT / "macros/compare/comparing.md").read_text(encoding="utf-8")
     blocks: dict[str, str] = {name: text.strip() for name, text in _BLOCK.findall(page)}
 
     def ours(kind: str, names: str) -> dict[str, str]:

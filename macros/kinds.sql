@@ -1,0 +1,18 @@
+{# The tables through which a lower layer reaches the kinds of model above it. It may call nothing else above itself. #}
+
+{# By the `kind` in a model's meta. Only `results` is needed.
+     results          takes the relation and the node, and returns the counts and findings of each record
+     parts            by their kind, the models below it that have findings too, and the macro that reads each
+     is_accounting    conservation also fails for a plain imbalance
+     has_sides        its inputs are rows that normalize may have rejected #}
+{% macro _check_kinds() %}
+    {{ return({
+        'compare': {'results': tieout._comparison_results, 'has_sides': true},
+        'stage_ledger': {'results': tieout._ledger_results, 'is_accounting': true},
+        'dispositions': {'results': tieout._batch_results, 'is_accounting': true},
+        'match': {'results': tieout._match_results, 'has_sides': true,
+            'parts': {'bank_reconciliation': tieout._statement_findings}},
+        'statement': {'results': tieout._statement_results},
+        'all_tables': {'results': tieout._listing_results},
+    }) }}
+{% endmacro %}

@@ -1,0 +1,16 @@
+{% macro _history(name) %}
+    {{ return(api.Relation.create(database=target.database or none, schema=target.schema, identifier=name)) }}
+{% endmacro %}
+
+
+{# A hook's write reports success, and is lost, unless it is committed. #}
+{% macro _write(sql) %}
+    {% call statement('tieout_history', auto_begin=true) %}{{ sql }}{% endcall %}
+    {% do adapter.commit() %}
+{% endmacro %}
+
+
+{% macro _value_of(query) %}
+    {% set rows = run_query(query).rows %}
+    {{ return(rows[0][0] if rows else none) }}
+{% endmacro %}

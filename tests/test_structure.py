@@ -1,6 +1,7 @@
 """The shape of the code, as docs/development.md describes it."""
 
 import ast
+import re
 import subprocess
 import sys
 

@@ -3,16 +3,19 @@
 {# By the `kind` in a model's meta. Only `results` is needed.
      results          takes the relation and the node, and returns the counts and findings of each record
      parts            by their kind, the models below it that have findings too, and the macro that reads each
+     keeps            by their kind, the models below it that history keeps, and the macro that stores each
+     listed           takes the node, and returns what else in the project is part of its identity
      is_accounting    conservation also fails for a plain imbalance
      has_sides        its inputs are rows that normalize may have rejected #}
 {% macro _check_kinds() %}
     {{ return({
-        'compare': {'results': tieout._comparison_results, 'has_sides': true},
+        'compare': {'results': tieout._comparison_results, 'has_sides': true,
+            'keeps': {'breaks': tieout._keep_snapshot}},
         'stage_ledger': {'results': tieout._ledger_results, 'is_accounting': true},
         'dispositions': {'results': tieout._batch_results, 'is_accounting': true},
         'match': {'results': tieout._match_results, 'has_sides': true,
             'parts': {'bank_reconciliation': tieout._statement_findings}},
         'statement': {'results': tieout._statement_results},
-        'all_tables': {'results': tieout._listing_results},
+        'all_tables': {'results': tieout._listing_results, 'listed': tieout._listed_exports},
     }) }}
 {% endmacro %}

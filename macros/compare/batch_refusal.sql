@@ -127,11 +127,6 @@
 {% endmacro %}
 
 
-{% macro _rows_but(counts, outcomes) %}
-    {{ return(counts.items() | rejectattr(0, 'in', outcomes) | sum(attribute=1)) }}
-{% endmacro %}
-
-
 {% macro _refusal_note(batch) %}
     {{ return('the batch ' ~ batch.as_of ~ ' is refused: ' ~ batch.refusals | map(attribute='message') | join('; ')
         ~ ('. Correct it' if batch.get('is_ahead') else '. Export it again')

@@ -2,15 +2,6 @@
    shows that it is there, even when it has no break, and names the digits of the others' `faults`. A batch built
    again adds one, and the last is used. #}
 
-{% macro _most_key_columns() %}{{ return(16) }}{% endmacro %}
-
-
-{% macro _kept_columns() %}
-    {{ return({'outcome': 'text', 'status': 'text', 'first_seen': 'timestamp', 'last_seen': 'timestamp',
-        'sightings': 'integer', 'confirmed_at': 'timestamp', 'cleared_at': 'timestamp', 'accepted_until': 'date'}) }}
-{% endmacro %}
-
-
 {# Breaks under another key cannot be followed, so its history is apart. #}
 {% macro _key_signature(spec) %}
     {% set columns = [] %}

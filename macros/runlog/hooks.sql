@@ -77,9 +77,10 @@
    results. #}
 {% macro _settle_results(check, ran, run, result) %}
     {% set is_sound = result.get('standing', 'unknown') is not none %}
-    {% for node in check.models if node.config.meta.tieout.kind == 'breaks' and tieout._status(ran, node) == 'success'
+    {% set keeps = tieout._kind_of(check.node).get('keeps', {}) %}
+    {% for node in check.models if node.config.meta.tieout.kind in keeps and tieout._status(ran, node) == 'success'
         and is_sound %}
-        {% do tieout._keep_snapshot(run, node, check) %}
+        {% do keeps[node.config.meta.tieout.kind](run, node, check) %}
     {% endfor %}
     {% for plan in tieout._tieout_models() if plan.config.meta.tieout.kind == 'repair_plan'
         and tieout._owner(plan) == check.node.unique_id and (check.node in check.models or plan in check.models)

@@ -13,7 +13,8 @@
 {# Those in the var tieout_reasons, those of `transactions`, and the names of normalize's drop rules. #}
 {% macro _declared_reasons() %}
     {% set reasons = tieout._names('the var tieout_reasons', var('tieout_reasons', none))
-        + tieout._report_reasons() %}
+        + ['heading', 'footer', 'opening balance', 'closing balance', 'undated balance', 'not booked', 'no amount',
+        'where'] %}
     {% for node in tieout._tieout_models() %}
         {% set rules = dict(node.config.meta.tieout.get('mapping', {}).get('pairs', [])).get('drop') %}
         {% do reasons.extend(rules.pairs | map('first') if rules is mapping else []) %}

@@ -7,6 +7,15 @@
 {% macro _format_version() %}{{ return(1) }}{% endmacro %}
 
 
+{% macro _most_key_columns() %}{{ return(16) }}{% endmacro %}
+
+
+{% macro _kept_columns() %}
+    {{ return({'outcome': 'text', 'status': 'text', 'first_seen': 'timestamp', 'last_seen': 'timestamp',
+        'sightings': 'integer', 'confirmed_at': 'timestamp', 'cleared_at': 'timestamp', 'accepted_until': 'date'}) }}
+{% endmacro %}
+
+
 {% macro _history_columns(table) %}
     {% set run = {'format_version': 'integer', 'run_number': 'bigint', 'run_id': 'text',
         'run_at': 'timestamp', 'name': 'text'} %}

@@ -21,8 +21,9 @@
     {% set hooks = hooks | map(attribute='sql') | list + [node.config.get('sql_header') or '']
         + (project.start_hooks if node.resource_type != 'seed' else []) %}
     {% set texts, reached, named, variables = [node.raw_code, node.config.materialized] + hooks, {}, {}, {} %}
+    {% set listed = tieout._check_kinds().get(tieout._meta_of(node).get('kind'), {}).get('listed') %}
     {% set settings = {'hooks': hooks, 'meta': dict(node.config.get('meta') or {}, tieout=none),
-        'listed': tieout._listed_exports(node) if tieout._meta_of(node).get('kind') == 'all_tables' else none} %}
+        'listed': listed(node) if listed else none} %}
     {% for text in texts %}
         {% set found = tieout._once('mentions', text, tieout._mentions_in, text, project.macros) %}
         {% for word in found.macros if word not in reached %}

@@ -75,3 +75,8 @@
 {% macro _count(counts, name, rows) %}
     {% do counts.update({name: counts.get(name, 0) + rows | int}) %}
 {% endmacro %}
+
+
+{% macro _rows_but(counts, outcomes) %}
+    {{ return(counts.items() | rejectattr(0, 'in', outcomes) | sum(attribute=1)) }}
+{% endmacro %}

@@ -109,9 +109,3 @@ runs as (
 
 {{ tieout._checked_totals(in_section, 'partition by _file, _run' ~ so_far, so_far, type) }}
 {%- endmacro %}
-
-
-{% macro _report_reasons() %}
-    {{ return(['heading', 'footer', 'opening balance', 'closing balance', 'undated balance', 'not booked', 'no amount',
-        'where']) }}
-{% endmacro %}

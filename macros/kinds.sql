@@ -19,3 +19,14 @@
         'all_tables': {'results': tieout._listing_results, 'listed': tieout._listed_exports},
     }) }}
 {% endmacro %}
+
+
+{# The formats of export that need more than their cells, by the flag that the reader sets in a landing.
+     rows       takes the landing and the cells that are wanted, and returns their query
+     marks      the columns that this adds. `_skipped` is the reason why a row does not count.
+     warnings   takes the landing, and returns sentences #}
+{% macro _export_kinds() %}
+    {{ return({
+        'is_settlement': {'rows': tieout._entries_once, 'marks': ['_skipped'], 'warnings': tieout._gap_warnings},
+    }) }}
+{% endmacro %}

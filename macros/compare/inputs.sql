@@ -21,17 +21,6 @@
 {% endmacro %}
 
 
-{# normalize tells what its SQL reads, in case that SQL is handed to compare. #}
-{% macro _note_normalized(sql, relation, in_utc, gone) %}
-    {% set node = tieout._node_of(relation) %}
-    {% if node and tieout._meta_of(graph.nodes.get(model.unique_id)).get('kind') != 'normalize' %}
-        {% set name = (node.source_name ~ '.' if node.resource_type == 'source' else '') ~ node.name %}
-        {% do tieout._remembered('normalized').update(
-            {sql | trim: {'id': node.unique_id, 'name': name, 'sql': sql | trim, 'in_utc': in_utc, 'gone': gone}}) %}
-    {% endif %}
-{% endmacro %}
-
-
 {# An input, from the record of it that the compared table keeps. #}
 {% macro _recorded_input(record) %}
     {% set columns = tieout._typed_columns(record.columns) %}

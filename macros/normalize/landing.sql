@@ -44,11 +44,20 @@
     {% do tieout._check_export(place, options) %}
     {% set landing = tieout._ask_plugin('land', {'source': place, 'options': options, 'wanted': wanted,
         'may_lack': may_lack, 'model': this.render(), 'as_of': tieout._as_of()}) %}
-    {% set gaps = tieout._gaps_in(landing.statements, tieout._as_of()[:10]) if landing.statements else [] %}
-    {% for warning in landing.warnings + gaps[:10] %}
+    {% set kind = tieout._export_kind(landing) %}
+    {% do landing.update({'warnings': landing.warnings + kind.warnings(landing)}) if kind.warnings %}
+    {% for warning in landing.warnings %}
         {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
     {% endfor %}
     {{ return(tieout._typed_landing(landing)) }}
+{% endmacro %}
+
+
+{% macro _export_kind(landing) %}
+    {% for flag, kind in tieout._export_kinds().items() if landing.get(flag) %}
+        {{ return(kind) }}
+    {% endfor %}
+    {{ return({'rows': tieout._landed_rows, 'marks': []}) }}
 {% endmacro %}
 
 

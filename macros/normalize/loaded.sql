@@ -75,22 +75,9 @@
         {% endif %}
         {% do items.append(tieout._aliased(tieout._landed_cell(layout, cell), cell.alias)) %}
     {% endfor %}
-    {{ return('select\n        ' ~ tieout._list(items + ['_file', '_row', '_fault']
-        + (['_skipped'] if landing.is_settlement else []))
+    {{ return('select\n        '
+        ~ tieout._list(items + ['_file', '_row', '_fault'] + tieout._export_kind(landing).marks)
         ~ '\n    from ' ~ landing.table ~ ('\n    where false' if flags.EMPTY else '')) }}
-{% endmacro %}
-
-
-{# The same as the plugin's for a model, of these loads; none if one failed. #}
-{% macro _loaded_receipt(loads) %}
-    {% set receipts, origins = loads | map(attribute='receipt') | select | list, {} %}
-    {% for receipt in receipts %}
-        {% do origins.update(receipt.origins) %}
-    {% endfor %}
-    {{ return({'rows': receipts | sum(attribute='rows'), 'changed_files': 0, 'origins': origins,
-        'unread': receipts | map(attribute='unread') | select | sum(start=[]),
-        'identity': receipts | map(attribute='identity') | join(' ')} if loads and receipts | length == loads | length
-        else none) }}
 {% endmacro %}
 
 
@@ -103,4 +90,9 @@
             ~ 'is_dated boolean, place bigint, opened_on date, sent text)') }}
     {% endfor %}
     {{ return(none) }}
+{% endmacro %}
+
+
+{% macro _bare_name(name) %}
+    {{ return(modules.re.sub('[\\s_]+', '', name | string | lower)) }}
 {% endmacro %}

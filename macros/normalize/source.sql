@@ -44,9 +44,8 @@
 
     {% set source = {
         'sql': tieout._loaded_rows(landing, cells) if landing.table
-            else tieout._entries_once(landing, cells) if landing.is_settlement
-            else tieout._landed_rows(landing, cells),
-        'names': names + ['_file', '_row', '_fault'] + (['_skipped'] if landing.is_settlement else []),
+            else tieout._export_kind(landing).rows(landing, cells),
+        'names': names + ['_file', '_row', '_fault'] + tieout._export_kind(landing).marks,
         'provenance': ['_file', '_row'] if landing.is_file else [],
         'has_faults': true,
         'table': landing.get('is_table') and {'layout': landing.layouts[0], 'cells': cells},

@@ -33,6 +33,11 @@ select * from {{ gaps }}
 {%- endmacro %}
 
 
+{% macro _gap_warnings(landing) %}
+    {{ return(tieout._gaps_in(landing.statements, tieout._as_of()[:10])[:10] if landing.statements else []) }}
+{% endmacro %}
+
+
 {# The gaps among an export's statements, as sentences. #}
 {% macro _gaps_in(statements, as_of=none) %}
     {% set query = 'select detail from (' ~ tieout._gap_rows(tieout._statements_read(statements), as_of)

@@ -19,11 +19,6 @@
 {% endmacro %}
 
 
-{% macro _bare_name(name) %}
-    {{ return(modules.re.sub('[\\s_]+', '', name | string | lower)) }}
-{% endmacro %}
-
-
 {# Adds what the user need not repeat: types, the file's decimal mark, and its own word for each kind. #}
 {% macro _with_entry_defaults(own, named) %}
     {% set columns = tieout._typed_entry_columns(own) %}

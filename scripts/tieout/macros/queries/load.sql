@@ -17,13 +17,12 @@
     {% endfor %}
 
     {% set table = tieout._table_to_load(landing) %}
-    {% set gaps = tieout._gaps_in(landing.statements, tieout._as_of()[:10]) if landing.statements else [] %}
     {% set statements = landing.is_settlement and tieout._value_of("select coalesce(to_json(list(read)), '[]') from ("
         ~ tieout._statements_read(landing.statements) ~ ') as read') %}
     {{ return({'query': table.query, 'columns': table.stored, 'record': {
         'batch': tieout._as_of(),
         'options': tieout._md5_of(tieout._export_options(source)),
-        'warnings': landing.warnings + gaps[:10],
+        'warnings': landing.warnings,
         'statements': statements or none,
         'landing': {
             'columns': table.columns, 'cells': table.cells, 'lacking': table.lacking, 'resolved': landing.resolved,

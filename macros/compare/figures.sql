@@ -1,5 +1,5 @@
 {# The figures of `conservation` on a summary. #}
-{% macro _comparison_figures(summary, outputs) %}
+{% macro _comparison_figures(summary, check, outputs) %}
     {% set spec = tieout._tested_spec('conservation', summary, {}, []) %}
     {% if spec is none %}
         {{ return(none) }}

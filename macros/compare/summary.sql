@@ -1,14 +1,16 @@
 {% macro summary(compared=none) %}
-    {%- if execute and compared.render is defined
-        and tieout._meta_of(tieout._node_of(compared)).get('kind') == 'match' -%}
-        {%- do config(materialized='table', meta={'tieout': {'kind': 'summary'}}) -%}
-        {{ return(tieout._match_summary(compared)) }}
-    {%- endif -%}
-    {%- set spec = tieout._result_spec('summary', compared) -%}
-    {%- if spec is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {{- return(tieout._summary_rows(spec, compared, tieout._currency_splits(spec, compared))) -}}
+    {% do tieout._configure('summary') %}
+    {% set node = tieout._node_of(compared) if execute and compared.render is defined else none %}
+    {% set kind = tieout._check_kinds().get(tieout._meta_of(node).get('kind'), {}) %}
+    {{ return(kind.get('summary', tieout._comparison_summary)(compared)) }}
+{% endmacro %}
+
+
+{% macro _comparison_summary(compared) %}
+    {%- call(spec) tieout._when_built(tieout._spec_of, compared) -%}
+    {%- do tieout._prepare_session() -%}
+{{ tieout._summary_rows(spec, compared, tieout._currency_splits(spec, compared)) }}
+    {%- endcall -%}
 {% endmacro %}
 
 

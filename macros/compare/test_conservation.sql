@@ -9,17 +9,9 @@
     {%- set is_list = outputs is sequence and outputs is not string and outputs is not mapping -%}
     {%- do tieout._expect(is_list, 'conservation.outputs', outputs, 'a list of ref()s') -%}
     {%- set node = graph.nodes.get(model.attached_node) -%}
-    {%- set kind = tieout._meta_of(node).get('kind') -%}
-    {%- if kind == 'stage_ledger' -%}
-        {%- set figures = tieout._ledger_figures(tieout._relation_of(node), node, outputs) -%}
-    {%- elif kind == 'dispositions' -%}
-        {%- set figures = tieout._dispositions_figures(tieout._relation_of(node), node, outputs) -%}
-    {%- elif kind == 'summary' and tieout._made_from(node, 'match') -%}
-        {%- set figures = tieout._match_figures(tieout._relation_of(node), tieout._made_from(node, 'match'),
-            outputs) -%}
-    {%- else -%}
-        {%- set figures = tieout._comparison_figures(tested, outputs) -%}
-    {%- endif -%}
+    {%- set kind = tieout._check_kinds().get(tieout._meta_of(node).get('kind'), {}) -%}
+    {%- set check = node if kind.is_accounting else tieout._summarized_check('conservation') -%}
+    {%- set figures = tieout._kind_of(check).figures(tieout._relation_of(node), check, outputs) -%}
     {{- return(tieout._not_built() if figures is none else tieout._disagreeing(figures)) -}}
 {% endmacro %}
 

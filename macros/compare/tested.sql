@@ -52,3 +52,14 @@
         if findings | selectattr('message') | list %}
     {{ return(tieout._literal_rows(findings, {'finding': 'code', 'message': 'message'})) }}
 {% endmacro %}
+
+
+{# The check whose summary the running test is on. #}
+{% macro _summarized_check(test) %}
+    {% set node = graph.nodes.get(model.attached_node) %}
+    {% if tieout._meta_of(node).get('kind') != 'summary' %}
+        {% do tieout._fail(test ~ ' belongs on a model made by tieout.summary, such as orders__summary. '
+            ~ 'Move it there.') %}
+    {% endif %}
+    {{ return(tieout._made_from(node, 'compare') or tieout._made_from(node, 'match')) }}
+{% endmacro %}

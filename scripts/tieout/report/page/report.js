@@ -92,9 +92,7 @@ function show() {
   if (query.value.trim() !== asked) query.value = asked;
   const words = plain(asked).split(/\s+/).filter(Boolean);
   const target = document.getElementById(place);
-  // The first release numbered its pages.
-  const numbered = pages.filter((page) => page.id !== "overview")[place.match(/^check-(\d+)$/)?.[1] - 1];
-  const current = target?.closest(".page") ?? pages.find((page) => page.id === place.split("/")[0]) ?? numbered ?? pages[0];
+  const current = target?.closest(".page") ?? pages.find((page) => page.id === place.split("/")[0]) ?? pages[0];
   const counts = all(".block").map((block) => filter(block, words, block === target ? options.get("line") : null));
   for (const page of pages) page.hidden = words.length ? !page.querySelector(".block:not([hidden])") : page !== current;
   for (const listing of all(".listing")) {

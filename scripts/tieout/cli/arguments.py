@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import yaml
 
 from tieout.base.errors import TieoutError
-from tieout.cli.main import ROLE_FLAGS, SOURCE_FLAGS, VALUE_FLAGS
+from tieout.cli.flags import ROLE_FLAGS, SOURCE_FLAGS, VALUE_FLAGS
 from tieout.close.plan import Matching
 from tieout.diff.options import NO_SCHEMA, Choice, Comparison
 from tieout.infer.options import SIDES, Reading

@@ -9,7 +9,7 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import say, show, show_table
 from tieout.cli.arguments import choice_of, comparison_of, matching_of
-from tieout.cli.main import ROLE_FLAGS
+from tieout.cli.flags import ROLE_FLAGS
 from tieout.cli.match_text import show_roles
 from tieout.close.plan import MatchPlan
 from tieout.dbt.project import find_project

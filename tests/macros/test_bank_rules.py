@@ -46,11 +46,7 @@ def built(request, tmp_path_factory):
     port = port_of(request, engine)
     project = on_engine(tmp_path_factory.mktemp(engine), engine, port, schema="bank")
     for side in ("books", "bank"):
-        # Trino makes a stage of each literal row, and takes 150 at most.
-        rows, halves = list(rows_of(side, BANK)), [f"{side}_{half}_text" for half in range(2)]
-        for half, name in enumerate(halves):
-            project.model(name, table(COLUMNS, rows[half::2]))
-        project.model(f"{side}_text", " union all ".join(f"select * from {{{{ {ref(name)} }}}}" for name in halves))
+        project.model(f"{side}_text", table(COLUMNS, list(rows_of(side, BANK))))
     project.model(
         "x__matched", call("match", ref("books_text"), ref("bank_text"), by="account", rules="bank", **OPTIONS, **TEXTS)
     )

@@ -18,6 +18,16 @@ BIN = Path(sys.executable).parent
 RESULTS = ("left_only", "right_only", "field_diffs", "set_aside", "summary")
 # As every engine reads them.
 _FLOAT_WORDS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+# A union would be a task and a file for each row on Spark, and a stage on Trino.
+_VALUES = """{% if execute %}
+select {% for name in columns %}{{ tieout._aliased('c' ~ loop.index, name) }}{{ ', ' if not loop.last }}{% endfor %}
+from (values {% for row in rows %}
+    ({% for type in columns.values() %}{% set cell = row[loop.index0] -%}
+        {{ tieout._cast('null' if cell is none else tieout._literal(cell), type) }}{{ ', ' if not loop.last }}
+    {%- endfor %}){{ ',' if not loop.last }}
+{%- endfor %}
+) as listed ({% for _ in columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
+{%- endif %}"""
 
 
 def call(macro, *inputs, **options):
@@ -32,20 +42,15 @@ def ref(name):
 
 def table(columns, rows, materialized="table"):
     """A model of literal rows, on any engine."""
-    selects = []
-    for row in rows or [[None] * len(columns)]:
-        row = [
-            _FLOAT_WORDS.get(str(cell), cell) if type_ in ("double", "float") else cell
+    texts = [
+        [
+            None if cell is None else (_FLOAT_WORDS if type_ in ("double", "float") else {}).get(str(cell), str(cell))
             for cell, type_ in zip(row, columns.values(), strict=True)
         ]
-        values = ["'null'" if cell is None else f"tieout._literal({str(cell)!r})" for cell in row]
-        cells = [
-            call("_aliased", f"tieout._cast({value}, {type_!r})", repr(name))
-            for (name, type_), value in zip(columns.items(), values, strict=True)
-        ]
-        selects.append("select " + ", ".join(cells))
-    body = "\nunion all ".join(selects) + ("" if rows else " limit 0")
-    return f"{{{{ config(materialized='{materialized}') }}}}{{% if execute %}}{body}{{% endif %}}"
+        for row in rows or [[None] * len(columns)]
+    ]
+    given = f"{{% set columns, rows = {columns!r}, {texts!r} %}}"
+    return f"{{{{ config(materialized='{materialized}') }}}}{given}{_VALUES}" + ("" if rows else " limit 0")
 
 
 class Project:

@@ -1,28 +1,37 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+PYTEST := $(BIN)/pytest --dist loadgroup --no-loadscope-reorder
 
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
+# Hundreds of processes would each compile tieout again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build test test-all test-trino lint bench lock
+.PHONY: build test test-all test-rest test-engines test-engines-if-changed lint bench lock
 
 # The examples differ on purpose, so the status is that of dbt's tests and not the report's.
 build: .venv/base.installed
 	$(BIN)/dbt build $(ARGS); status=$$?; $(BIN)/tieout report; exit $$status
 
 test: .venv/dev.installed
-	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
+	$(PYTEST) -n 2 $(ARGS)
 
 # Needs what .ci/run installs. The tests start and stop the servers themselves, on loopback.
 test-all: test test-rest
 
-.PHONY: test-rest
+# A third worker has the cores while the others wait for servers.
 test-rest: .venv/dev.installed .venv/engines.installed
-	$(BIN)/pytest -m '(servers or slow) and not long_on_trino' -n 2 --dist loadscope $(ARGS)
+	$(PYTEST) -n 3 -m '(servers or slow) and not sweep' $(ARGS)
 
-# All of the tests on Trino, of which test-all runs the quick ones.
-test-trino: .venv/dev.installed .venv/engines.installed
-	$(BIN)/pytest -m servers -k trino $(ARGS)
+# The long builds on Spark and Trino. A whole run that passes writes down the macros that it began with.
+STAMP := .ci/engines.sha256
+ENGINE_HASHES := find macros/engines -name '*.sql' | LC_ALL=C sort | xargs sha256sum
+test-engines: .venv/dev.installed .venv/engines.installed
+	hashes=$$($(ENGINE_HASHES)) && $(PYTEST) -n 2 -m sweep $(ARGS) \
+		$(if $(ARGS)$(PYTEST_ADDOPTS),,&& echo "$$hashes" > $(STAMP) && echo "Commit $(STAMP).")
+
+test-engines-if-changed:
+	$(ENGINE_HASHES) | diff $(STAMP) - || $(MAKE) test-engines
 
 # The macros write their SQL from the columns of built models, so sqlfluff comes after a build.
 lint: .venv/dev.installed

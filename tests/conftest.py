@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 import servers
-from support import warm
+from support import engines, warm
 from tieout.cli.main import main
 from tieout.warehouse.scratch import Scratch
 
-pytest_plugins = ["support.watched_shop"]
+pytest_plugins = ["support.schedule", "support.watched_shop"]
 
 os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
 
@@ -78,6 +78,12 @@ def scratch(tmp_path):
 def postgres():
     """One for each module: a schema that another left under the role's name would take the place of `public`."""
     with servers.postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def spark():
+    with engines.spark_server() as server:
         yield server
 
 

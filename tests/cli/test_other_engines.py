@@ -10,7 +10,7 @@ import pytest
 
 from servers import PASSWORD
 from support import warm
-from support.engines import LONG_ON_TRINO, on_engine, port_of
+from support.engines import SERVERS_AT_LENGTH, on_engine, port_of
 from support.project import call, ref, results_in, table
 
 pytestmark = pytest.mark.servers
@@ -96,7 +96,7 @@ def expected(tmp_path_factory):
     return answers("duckdb", tmp_path_factory.getbasetemp(), None)
 
 
-@pytest.fixture(scope="module", params=["postgres", "spark", LONG_ON_TRINO])
+@pytest.fixture(scope="module", params=SERVERS_AT_LENGTH)
 def found(request, tmp_path_factory):
     return answers(request.param, tmp_path_factory.getbasetemp(), port_of(request, request.param))
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from support.engines import ENGINES_AT_LENGTH, LONG_ON_TRINO, build_in_turn, on_engine, port_of
+from support.engines import ENGINES_AT_LENGTH, SERVERS_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import CASES, RESULTS, ROOT, call, outcomes, ref, table
 
 COMPARISONS = [
@@ -310,7 +310,7 @@ def test_shipped_circulation(built):
 
 
 @pytest.mark.servers
-@pytest.mark.parametrize("built", ["postgres", "spark", LONG_ON_TRINO], indirect=True)
+@pytest.mark.parametrize("built", SERVERS_AT_LENGTH, indirect=True)
 def test_every_row_is_as_on_duckdb(built, folder):
     expected = build("duckdb", folder, None).tables
     with_json = tuple(

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from support.engines import ENGINES_AT_LENGTH, build_in_turn, on_engine, port_of
+from support.engines import ENGINES_AT_LENGTH, SERVERS_AT_LENGTH, build_in_turn, on_engine, port_of
 from support.project import CASES, call, ref, table
 
 POSTINGS = yaml.safe_load((CASES / "postings.yml").read_text())
@@ -83,7 +83,7 @@ def test_what_is_left_to_book(built, case):
     assert legs or not [row for row in built["open_items"] if row["account"] == case["name"]]
 
 
-@pytest.mark.parametrize("engine", [pytest.param("duckdb", marks=pytest.mark.slow), *ENGINES_AT_LENGTH[1:]])
+@pytest.mark.parametrize("engine", [pytest.param("duckdb", marks=pytest.mark.slow), *SERVERS_AT_LENGTH])
 def test_a_posting_in_the_closed_month_and_a_refusal_reach_the_next(engine, request, tmp_path):
     march = {
         "name": "x",

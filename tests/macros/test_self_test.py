@@ -8,12 +8,11 @@ import textwrap
 import pytest
 
 from support import warm
-from support.engines import on_engine, port_of
+from support.engines import ENGINES, on_engine, port_of
 from support.project import ROOT
 
 SELF_TEST = ["run-operation", "tieout.self_test"]
 SCRATCH = "tieout_self_test_" + hashlib.md5(b"main").hexdigest()[:8]
-ENGINES = ["duckdb", *(pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark", "trino"))]
 ENGINE_MACROS = "".join(path.read_text() for path in (ROOT / "macros").rglob("*.sql"))
 EXPRESSIONS = set(re.findall(r"macro default__tieout_(\w+)", ENGINE_MACROS))
 
@@ -31,7 +30,7 @@ HELPERS = """
 
 
 def run(project, *commands):
-    """Each command's output. They share a process, as Spark takes a minute to start."""
+    """Each command's output. They share a process."""
     project.write("macros/helpers.sql", HELPERS)
     project.save()
     project.process = warm.run(project.folder, *commands, env=project.env)

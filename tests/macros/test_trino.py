@@ -1,4 +1,4 @@
-"""What is particular to Trino, and a little of each capability. `make test-trino` runs the long builds too.
+"""What is particular to Trino, and a little of each capability. `make test-engines` runs the long builds too.
 
 The left sides are in the catalog `memory` and all else in `iceberg`, so each check reads two catalogs in one query.
 """
@@ -11,7 +11,7 @@ import pytest
 from support.engines import build_in_turn, on_engine
 from support.project import ROOT, call, ref
 
-pytestmark = pytest.mark.servers
+pytestmark = [pytest.mark.servers, pytest.mark.xdist_group("trino")]
 
 ODD = {
     "id": ("double", "double"),
@@ -141,7 +141,7 @@ def test_every_row_and_verdict_is_as_on_duckdb(built, tmp_path):
     assert {name for name, _ in verdicts(expected)} == {"odd", "ledger", "bank", "circulation__dispositions"}
 
 
-@pytest.mark.long_on_trino
+@pytest.mark.sweep
 def test_more_fields_and_figures_than_a_query_has_stages(trino, tmp_path):
     project = on_engine(tmp_path, "trino", trino.port)
     names = [f"n{number}" for number in range(160)]

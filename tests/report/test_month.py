@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from support import warm
-from support.engines import LONG_ON_TRINO, on_engine, port_of
+from support.engines import SERVERS_AT_LENGTH, on_engine, port_of
 from support.project import ROOT, Project, call, ref, results_in, run_dbt, table
 from tieout.report.cover import Cover
 
@@ -220,7 +220,7 @@ def workbook_on(engine, folder, port):
 
 
 @pytest.mark.servers
-@pytest.mark.parametrize("engine", ["postgres", "spark", LONG_ON_TRINO])
+@pytest.mark.parametrize("engine", SERVERS_AT_LENGTH)
 def test_two_months_read_the_same_on_every_engine(request, tmp_path, engine):
     expected = workbook_on("duckdb", tmp_path, None)
     assert workbook_on(engine, tmp_path, port_of(request, engine)) == expected

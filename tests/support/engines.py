@@ -5,17 +5,29 @@ import os
 import uuid
 
 import pytest
+import yaml
+from jinja2 import Template
 
 from servers import PASSWORD
-from support import warm
-from support.project import Project, results_in
+from support import spark, warm
+from support.project import ROOT, Project, results_in
 
-ENGINES = ["duckdb", *(pytest.param(engine, marks=pytest.mark.servers) for engine in ("postgres", "spark", "trino"))]
-# For the long builds, which only `make test-trino` runs on Trino.
-LONG_ON_TRINO = pytest.param("trino", marks=[pytest.mark.servers, pytest.mark.long_on_trino])
-ENGINES_AT_LENGTH = [*ENGINES[:-1], LONG_ON_TRINO]
 
-# Spark's warehouse lives in dbt's own process, so the rows are logged from there.
+def _on(engine, *marks):
+    """All of its tests go to one worker, which starts it once."""
+    return pytest.param(engine, marks=[pytest.mark.servers, pytest.mark.xdist_group(engine), *marks])
+
+
+_POSTGRES = pytest.param("postgres", marks=pytest.mark.servers)
+ENGINES = ["duckdb", _POSTGRES, _on("spark"), _on("trino")]
+# For the long builds, which only `make test-engines` runs on Spark and Trino.
+SERVERS_AT_LENGTH = [_POSTGRES, _on("spark", pytest.mark.sweep), _on("trino", pytest.mark.sweep)]
+ENGINES_AT_LENGTH = ["duckdb", *SERVERS_AT_LENGTH]
+
+# A zone far from UTC shows any SQL that depends on the machine's.
+_ENV = {"TZ": "Pacific/Chatham", "SPARK_LOCAL_IP": "127.0.0.1"}
+
+# dbt reaches every engine, so the rows are logged from there.
 _DUMP = """
 {% macro dump(results, skip) %}
     {% set relations = [] %}
@@ -40,9 +52,17 @@ _DUMP = """
 """.replace("KEPT", "('_side', '_outcome', '_reason', '_detail')")
 
 
+def spark_server():
+    """As the shipped profile would start it."""
+    profile = yaml.safe_load((ROOT / "profiles.yml").read_text())["tieout_examples"]
+    shipped = profile["outputs"]["spark"]["server_side_parameters"]
+    settings = {name: Template(value).render(env_var=os.environ.get) for name, value in shipped.items()}
+    return spark.server(settings | spark.FOR_FEW_ROWS, _ENV)
+
+
 def port_of(request, engine):
     """The port of the engine's server, if it has one."""
-    return request.getfixturevalue(engine).port if engine in ("postgres", "trino") else None
+    return request.getfixturevalue(engine).port if engine != "duckdb" else None
 
 
 def on_engine(folder, engine, port=None, schema="tieout"):
@@ -56,21 +76,14 @@ def on_engine(folder, engine, port=None, schema="tieout"):
         "TRINO_PORT": str(port or 0),
         "TRINO_CATALOG": os.environ.get("TIEOUT_TRINO_CATALOG", "memory"),
     }
-    project = Project(folder, env=env | {"TZ": "Pacific/Chatham", "SPARK_LOCAL_IP": "127.0.0.1"}, target=engine)
-    project.profile["outputs"]["postgres"]["schema"] = schema
-    # The server may have outlived an earlier run of the tests.
-    project.profile["outputs"]["trino"]["schema"] = f"{schema}_{uuid.uuid4().hex[:8]}"
-    project.profile["outputs"]["spark"]["server_side_parameters"] |= {
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m",
-        "spark.driver.memory": "3g",
-        "spark.sql.shuffle.partitions": "2",
-        "spark.sql.sources.default": "parquet",
-        # On a few rows, compiling and replanning each query takes far longer than running it.
-        "spark.sql.adaptive.enabled": "false",
-        "spark.sql.codegen.wholeStage": "false",
-        "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-        "spark.sql.constraintPropagation.enabled": "false",
-    }
+    if engine == "spark":
+        env["PYSPARK_GATEWAY_PORT"] = str(port)
+    project = Project(folder, env=env | _ENV, target=engine)
+    outputs = project.profile["outputs"]
+    outputs["postgres"]["schema"] = schema
+    # These servers outlive a module, and Trino perhaps a run of the tests.
+    outputs["trino"]["schema"] = outputs["spark"]["schema"] = f"{schema}_{uuid.uuid4().hex[:8]}"
+    outputs["spark"]["server_side_parameters"] |= spark.FOR_FEW_ROWS
     return project
 
 
@@ -85,7 +98,6 @@ def build_in_turn(project, builds, skip):
     commands = [
         ["build", "--vars", json.dumps(each), *["--select", each.get("select")] * ("select" in each)] for each in builds
     ]
-    # One process for them all, as Spark takes a minute to start.
     project.process = process = warm.run(project.folder, *commands, env=project.env)
     assert process.returncode in (0, 1), process.stdout[-3000:]
     project.outputs = process.stdout.split("\nBUILD\n")[1:]

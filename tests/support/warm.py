@@ -14,6 +14,8 @@ import time
 from pathlib import Path
 from unittest import mock
 
+from support import spark
+
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["support.warm_up"])
 
@@ -53,6 +55,8 @@ def _run(folder, env, commands, output, kill_after):
         for stream in (1, 2):
             os.dup2(file.fileno(), stream)
     sys.stdout, sys.stderr = (open(stream, "w", buffering=1, closefd=False) for stream in (1, 2))  # noqa: SIM115
+    if "PYSPARK_GATEWAY_PORT" in env:
+        spark.attach()
     finished = []
 
     def count(event):

@@ -4,7 +4,7 @@
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
-    {{- return(tieout._lightened(tieout._field_differences(spec, compared))) -}}
+    {{- return(tieout._in_stages(tieout._field_differences(spec, compared))) -}}
 {% endmacro %}
 
 

@@ -59,7 +59,6 @@
     {% set differs, rows = tieout._is_beyond(result, max_rows, max_percent, 'agrees'), [] %}
     {% for figure, found, expected in run_query(
         tieout._disagreeing(tieout._summary_figures(spec, summary, splits))).rows %}
-        {% do tieout._remembered('unconserved').update({spec.compared_node.unique_id: ['conservation']}) %}
         {% do rows.append({'outcome': 'conservation', 'reason': figure, 'left': found, 'right': expected}) %}
     {% endfor %}
     {% for finding in result.findings if finding.code not in ('rows', 'counts') %}
@@ -114,7 +113,7 @@ union all
 select {{ (['null'] * keys | length + names) | join(', ') }}
 from (
 {{ tieout._literal_rows(verdict.findings, dict(zip(names, names[:4] + ['left', 'right']))) }}
-) as findings
+) as findings {{ tieout._mark('unconserved') if 'conservation' in verdict.findings | map(attribute='outcome') }}
 {%- endmacro %}
 
 

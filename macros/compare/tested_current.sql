@@ -4,11 +4,10 @@
     {%- if not causes -%}
         {{ return(query) }}
     {%- endif -%}
-    {%- do tieout._remembered('stale_tests').update({model.unique_id: true}) -%}
-    {%- do tieout._remembered('unconserved').pop(tieout._tested_check().unique_id, none) -%}
     {%- do tieout._say(model.name ~ ' fails, as its tables are stale: ' ~ causes | join('; ')
         ~ '. Build them with their inputs.') -%}
-    {%- for cause in causes -%}
+{{ tieout._mark('stale') }}
+{% for cause in causes -%}
 select {{ tieout._literal(cause) }} as stale_because
 {{ 'union all\n' if not loop.last }}
     {%- endfor -%}

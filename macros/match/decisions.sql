@@ -149,7 +149,7 @@ known_rows as (
         not {{ tieout._is_true(is_usable) }} as _is_later
     from {{ items }} as i
     where {{ is_usable }}{{ " or i._reason = 'after_as_of'" if record.is_month }}
-),
+){{ tieout._heavy('known_rows') }},
 
 movable_rows as (
     select
@@ -260,7 +260,7 @@ seeking_rows as (
         ) as _is_adrift
     from weighed_decisions
     where _mention = 1
-),
+){{ tieout._heavy('seeking_rows') }},
 
 free_copies as (
     select

@@ -12,7 +12,7 @@
     {%- do tieout._prepare_session() -%}
     {%- do spec.record.update(tieout._decision_terms(spec, kwargs)) -%}
     {%- do spec.update({'is_staged': tieout._needs_stages(spec)}) -%}
-    {{- return(tieout._in_stages(tieout._matching(spec, {'left': left, 'right': right}))) -}}
+    {{- return(tieout._in_stages('with ' ~ tieout._matching(spec, {'left': left, 'right': right}))) -}}
 {% endmacro %}
 
 
@@ -119,7 +119,7 @@ verdicts as (
         _proposal,
         _unsearched
     from left_open
-),
+){{ tieout._heavy('verdicts') }},
 
 ruled as (
     select

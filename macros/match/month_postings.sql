@@ -191,7 +191,7 @@ best_pairs as (
         where _doubt = _least_for_posting
     ) as by_entry
     where _doubt = _least_for_entry
-),
+){{ tieout._heavy('best_pairs') }},
 
 pairs_in_turn as (
     select
@@ -229,7 +229,7 @@ unposted as (
     left join (select _entry from single_postings union distinct select _posting from single_postings) as s
         on j._entry = s._entry
     where s._entry is null
-),
+){{ tieout._heavy('unposted') }},
 
 pooled as (
     select
@@ -296,7 +296,7 @@ joint_postings as (
     from pooled as e
     inner join fitting_ways as w on e._posting = w._posting
     where (w._is_all or w._fits = 1) and {{ taken }}
-),
+){{ tieout._heavy('joint_postings') }},
 
 {# A difference is also mended by reversing the wrong row, and entering the right one. -#}
 corrections as (
@@ -313,7 +313,7 @@ corrections as (
         e._kind = 'difference' and r._may_post and p._may_post and e._since <= p._day and r._amount * p._amount < 0
         and (r._amount = -e._amount or (e._is_old and r._amount < 0))
         and e._entry not in (select _entry from joint_postings)
-),
+){{ tieout._heavy('corrections') }},
 
 all_postings as (
     select

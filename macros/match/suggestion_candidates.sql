@@ -42,7 +42,7 @@ unit_rows {{ tieout._materialized() }} (
         end * 3 + _shape - 1 as _unit
     from shaped
     where _shape = 1 or _shared is not null
-),
+){{ tieout._heavy('unit_rows') }},
 
 units as (
     select
@@ -138,5 +138,5 @@ candidates as (
             r._account = l._account and r._clue = l._clue and r._key = l._key
             and r._position + r._step - 5 = l._position and l._side = 'left'
     where r._sum = l._sum or r._is_difference = 0
-)
+){{ tieout._heavy('candidates') }}
 {%- endmacro %}

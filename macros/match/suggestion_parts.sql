@@ -26,7 +26,7 @@ day_rows as (
     where _unit in (select _unit from day_lines)
     union all
     select distinct _unit, 0 as _n, 0 as _amount from day_lines
-),
+){{ tieout._heavy('day_rows') }},
 
 day_triples {{ tieout._materialized() }} (
     select
@@ -87,7 +87,7 @@ parts {{ tieout._materialized() }} (
         where _taken > 1
     ) as chosen
     where _choice = 1
-),
+){{ tieout._heavy('parts') }},
 
 part_rows as (
     select

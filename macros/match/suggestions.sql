@@ -26,7 +26,7 @@ select
 from suggested as s
 inner join open_rows as o on s._n = o._n
     {%- endset -%}
-    {{- return(tieout._lightened(sql)) -}}
+    {{- return(tieout._in_stages(sql)) -}}
 {% endmacro %}
 
 

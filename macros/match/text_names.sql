@@ -162,7 +162,7 @@ meetings_{{ n }} {{ tieout._materialized() }} (
             when s._is_whole then r._start = 1 or coalesce(w._word, own._word) is null
             else r._start = 1 and (r._next_word = '' or (length(s._run) >= 8 and not s._ends_a_word))
         end
-),
+){{ tieout._heavy('meetings_' ~ n) }},
 
 {# A word that the bank puts after several names, or after this one where there is no doubt, is an aside such as
    a town. -#}

@@ -102,7 +102,7 @@ sightings {{ tieout._materialized() }} (
     where
         (length(q._key) >= 3 or q._is_cheque_number)
         and (a._number is not null or (k._number is not null and q._is_telling))
-),
+){{ tieout._heavy('sightings') }},
 
 referents as (
     select
@@ -158,7 +158,7 @@ quoting {{ tieout._materialized() }} (
         <> max(_amount) over (partition by _number, abs(_amount)) as _is_undone,
         row_number() over (partition by _n order by _has_the_amount desc, length(_number) desc, _number) as _rank
     from quoted
-),
+){{ tieout._heavy('quoting') }},
 
 numbers as (
     select

@@ -57,7 +57,7 @@ select
 from flagged
 where status <> 'waiting'
     {%- endset -%}
-    {{- return(tieout._lightened(sql)) -}}
+    {{- return(tieout._in_stages(sql)) -}}
 {% endmacro %}
 
 

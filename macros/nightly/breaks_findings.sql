@@ -41,7 +41,7 @@ findings as (
         case when count(accepted_until) = count(*) then min(accepted_until) end as accepted_until
     from described
     group by {{ ids | join(', ') }}, outcome
-)
+){{ tieout._heavy('findings') }}
 {%- endmacro %}
 
 

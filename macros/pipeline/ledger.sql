@@ -22,7 +22,7 @@
     {%- set position = tieout._identifier('position') -%}
     {%- set sql -%}
 
-with {{ tieout._events(spec) }},
+with {{ tieout._events(spec) }}{{ tieout._heavy('events') }},
 
 by_reason as (
     select
@@ -86,7 +86,7 @@ left join explained as e on s.{{ position }} = e._position
 left join stage_money as m on s.{{ position }} = m._position
 order by s.{{ position }}
     {%- endset -%}
-    {{- return(tieout._lightened(sql)) -}}
+    {{- return(tieout._in_stages(sql)) -}}
 {% endmacro %}
 
 
@@ -129,5 +129,5 @@ counted as (
     union all
     {%- endif %}
     {%- endfor %}
-)
+){{ tieout._heavy('counted') }}
 {%- endmacro %}

@@ -136,7 +136,7 @@
     select
         {{ tieout._list(items) }}
     from {{ tieout._cte(stage, 'numbered_' ~ loop.index) }}
-),
+){{ tieout._heavy(tieout._cte(stage, 'paired_' ~ loop.index)) if loop.last }},
 
 {{ tieout._cte(stage, 'open_' ~ loop.index) }} as (
     select

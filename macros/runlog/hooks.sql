@@ -33,7 +33,8 @@
         {# A test that is a check has been built, whatever it found. Its SQL only lists that. #}
         {% set is_check = id.startswith('test.') and tieout._meta_of(graph.nodes.get(id)).get('kind') %}
         {% do ran.update({id: {'status': 'success' if is_check and status in ('pass', 'warn', 'fail') else status,
-            'sql': none if is_check else result.node.compiled_code}}) %}
+            'sql': none if is_check else result.node.compiled_code,
+            'test_sql': id.startswith('test.') and result.node.compiled_code or ''}}) %}
     {% endfor %}
     {% set checks = tieout._checks_to_log(selected_resources or ran, ran) %}
     {# `dbt retry` shows a hook no selection, and a hook that fails skips those after it. #}

@@ -43,8 +43,8 @@
 
 {# Only a test recounts the inputs, or looks for a missing statement. One that failed as stale has done neither. #}
 {% macro _found_by_tests(check, ran) %}
-    {% set failed = tieout._remembered('unconserved').get(check.node.unique_id, []) | list %}
-    {% for test in tieout._tests_of(check) if test.unique_id not in tieout._remembered('stale_tests') %}
+    {% set failed = ['conservation'] if tieout._agrees_is_unconserved(check, ran) else [] %}
+    {% for test in tieout._tests_of(check) if not tieout._is_marked(ran, test, 'stale') %}
         {% set name, status = test.test_metadata.name, tieout._status(ran, test) %}
         {% do failed.append(name) if status == 'fail' or status == 'warn' and name == 'conservation' %}
     {% endfor %}
@@ -52,6 +52,20 @@
         and tieout._results_of(check.node) | selectattr('findings') | list) %}
     {{ return(tieout._finding('not_conserved', is_unconserved)
         + tieout._finding('gap', 'no_gaps' in failed, 'a statement or batch is missing, as no_gaps shows')) }}
+{% endmacro %}
+
+
+{# dbt tells a hook only how many rows a test found, so a test marks in its SQL what they mean. #}
+{% macro _is_marked(ran, test, words) %}
+    {{ return(tieout._mark(words) in ran.get(test.unique_id, {}).get('test_sql', '')) }}
+{% endmacro %}
+
+
+{% macro _agrees_is_unconserved(check, ran) %}
+    {% for test in [check.node] + tieout._tests_of(check) if tieout._is_marked(ran, test, 'unconserved') %}
+        {{ return(true) }}
+    {% endfor %}
+    {{ return(false) }}
 {% endmacro %}
 
 
@@ -80,7 +94,7 @@
 
 {# The names of the models and tests that went wrong, each with dbt's word for how. #}
 {% macro _failures(check, ran) %}
-    {% set failures = {'conservation': 'fail'} if check.node.unique_id in tieout._remembered('unconserved') else {} %}
+    {% set failures = {'conservation': 'fail'} if tieout._agrees_is_unconserved(check, ran) else {} %}
     {% for node in check.above.values() | list + check.models + tieout._tests_of(check) %}
         {% set status = tieout._status(ran, node) %}
         {% if status in ('error', 'fail') or (status == 'skipped' and node.unique_id == check.node.unique_id) %}

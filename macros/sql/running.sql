@@ -14,3 +14,14 @@
     {% set rows = run_query(query).rows %}
     {{ return(rows[0][0] if rows else none) }}
 {% endmacro %}
+
+
+{% macro _is_building() %}
+    {{ return(flags.WHICH in ('run', 'build', 'retry')) }}
+{% endmacro %}
+
+
+{# A comment for a later step of this command to find in the SQL. No user's text can be taken for it. #}
+{% macro _mark(words) %}
+    {{ return('/* ' ~ invocation_id ~ ' ' ~ words ~ ' */') }}
+{% endmacro %}

@@ -45,7 +45,7 @@ select
     _line as line
 from legs
     {%- endset -%}
-    {{- return(tieout._lightened(sql)) -}}
+    {{- return(tieout._in_stages(sql)) -}}
 {% endmacro %}
 
 

@@ -26,7 +26,7 @@ payout_rows as (
     from {{ payouts.relation }} as m
     left join payout_batches as b on m._side = 'left' and {{ tieout._id_text('m._id', payouts.id_type) }} = b._payout_id
     where {{ tieout._is_known('m') }}
-),
+){{ tieout._heavy('payout_rows') }},
 
 paid_batches as (
     select
@@ -51,7 +51,7 @@ batched_rows as (
         on p.batch = b.batch and p._base_currency = b._base_currency and {{ tieout._joins('p.account', 'b.account') }}
 ),
 
-{{ tieout._members(payouts, 'payout_rows', 'payout_members') }},
+{{ tieout._members(payouts, 'payout_rows', 'payout_members') }}{{ tieout._heavy('payout_members') }},
 
 {% if receipts -%}
 ledger_accounts as (
@@ -73,7 +73,7 @@ receipt_rows as (
     left join payout_members as p on m._side = 'right' and p._side = 'right' and {{ tieout._id_text('m._id',
         receipts.id_type) }} = p._id_text
     where {{ tieout._is_known('m') }}
-),
+){{ tieout._heavy('receipt_rows') }},
 
 {{ tieout._members(receipts, 'receipt_rows', 'receipt_members') }},
 

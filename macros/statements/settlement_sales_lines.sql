@@ -24,7 +24,7 @@ ledger_rows as (
     from sales_rows as s
     left join booked_fees as f on s._id_text = f._fee_id
     where s._side = 'left'
-),
+){{ tieout._heavy('ledger_rows') }},
 
 entries as (
     select
@@ -46,7 +46,7 @@ processor_rows as (
     from sales_rows as s
     left join entries as e on s._id_text = e._entry_id and s._outcome <> 'duplicate_key'
     where s._side = 'right'
-),
+){{ tieout._heavy('processor_rows') }},
 
 accounts as (
     select distinct account from processor_rows

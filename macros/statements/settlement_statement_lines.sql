@@ -33,7 +33,7 @@ select
 from contributions
 where amount <> 0 or line in ('ledger_balance', 'set_aside')
     {%- endset -%}
-    {{- return(tieout._lightened(sql)) -}}
+    {{- return(tieout._in_stages(sql)) -}}
 {% endmacro %}
 
 

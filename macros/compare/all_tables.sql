@@ -1,21 +1,19 @@
 {# A check that the project compares every table of two databases or folders. #}
 {% macro all_tables(left=none, right=none, include=none, exclude=none, allow_empty=false) %}
-    {%- set sides = {'left': left, 'right': right} -%}
-    {%- set options = dict(sides, include=include, exclude=exclude, allow_empty=allow_empty) -%}
-    {{- config(materialized='table', meta={'tieout': {'kind': 'all_tables', 'options': options}}) -}}
-    {%- if not execute -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._check_options('all_tables', dict(options, **kwargs), ['left', 'right', 'include', 'exclude'],
-        ['allow_empty']) -%}
-    {%- for side, given in sides.items() -%}
-        {%- do tieout._expect(given is mapping, side, none, "a source's options, such as {'path': 'old.sqlite'}") -%}
-        {%- do tieout._check_export(side, dict(given.items() | rejectattr(0, '==', 'schema'))) -%}
+    {%- set options = dict(kwargs, left=left, right=right, include=include, exclude=exclude,
+        allow_empty=allow_empty) -%}
+    {%- do tieout._configure('all_tables', options=options) -%}
+    {%- call(given) tieout._when_built(tieout._options, 'all_tables', options) -%}
+    {%- for side in ('left', 'right') -%}
+        {#- What is no dictionary may be a URL with a password, and is not shown. -#}
+        {%- do tieout._expect(given[side] is mapping, side, none,
+            "a source's options, such as {'path': 'old.sqlite'}") -%}
+        {%- do tieout._check_export(side, dict(given[side].items() | rejectattr(0, '==', 'schema'))) -%}
     {%- endfor -%}
-    {%- set tables = tieout._ask_plugin('tables', dict(options, as_of=tieout._as_of(),
-        exports=tieout._compared_exports(), include=tieout._names('include', include),
-        exclude=tieout._names('exclude', exclude))) -%}
-    {{- return(tieout._literal_rows(tables, {'side': 'side', 'table_name': 'name', 'status': 'status'})) -}}
+    {%- set tables = tieout._ask_plugin('tables',
+        dict(given, as_of=tieout._as_of(), exports=tieout._compared_exports())) -%}
+{{ tieout._literal_rows(tables, {'side': 'side', 'table_name': 'name', 'status': 'status'}) }}
+    {%- endcall -%}
 {% endmacro %}
 
 

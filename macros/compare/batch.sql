@@ -2,37 +2,46 @@
    everything below judges the same batch, also when it is built by a later command. #}
 {% macro _new_batch(spec) %}
     {% set name, as_of = tieout._name_of(model), tieout._as_of() %}
-    {% set earlier = 'batch < ' ~ tieout._literal(as_of) %}
-    {% set last = tieout._last_counted(name, earlier) %}
-    {% set slice = tieout._slice(spec, name, as_of, earlier) %}
-    {% set same_shard = '(shards = ' ~ slice.get('shards', 0) ~ ' and shard = ' ~ slice.get('shard', 0) ~ ')' %}
-    {% set alike = tieout._last_counted(name, earlier ~ ' and '
-        ~ (same_shard if slice.get('shard') else 'window_start is not null')) if slice else none %}
+    {% set tonight = tieout._literal(as_of) %}
+    {% set earlier = 'batch < ' ~ tonight %}
+    {% set last, slice = tieout._last_counted(name, earlier), tieout._slice(spec, name, as_of, earlier) %}
+    {% set same_shard = slice.shard and '(shards = ' ~ slice.shards ~ ' and shard = ' ~ slice.shard ~ ')' %}
+    {% set alike = tieout._last_counted(name, earlier ~ ' and ' ~ (same_shard or 'window_start is not null'))
+        if slice else none %}
     {% set covering = tieout._last_counted(name, earlier ~ ' and (shard is null or ' ~ same_shard ~ ')')
-        if slice.get('shard') else last %}
-    {% set before = tieout._last_counted(name, 'override is null and batch = ' ~ tieout._literal(as_of)) %}
+        if same_shard else last %}
     {% set batch = {
         'name': name,
         'as_of': as_of,
         'run_id': invocation_id,
-        'is_ahead': tieout._seconds_from(tieout._run_at(), as_of) > tieout._most_seconds_ahead(),
+        'is_ahead': tieout._lies_ahead(as_of),
         'slice': slice,
-        'baseline': last and {'batch': last.batch, 'counts': last.counts},
-        'own_baseline': before and {'batch': before.batch, 'counts': before.counts},
-        'slice_baseline': alike and {'batch': alike.batch, 'counts': alike.counts},
-        'later': tieout._last_counted(name, 'batch > ' ~ tieout._literal(as_of)).get('batch'),
+        'baseline': tieout._baseline(last),
+        'own_baseline': tieout._baseline(tieout._last_counted(name, 'override is null and batch = ' ~ tonight)),
+        'slice_baseline': tieout._baseline(alike),
+        'later': tieout._last_counted(name, 'batch > ' ~ tonight).get('batch'),
         'same_files_as': covering.batch if covering and tieout._has_same_files(covering.inputs) else none,
         'override': tieout._override(spec, name, as_of),
     } %}
     {% if batch.later %}
         {% do exceptions.warn(name ~ ': the batch ' ~ as_of ~ ' is older than ' ~ batch.later
             ~ ', so it changes no history.' ~ (' If that one was a mistake, build it again without its override.'
-            if tieout._seconds_from(tieout._run_at(), batch.later) > tieout._most_seconds_ahead() else '')) %}
+            if tieout._lies_ahead(batch.later) else '')) %}
     {% elif batch.same_files_as %}
         {% do exceptions.warn(name ~ ': stuck export. Every input file is byte for byte that of the batch '
             ~ batch.same_files_as ~ ', so this batch is no sighting.') %}
     {% endif %}
     {{ return(batch) }}
+{% endmacro %}
+
+
+{% macro _baseline(record) %}
+    {{ return(record and {'batch': record.batch, 'counts': record.counts}) }}
+{% endmacro %}
+
+
+{% macro _lies_ahead(batch) %}
+    {{ return(tieout._seconds_from(tieout._run_at(), batch) > tieout._most_seconds_ahead()) }}
 {% endmacro %}
 
 
@@ -54,10 +63,13 @@ where
 
 {# The record of the newest batch that counts and meets the condition; empty if there is none. #}
 {% macro _last_counted(name, condition) %}
-    {% set query = 'select batch, shard, counts, inputs from (' ~ tieout._counted_runs(name) ~ ') as counted where '
-        ~ condition ~ ' order by batch desc, run_number desc limit 1' %}
-    {% for batch, shard, counts,
-        inputs in (run_query(query).rows if tieout._exists(tieout._history('tieout_runs')) else []) %}
+    {% do return({}) if not tieout._exists(tieout._history('tieout_runs')) %}
+    {% set query %}
+        select batch, shard, counts, inputs from ({{ tieout._counted_runs(name) }}) as counted
+        where {{ condition }}
+        order by batch desc, run_number desc limit 1
+    {% endset %}
+    {% for batch, shard, counts, inputs in run_query(query).rows %}
         {{ return({'batch': batch, 'shard': shard | int, 'counts': fromjson(counts), 'inputs': fromjson(inputs)}) }}
     {% endfor %}
     {{ return({}) }}
@@ -87,7 +99,7 @@ where
 
 {# The reason for which this batch counts whatever its size; none if nobody gave one. #}
 {% macro _override(spec, name, as_of) %}
-    {% set by_name = var('tieout_override', {}) %}
+    {% set by_name, reasons = var('tieout_override', {}), {} %}
     {% do tieout._expect(by_name is mapping and not by_name.values() | reject('mapping') | list,
         'the var tieout_override', by_name,
         "reasons by reconciliation and batch, such as {orders: {2026-03-31: 'the archive was purged'}}") %}
@@ -95,11 +107,7 @@ where
         {% do exceptions.warn("tieout_override names '" ~ known ~ "', which is no reconciliation."
             ~ tieout._hint(known, tieout._checks() | list)) %}
     {% endfor %}
-    {% set reasons = {} %}
-    {% for place,
-        overrides in [('override', spec.options.get('override') or {}), ('tieout_override', by_name.get(name, {}))] %}
-        {% do tieout._expect(overrides is mapping, place, overrides,
-            "reasons by batch, such as {'2026-03-31': 'a purge'}") %}
+    {% for place, overrides in [('override', spec.override), ('tieout_override', by_name.get(name, {}))] %}
         {% for batch, reason in overrides.items() %}
             {% do tieout._expect(reason is string and reason | trim, place ~ '.' ~ batch, reason, 'the reason') %}
             {% do reasons.update({tieout._moment('a batch in ' ~ place, batch): reason}) %}
@@ -112,7 +120,10 @@ where
 {# Whether the earlier command that built this batch found that its results do not add up, or are stale. #}
 {% macro _is_unsound(batch) %}
     {% set runs = tieout._history('tieout_runs') %}
-    {{ return(tieout._exists(runs)
-        and tieout._value_of('select count(*) from ' ~ runs ~ ' where name = ' ~ tieout._literal(batch.name)
-        ~ ' and run_id = ' ~ tieout._literal(batch.run_id) ~ ' and standing is null') > 0) }}
+    {% set query %}
+        select count(*) from {{ runs }}
+        where name = {{ tieout._literal(batch.name) }} and run_id = {{ tieout._literal(batch.run_id) }}
+            and standing is null
+    {% endset %}
+    {{ return(tieout._exists(runs) and tieout._value_of(query) > 0) }}
 {% endmacro %}

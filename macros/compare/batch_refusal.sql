@@ -5,82 +5,64 @@
     {% if 'batch' not in header %}
         {% do tieout._fail(compared.identifier ~ ' was built by an earlier tieout. Build it again.') %}
     {% endif %}
-    {% set batch = dict(header.batch, counts={}, reasons={}, refusals=[], header=header) %}
-    {% for side in ('left', 'right') %}
-        {% set counts, reasons = {}, [] %}
-        {% for outcome, reason,
-            rows in run_query(tieout._each('select _@_outcome, _@_reason, sum(_row_count) from ', [side])[0]
-            ~ compared.render() ~ ' where _' ~ side ~ '_outcome is not null group by 1, 2 order by 1, 2').rows %}
+    {% set batch = dict(header.batch, counts={'left': {}, 'right': {}}, reasons={'left': [], 'right': []}, refusals=[],
+        header=header) %}
+    {% for side, counts in batch.counts.items() %}
+        {% set query %}
+            select _{{ side }}_outcome, _{{ side }}_reason, sum(_row_count) from {{ compared.render() }}
+            where _{{ side }}_outcome is not null
+            group by 1, 2 order by 1, 2
+        {% endset %}
+        {% for outcome, reason, rows in run_query(query).rows %}
             {% do tieout._count(counts, outcome, rows) %}
-            {% do reasons.extend([(outcome, reason, rows | int)] if reason is not none else []) %}
+            {% do batch.reasons[side].append((outcome, reason, rows | int)) if reason is not none %}
         {% endfor %}
-        {% do batch.counts.update({side: counts}) %}
-        {% do batch.reasons.update({side: reasons}) %}
     {% endfor %}
-    {% for side in ('left', 'right') %}
-        {% do batch.refusals.extend(tieout._refusals(batch, side, header[side].name, header.options)) %}
-    {% endfor %}
-    {% do batch.refusals.extend(tieout._untimely(batch, header.options)) %}
-    {% do batch.update({'standing': 'refused' if batch.refusals and not batch.override else 'late' if batch.later
-        else 'stuck' if batch.same_files_as else 'counted'}) %}
-    {{ return(batch) }}
+    {% do tieout._find_refusals(batch, header.options) %}
+    {{ return(dict(batch, standing='refused' if batch.refusals and not batch.override else 'late' if batch.later
+        else 'stuck' if batch.same_files_as else 'counted')) }}
 {% endmacro %}
 
 
-{% macro _refusals(batch, side, source, options) %}
-    {% set limits = tieout._batch_limits(options) %}
-    {% set counts = batch.counts[side] %}
-    {% set rows, checked = tieout._rows_but(counts, ['dropped']),
-        tieout._rows_but(counts, ['dropped', 'not_checked']) %}
-    {% set found = [] %}
-    {% if not rows and not options.get('allow_empty') %}
-        {% do found.append(('empty', 0, none, 'has no rows')) %}
-    {% endif %}
-    {% set whole = tieout._shrinkage(batch, batch.baseline, side, ['dropped'], limits)
-        or tieout._shrinkage(batch, batch.get('own_baseline'), side, ['dropped'], limits) %}
-    {% set parts = {} %}
-    {% for each in ('left', 'right') %}
-        {% do parts.update({each: tieout._shrinkage(batch, batch.slice_baseline, each,
-            ['dropped', 'not_checked'], limits)}) %}
+{% macro _find_refusals(batch, options) %}
+    {% set limits, since = tieout._batch_limits(options), batch.same_files_as %}
+    {% for side, other in [('left', 'right'), ('right', 'left')] %}
+        {% set counts, unchecked = batch.counts[side], ['dropped', 'not_checked'] %}
+        {% set whole = tieout._shrinkage(batch, batch.baseline, side, ['dropped'], limits)
+            or tieout._shrinkage(batch, batch.own_baseline, side, ['dropped'], limits) %}
+        {# A quiet week shrinks a window on both sides. #}
+        {% set is_quiet = batch.slice.start
+            and tieout._shrinkage(batch, batch.slice_baseline, other, unchecked, limits) %}
+        {% set part = not is_quiet and tieout._shrinkage(batch, batch.slice_baseline, side, unchecked, limits) %}
+        {% if not tieout._rows_but(counts, ['dropped']) and not options.allow_empty %}
+            {% do tieout._refuse(batch, 'empty', 'has no rows', side, 0) %}
+        {% elif whole or part %}
+            {% set now, before, then = whole or part %}
+            {% set message = 'shrank {}from {} rows on {} to {}, by {:.1f}%, and max_shrink is {}'.format(
+                '' if whole else "in tonight's slice ", before, then, now, 100 * (before - now) / before,
+                limits.max_shrink.shown) %}
+            {% do tieout._refuse(batch, 'shrank', message, side, now, before) %}
+        {% endif %}
+        {% set rejected, checked = counts.get('rejected', 0), tieout._rows_but(counts, unchecked) %}
+        {% if rejected > tieout._rows_allowed(limits.max_rejected, checked) %}
+            {% do tieout._refuse(batch, 'rejected', 'had {} of {} rows rejected, and max_rejected is {}'.format(
+                rejected, checked, limits.max_rejected.shown), side, rejected, checked) %}
+        {% endif %}
     {% endfor %}
-    {# A quiet week shrinks a window on both sides. #}
-    {% set part = none if batch.slice.get('start') and parts.left and parts.right else parts[side] %}
-    {% if not found and (whole or part) %}
-        {% set now, before, since = whole or part %}
-        {% do found.append(('shrank', now, before, 'shrank ' ~ ('' if whole else "in tonight's slice ") ~ 'from '
-            ~ before ~ ' rows on ' ~ since ~ ' to ' ~ now ~ ', by ' ~ (100 * (before - now) / before) | round(1)
-            ~ '%, and max_shrink is ' ~ limits.max_shrink.shown)) %}
+    {% if batch.is_ahead %}
+        {% do tieout._refuse(batch, 'ahead', 'tieout_as_of, ' ~ batch.as_of ~ ', is more than a day ahead') %}
     {% endif %}
-    {% if counts.get('rejected', 0) > tieout._rows_allowed(limits.max_rejected, checked) %}
-        {% do found.append(('rejected', counts.rejected, checked, 'had ' ~ counts.rejected ~ ' of ' ~ checked
-            ~ ' rows rejected, and max_rejected is ' ~ limits.max_rejected.shown)) %}
+    {% if since and limits.max_unchanged is not none
+        and tieout._seconds_from(since, batch.as_of) > limits.max_unchanged %}
+        {% do tieout._refuse(batch, 'unchanged', 'the input files have been the same since ' ~ since
+            ~ ', and max_unchanged is ' ~ options.max_unchanged ~ (' day(s)' if options.max_unchanged is number)) %}
     {% endif %}
-    {% set refusals = [] %}
-    {% for reason, figure, against, complaint in found %}
-        {% do refusals.append({'side': side, 'reason': reason, 'rows': figure, 'against': against,
-            'message': 'the ' ~ side ~ ' side, ' ~ source ~ ', ' ~ complaint}) %}
-    {% endfor %}
-    {{ return(refusals) }}
 {% endmacro %}
 
 
-{# The refusals that concern the batch as a whole, and so have no side. #}
-{% macro _untimely(batch, options) %}
-    {% set limit, found = tieout._batch_limits(options).max_unchanged, {} %}
-    {% if batch.get('is_ahead') %}
-        {% do found.update({'ahead': 'tieout_as_of, ' ~ batch.as_of ~ ', is more than a day ahead'}) %}
-    {% endif %}
-    {% if limit is not none and batch.same_files_as
-        and tieout._seconds_from(batch.same_files_as, batch.as_of) > limit %}
-        {% do found.update({'unchanged': 'the input files have been the same since '
-            ~ batch.same_files_as ~ ', and max_unchanged is ' ~ options.max_unchanged
-            ~ (' day(s)' if options.max_unchanged is number else '')}) %}
-    {% endif %}
-    {% set refusals = [] %}
-    {% for reason, message in found.items() %}
-        {% do refusals.append({'side': none, 'reason': reason, 'rows': none, 'against': none, 'message': message}) %}
-    {% endfor %}
-    {{ return(refusals) }}
+{% macro _refuse(batch, reason, message, side=none, rows=none, against=none) %}
+    {% do batch.refusals.append({'side': side, 'reason': reason, 'rows': rows, 'against': against,
+        'message': 'the ' ~ side ~ ' side, ' ~ batch.header[side].name ~ ', ' ~ message if side else message}) %}
 {% endmacro %}
 
 
@@ -88,8 +70,7 @@
 {% macro _shrinkage(batch, baseline, side, left_out, limits) %}
     {% set now = tieout._rows_but(batch.counts[side], left_out) %}
     {% set before = tieout._rows_but(baseline.counts[side], left_out) if baseline else 0 %}
-    {{ return((now, before, baseline.batch) if before - now > tieout._rows_allowed(limits.max_shrink, before)
-        else none) }}
+    {{ return(before - now > tieout._rows_allowed(limits.max_shrink, before) and (now, before, baseline.batch)) }}
 {% endmacro %}
 
 
@@ -109,16 +90,19 @@
 {# A share, as '5%' or 0.05, kept as a fraction of whole numbers so that its bound is exact; or a number of rows. #}
 {% macro _limit(place, given, default, takes_rows=true) %}
     {% set value = default if given is none else given %}
-    {% if takes_rows and value is integer and value >= 0 %}
-        {{ return({'rows': value, 'shown': value}) }}
-    {% endif %}
+    {% do return({'rows': value, 'shown': value}) if takes_rows and value is integer and value >= 0 %}
     {% set is_percent = value is string and value.endswith('%') %}
-    {% set whole, _,
-        places = (tieout._decimal_literal(value[:-1] | trim if is_percent else value) or '').partition('.') %}
-    {% set parts, of = (whole ~ places) | int, 10 ** (places | length + (2 if is_percent else 0)) %}
-    {% do tieout._expect(whole and parts <= of, place, value,
-        "a share such as '" ~ default ~ "' or 0.5" ~ (', or a whole number of rows' if takes_rows else '')) %}
-    {{ return({'parts': parts, 'of': of, 'shown': '%g' | format(100 * parts / of) ~ '%'}) }}
+    {% set share = tieout._fraction(value[:-1] | trim, 100) if is_percent else tieout._fraction(value) %}
+    {% do tieout._expect(share and share.parts <= share.of, place, value,
+        "a share such as '" ~ default ~ "' or 0.5" ~ (', or a whole number of rows' if takes_rows)) %}
+    {{ return(dict(share, shown='%g%%' | format(100 * share.parts / share.of))) }}
+{% endmacro %}
+
+
+{# A number from 0 up over the divisor, as so many `parts` `of` a whole number; none for anything else. #}
+{% macro _fraction(number, divisor=1) %}
+    {% set whole, _, places = (tieout._decimal_literal(number) or '').partition('.') %}
+    {{ return({'parts': (whole ~ places) | int, 'of': divisor * 10 ** (places | length)} if whole else none) }}
 {% endmacro %}
 
 
@@ -128,8 +112,8 @@
 
 
 {% macro _refusal_note(batch) %}
-    {{ return('the batch ' ~ batch.as_of ~ ' is refused: ' ~ batch.refusals | map(attribute='message') | join('; ')
-        ~ ('. Correct it' if batch.get('is_ahead') else '. Export it again')
+    {{ return('the batch ' ~ batch.as_of ~ ' is refused: ' ~ batch.refusals | join('; ', attribute='message')
+        ~ ('. Correct it' if batch.is_ahead else '. Export it again')
         ~ " or, if it is right, give compare override={'" ~ batch.as_of ~ "': 'THE REASON'}.") }}
 {% endmacro %}
 

@@ -2,17 +2,16 @@
 
 {# The columns that say, by their names, which currency these totals are in. #}
 {% macro _currency_columns(columns, totals) %}
-    {% set found = [] %}
     {% set word = '(?:currency|ccy|curr?|währung|waehrung|devise|moneda|moeda)' %}
-    {% set whole = '(?:.*[\\W_])?' ~ word ~ '(?:[\\W_]?(?:code|cd|iso|id|key|name|symbol|\\d))*' %}
-    {% set pattern = whole ~ '|.*(?<!con)currency(?:code)?' %}
-    {% set amounts = [] %}
-    {% for total in totals
-        if not modules.re.fullmatch('(?:.*[\\W_])?(?:qty|quantity|usd|eur|gbp)', total.name | lower) %}
-        {% do amounts.append('currency[\\W_]' ~ modules.re.escape(total.name | lower)) %}
+    {% set patterns, found = [], [] %}
+    {% for name in tieout._names_of(totals) | map('lower')
+        if not modules.re.fullmatch('(?:.*[\\W_])?(?:qty|quantity|usd|eur|gbp)', name) %}
+        {% do patterns.append('currency[\\W_]' ~ modules.re.escape(name)) %}
     {% endfor %}
-    {% for column in columns if amounts and column.type.family in ('text', 'integer') and column not in totals
-        and modules.re.fullmatch(([pattern] + amounts) | join('|'), column.name | lower) %}
+    {% set pattern = '(?:.*[\\W_])?' ~ word ~ '(?:[\\W_]?(?:code|cd|iso|id|key|name|symbol|\\d))*'
+        ~ '|.*(?<!con)currency(?:code)?|' ~ patterns | join('|') %}
+    {% for column in columns if patterns and column.type.family in ('text', 'integer')
+        and modules.re.fullmatch(pattern, column.name | lower) and column not in totals %}
         {% do found.append(column) %}
     {% endfor %}
     {{ return(found) }}
@@ -35,24 +34,23 @@
         having min({{ value }}) <> max({{ value }})
         limit 1
     {% endset %}
-    {{ return(run_query(query).rows | length > 0) }}
+    {{ return(tieout._value_of(query) is not none) }}
 {% endmacro %}
 
 
 {# What could split the totals, beyond `by`. Each has a `name`, and the `column` that holds it or the `total` whose
    sign it is. #}
 {% macro _possible_splits(spec) %}
-    {% set candidates = [] %}
+    {% set splits = [] %}
     {% for column in tieout._currency_columns(spec.columns, spec.totals)
         if column not in spec.by and not column.sensitive %}
-        {% do candidates.append({'name': column.name, 'column': column, 'total': none}) %}
+        {% do splits.append({'name': column.name, 'column': column, 'total': none}) %}
     {% endfor %}
     {% for total in spec.totals if '_detail' in spec.left.own + spec.right.own %}
-        {% set is_free = loop.first and not tieout._find_column(spec.columns, 'currency') %}
-        {% do candidates.append({'name': 'currency' if is_free else 'currency_of_' ~ total.name,
-            'column': none, 'total': total}) %}
+        {% set name = 'currency' if loop.first and 'currency' not in spec.named else 'currency_of_' ~ total.name %}
+        {% do splits.append({'name': name, 'column': none, 'total': total}) %}
     {% endfor %}
-    {{ return(candidates) }}
+    {{ return(splits) }}
 {% endmacro %}
 
 
@@ -65,19 +63,12 @@
                 split.column and tieout._stored(split.column, side), '_' ~ side ~ '_detail')}) %}
         {% endfor %}
         {% for side in ('left', 'right') if (split.column or split.total)[side] and split not in splits %}
-            {% set groups, amounts = splits | selectattr('total') | map(attribute=side) | list, [] %}
-            {% for column in spec.by %}
-                {% do groups.append(tieout._stored(column, side ~ '_by')) %}
-            {% endfor %}
-            {% for column in splits | map(attribute='column') | select | selectattr(side) %}
-                {% do groups.append(tieout._stored(column, side)) %}
-            {% endfor %}
-            {% for total in spec.totals %}
-                {% do amounts.append(tieout._stored(total, side ~ '_total') ~ ' is not null') %}
-            {% endfor %}
-            {% if tieout._varies(split[side], compared, '(' ~ amounts | join(' or ') ~ ')', groups) %}
-                {% do splits.append(split) %}
-            {% endif %}
+            {% set groups = splits | selectattr('total') | map(attribute=side) | list
+                + tieout._map(tieout._stored, spec.by, side ~ '_by')
+                + tieout._map(tieout._stored, splits | map(attribute='column') | select | selectattr(side), side) %}
+            {% set amounts = tieout._each('@ is not null', tieout._map(tieout._stored, spec.totals, side ~ '_total')) %}
+            {% do splits.append(split)
+                if tieout._varies(split[side], compared, '(' ~ amounts | join(' or ') ~ ')', groups) %}
         {% endfor %}
     {% endfor %}
     {{ return(splits) }}
@@ -86,12 +77,9 @@
 
 {# A row's currency as text, from the value of the split's column or from the row's detail. #}
 {% macro _split_value(split, side, value, detail) %}
-    {% if split.total %}
-        {{ return(tieout._noted_currency(split.total.name, detail)) }}
-    {% elif not split.column[side] %}
-        {{ return(tieout._null_text()) }}
-    {% endif %}
-    {{ return(tieout._folded(split.column, tieout._exact(tieout._cast(value, 'text'), tieout._type('text')))) }}
+    {{ return(tieout._noted_currency(split.total.name, detail) if split.total
+        else tieout._folded(split.column, tieout._exact_text(tieout._to_text(value))) if split.column[side]
+        else tieout._null_text()) }}
 {% endmacro %}
 
 
@@ -102,13 +90,12 @@
 
 
 {# A masked currency cannot label a total. #}
-{% macro _check_secret_currencies(spec, relations) %}
+{% macro _check_secret_currencies(spec) %}
     {% for column in tieout._currency_columns(spec.columns, spec.totals) if column.sensitive %}
-        {% for side, relation in relations.items()
-            if column[side] and tieout._varies(tieout._value(column, side), relation, 'true') %}
-            {% do tieout._fail(spec[side].name ~ " has several currencies in '" ~ column.name
-                ~ "', which is sensitive and so cannot keep the totals apart. "
-                ~ 'Remove sensitive from it, or remove totals.') %}
+        {% for side in ('left', 'right')
+            if column[side] and tieout._varies(tieout._value(column, side), spec[side].relation, 'true') %}
+            {% do tieout._fail(spec[side].name ~ " has several currencies in '" ~ column.name ~ "', which is sensitive "
+                ~ 'and so cannot keep the totals apart. Remove sensitive from it, or remove totals.') %}
         {% endfor %}
     {% endfor %}
 {% endmacro %}

@@ -10,11 +10,9 @@
     {% set record = inline or tieout._record_of(place, relation) %}
     {% set meta = inline or tieout._meta_of(tieout._node_of(relation)) %}
     {% set columns = [] %}
-    {% for column in tieout._columns_of(relation) %}
-        {% do columns.append([column.name, 'padded_text' if column.type.get('is_padded') else column.type.name])
-            if not (meta.get('kind') == 'rollup' and column.name == tieout._detail_count()) %}
-    {% else %}
-        {% do tieout._not_built(relation) %}
+    {# A rollup's count of lines is for conservation. #}
+    {% for column in tieout._built_columns(relation) if (meta.kind, column.name) != ('rollup', '_detail_rows') %}
+        {% do columns.append([column.name, 'padded_text' if column.type.get('is_padded') else column.type.name]) %}
     {% endfor %}
     {% set input = tieout._recorded_input(dict(record, columns=columns, in_utc=meta.get('in_utc', []))) %}
     {{ return(dict(input, relation=relation)) }}
@@ -26,7 +24,7 @@
     {% set columns = tieout._typed_columns(record.columns) %}
     {# Without normalize's `_outcome`, a column such as `_row` is data like any other. #}
     {% set outcome = tieout._find_column(columns, '_outcome') %}
-    {% set own = columns | map(attribute='name') | map('lower') | select('in', tieout._own_columns()) | list
+    {% set own = tieout._names_of(columns) | map('lower') | select('in', tieout._own_columns()) | list
         if outcome and outcome.type.family == 'text' else [] %}
     {{ return(dict(record, record=record, columns=columns, own=own)) }}
 {% endmacro %}

@@ -1,21 +1,17 @@
-{# Decides which rows meet. Each macro here ends in the CTEs left_numbered and right_numbered, whose
-   rows join on their key and `_pair`. No key and number repeats on a side unless the number is
-   negative, so the join cannot fan out. The negative numbers differ by side, where NULL would do,
-   because PostgreSQL compares every pair of rows that hash alike. #}
-
-{% macro _unpaired(side) %}
-    {{ return('-1' if side == 'left' else '-2') }}
-{% endmacro %}
-
+{# Decides which rows meet, in the CTEs left_numbered and right_numbered, whose rows join on their key and `_pair`. No
+   key and number repeats on a side unless the number is negative, so the join cannot fan out. The negative numbers
+   differ by side, where NULL would do, because PostgreSQL compares every pair of rows that hash alike. #}
 
 {# Without a key, the nth copy of a row meets the nth copy on the other side. #}
 {% macro _numbered_by_copy(spec) %}
-    {%- for side in ('left', 'right') -%}
+    {%- for side, unpaired in [('left', -1), ('right', -2)] -%}
 {{ side }}_numbered as (
     select
         *,
-        {{ tieout._case([('_outcome is null', tieout._copy_number(spec, side, ['_outcome']))],
-            tieout._unpaired(side)) }} as _pair
+        case
+            when _outcome is null then {{ tieout._copy_number(spec, side, ['_outcome']) }}
+            else {{ unpaired }}
+        end as _pair
     from {{ side }}_rows
 ){{ ',\n\n' if loop.first }}
     {%- endfor -%}
@@ -24,23 +20,16 @@
 
 {# Copies differ at most in what is not compared. Ordering by that keeps row order out of the result. #}
 {% macro _copy_number(spec, side, partition=[]) %}
-    {% set order = [tieout._exact('_detail', tieout._type('text')) ~ ' nulls last']
-        if tieout._signed_columns(spec) else [] %}
-    {% for column in tieout._row_columns(spec, side) %}
-        {% set value = tieout._value(column, side) %}
-        {% if column.own %}
-            {% do order.append(value) %}
-        {% elif column.ignored or column.trim or column.ignore_case or column.type.family == 'json' %}
-            {% set type = column[side].type %}
-            {% set sortable = value if tieout._is_number(type)
-                else tieout._exact(tieout._as_text(value, type), tieout._type('text')) %}
-            {% do order.append(sortable ~ ' nulls last') %}
-        {% endif %}
-    {% endfor %}
-    {% set same_row = partition + tieout._comparables(spec.key + spec.fields, side) %}
-    {{ return('row_number() over (partition by ' ~ same_row | join(', ') ~ ' order by '
-        ~ (order or same_row[:1]) | join(', ') ~ ')') }}
-{% endmacro %}
+    {%- set order = [tieout._exact_text('_detail') ~ ' nulls last'] if tieout._signed_columns(spec) else [] -%}
+    {%- for column in tieout._row_columns(spec, side)
+        if column.own or column.ignored or column.trim or column.ignore_case or column.type.family == 'json' -%}
+        {%- set value, type = tieout._value(column, side), column[side].type -%}
+        {%- set sortable = value if tieout._is_number(type) else tieout._exact_text(tieout._as_text(value, type)) -%}
+        {%- do order.append(value if column.own else sortable ~ ' nulls last') -%}
+    {%- endfor -%}
+    {%- set same_row = partition + tieout._comparables(spec.key + spec.fields, side) -%}
+row_number() over (partition by {{ same_row | join(', ') }} order by {{ order | join(', ') or same_row[0] }})
+{%- endmacro %}
 
 
 {# Repeats are sought in the key columns alone, so a side whose keys are unique is parsed once. A
@@ -49,40 +38,32 @@
 {% macro _numbered_by_key(spec) %}
     {%- set keys = tieout._numbered_names('_key_', spec.key) -%}
     {%- set prints = tieout._numbered_names('_print_', tieout._fingerprint(keys)) -%}
-    {%- set prints_of = {} -%}
-    {%- for side in ('left', 'right') -%}
-        {%- do prints_of.update({side: tieout._fingerprint(tieout._comparables(spec.key, side, 'r'))}) -%}
-    {%- endfor -%}
+    {%- set keys_of = {'left': tieout._comparables(spec.key, 'left', 'r'),
+        'right': tieout._comparables(spec.key, 'right', 'r')} -%}
     {%- if not tieout._repeats_work() -%}
 suspects as (
-    {%- for side in ('left', 'right') %}
-    select {{ tieout._named(prints_of[side], prints) | join(', ') }}
+    {%- for side, values in keys_of.items() %}
+    select {{ tieout._named(tieout._fingerprint(values), prints) | join(', ') }}
     from {{ side }}_rows as r
     where {{ tieout._has_key(spec, side, 'r') }}
-    group by {{ prints_of[side] | join(', ') }}
-    having count(*) > 1
-    {%- if loop.first %}
-    union distinct
-    {%- endif %}
+    group by {{ tieout._fingerprint(values) | join(', ') }}
+    having count(*) > 1{{ '\n    union distinct' if loop.first }}
     {%- endfor %}
 ),
 
 {% endif -%}
 suspect_rows as (
-    {%- for side in ('left', 'right') %}
+    {%- for side, values in keys_of.items() %}
     select
-        {{ tieout._list(tieout._named(tieout._comparables(spec.key, side, 'r'), keys)) }},
+        {{ tieout._list(tieout._named(values, keys)) }},
         '{{ side }}' as _side,
         r._outcome
     from {{ side }}_rows as r
     {%- if not tieout._repeats_work() %}
-    inner join suspects as s on {{ tieout._all_join(prints_of[side], tieout._each('s.@', prints),
+    inner join suspects as s on {{ tieout._all_join(tieout._fingerprint(values), tieout._each('s.@', prints),
         tieout._fingerprint(keys) == keys and tieout._needs_safe_join(spec.key)) | join(' and ') }}
     {%- endif %}
-    where {{ tieout._has_key(spec, side, 'r') }}
-    {%- if loop.first %}
-    union all
-    {%- endif %}
+    where {{ tieout._has_key(spec, side, 'r') }}{{ '\n    union all' if loop.first }}
     {%- endfor %}
 ),
 
@@ -96,24 +77,38 @@ contested_keys as (
     having count(case when _side = 'left' then 1 end) > 1 or count(case when _side = 'right' then 1 end) > 1
 ),
 {% if spec.duplicates == 'pair' %}
-{{ tieout._repeats(spec, keys) }},
+    {%- set content = keys + tieout._numbered_names('_field_', spec.fields) %}
+{{ tieout._repeats(spec, keys, content) }},
 {% endif %}
-    {%- for side in ('left', 'right') %}
+    {%- for side, unpaired in [('left', -1), ('right', -2)] %}
+        {%- set carried = tieout._list(tieout._each('r.@', tieout._row_names(spec, side) + ['_reason', '_detail'])) %}
+        {%- set has_key = tieout._has_key(spec, side, 'r') %}
 {{ side }}_numbered as (
     select
-        {{ tieout._list(tieout._carried(spec, side)) }},
+        {{ carried }},
         coalesce(r._outcome, k._verdict) as _outcome,
         case
-            when k._verdict is not null or r._outcome = 'dropped' or not ({{ tieout._has_key(spec, side,
-                'r') }}) then {{ tieout._unpaired(side) }}
+            when k._verdict is not null or r._outcome = 'dropped' or not ({{ has_key }}) then {{ unpaired }}
             else 0
         end as _pair
     from {{ side }}_rows as r
     left join contested_keys as k on {{ tieout._on_key(spec, side, keys) }}
     {%- if spec.duplicates == 'pair' %}
+        {#- Leftovers take the number 0 where that gives one pair or none. #}
+        {%- set is_clear = 'least(t._left_over, t._right_over) = 0 or greatest(t._left_over, t._right_over) = 1' %}
     where coalesce(r._outcome, k._verdict) is distinct from 'duplicate_key'
     union all
-    {{ tieout._numbered_repeats(spec, side, keys) }}
+    select
+        {{ carried }},
+        case when not (r._copy <= t._twins or {{ is_clear }}) then 'duplicate_key' end as _outcome,
+        case
+            when r._copy <= t._twins then cast(t._earlier_twins + r._copy as bigint)
+            when {{ is_clear }} then 0
+            else {{ unpaired }}
+        end as _pair
+    from {{ side }}_repeats as r
+    inner join twins as t on {{ tieout._all_join(tieout._each('r.@', content), tieout._each('t.@', content))
+        | join(' and ') }}
     {%- endif %}
 ){{ ',\n' if loop.first }}
     {%- endfor -%}
@@ -121,9 +116,8 @@ contested_keys as (
 
 
 {# duplicates='pair': how many identical rows pair under each repeated key, and how many are left. #}
-{% macro _repeats(spec, keys) %}
-    {%- set content = tieout._content_names(spec, keys) -%}
-    {%- set per_key = 'over (partition by ' ~ keys | join(', ') -%}
+{% macro _repeats(spec, keys, content) %}
+    {%- set per_key = 'partition by ' ~ keys | join(', ') -%}
     {%- for side in ('left', 'right') -%}
 {{ side }}_repeats as (
     select
@@ -137,15 +131,15 @@ contested_keys as (
 
 {% endfor -%}
 all_repeats as (
-    {%- for side in ('left', 'right') %}
     select
         {{ tieout._list(content) }},
-        {{ 1 if side == 'left' else 0 }} as _is_left
-    from {{ side }}_repeats
-    {%- if loop.first %}
+        1 as _is_left
+    from left_repeats
     union all
-    {%- endif %}
-    {%- endfor %}
+    select
+        {{ tieout._list(content) }},
+        0 as _is_left
+    from right_repeats
 ),
 
 copies as (
@@ -160,50 +154,18 @@ copies as (
 twins as (
     select
         *,
-        sum(_twins) {{ per_key }} order by {{ content
-            | join(', ') }} rows between unbounded preceding and current row) - _twins as _earlier_twins,
-        sum(greatest(_left_surplus, 0)) {{ per_key }}) as _left_over,
-        sum(greatest(-_left_surplus, 0)) {{ per_key }}) as _right_over
+        sum(_twins) over (
+            {{ per_key }} order by {{ content | join(', ') }} rows between unbounded preceding and current row
+        ) - _twins as _earlier_twins,
+        sum(greatest(_left_surplus, 0)) over ({{ per_key }}) as _left_over,
+        sum(greatest(-_left_surplus, 0)) over ({{ per_key }}) as _right_over
     from copies
 )
 {%- endmacro %}
 
 
-{# Leftovers take the number 0 where that gives one pair or none. #}
-{% macro _numbered_repeats(spec, side, keys) %}
-    {%- set content = tieout._content_names(spec, keys) -%}
-    {%- set is_clear = 'least(t._left_over, t._right_over) = 0 or greatest(t._left_over, t._right_over) = 1' -%}
-    select
-        {{ tieout._list(tieout._carried(spec, side)) }},
-        case when not (r._copy <= t._twins or {{ is_clear }}) then 'duplicate_key' end as _outcome,
-        case
-            when r._copy <= t._twins then cast(t._earlier_twins + r._copy as bigint)
-            when {{ is_clear }} then 0
-            else {{ tieout._unpaired(side) }}
-        end as _pair
-    from {{ side }}_repeats as r
-    inner join twins as t on {{ tieout._all_join(tieout._each('r.@', content), tieout._each('t.@', content))
-        | join(' and ') }}
-{%- endmacro %}
-
-
-{% macro _content_names(spec, keys) %}
-    {{ return(keys + tieout._numbered_names('_field_', spec.fields)) }}
-{% endmacro %}
-
-
-{% macro _carried(spec, side) %}
-    {% set names = tieout._row_columns(spec, side) | map(attribute=side) | map(attribute='name') %}
-    {{ return(tieout._each('r.@', tieout._identifiers(names) + ['_reason', '_detail'])) }}
-{% endmacro %}
-
-
 {% macro _has_key(spec, side, alias=none) %}
-    {% set values = [] %}
-    {% for column in spec.key %}
-        {% do values.append(tieout._value(column, side, alias) ~ ' is not null') %}
-    {% endfor %}
-    {{ return(values | join(' or ')) }}
+    {{ return(tieout._each('@ is not null', tieout._map(tieout._value, spec.key, side, alias)) | join(' or ')) }}
 {% endmacro %}
 
 

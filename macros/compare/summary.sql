@@ -16,26 +16,26 @@
 
 {% macro _summary_rows(spec, compared, splits) %}
     {%- for side in ('left', 'right') -%}
-        {%- set groups = ['_' ~ side ~ '_outcome', '_' ~ side ~ '_reason'] -%}
-        {%- set items = ["'" ~ side ~ "' as side", groups[0] ~ ' as outcome', groups[1] ~ ' as reason'] -%}
-        {%- for column in spec.by -%}
-            {%- do groups.append(tieout._stored(column, side ~ '_by')) -%}
-            {%- do items.append(tieout._aliased(groups[-1], column.name)) -%}
-        {%- endfor -%}
-        {%- do items.append('cast(sum(_row_count) as bigint) as row_count') -%}
-        {%- for column in spec.totals -%}
-            {%- set total = 'coalesce(sum(' ~ tieout._stored(column, side ~ '_total') ~ '), 0)' -%}
-            {%- do items.append(tieout._aliased(tieout._cast(total, column.total_type), 'total_' ~ column.name)) -%}
-        {%- endfor -%}
-        {%- for split in splits -%}
-            {%- do groups.append(split[side]) -%}
-            {%- do items.append(tieout._aliased(split[side], split.name)) -%}
-        {%- endfor -%}
+        {%- set groups = tieout._map(tieout._stored, spec.by, side ~ '_by') -%}
 select
-    {{ tieout._list(items, 1) }}
+    '{{ side }}' as side,
+    _{{ side }}_outcome as outcome,
+    _{{ side }}_reason as reason,
+        {%- for group, column in zip(groups, spec.by) %}
+    {{ tieout._aliased(group, column.name) }},
+        {%- endfor %}
+    cast(sum(_row_count) as bigint) as row_count
+        {%- for column in spec.totals %},
+            {%- set total = 'coalesce(sum(' ~ tieout._stored(column, side ~ '_total') ~ '), 0)' %}
+    {{ tieout._aliased(tieout._cast(total, column.total_type), 'total_' ~ column.name) }}
+        {%- endfor %}
+        {%- for split in splits %},
+    {{ tieout._aliased(split[side], split.name) }}
+        {%- endfor %}
 from {{ compared }}
 where _{{ side }}_outcome is not null
-group by {{ groups | join(', ') }}
+group by _{{ side }}_outcome, _{{ side }}_reason
+        {%- for group in groups + splits | map(attribute=side) | list %}, {{ group }}{% endfor %}
 {{- '\n\nunion all\n\n' if loop.first }}
     {%- endfor -%}
 {% endmacro %}

@@ -1,19 +1,27 @@
 {# Passes if the check is balanced and conserved, but for the rows that it allows. With `other`, the test is a check
    itself: it stores a compared table, which the run log and the report read as they do a model's. #}
 {% macro _agrees(tested, other, max_rows, max_percent, arguments) %}
-    {% set options = tieout._plain(arguments) %}
-    {% set column = options.pop('column_name', none) %}
-    {% do options.setdefault('key', column) if other is not none %}
-    {% do config(meta={'tieout': {'kind': 'compare', 'options': options}}) if other is not none %}
-    {% if not execute %}
-        {{ return(tieout._not_built()) }}
-    {% elif model.config.get('where') %}
-        {% do tieout._fail('agrees takes no `where`, which would filter one side only. Filter both in models, '
-            ~ 'or use window.') %}
-    {% endif %}
+    {%- set options = tieout._plain(arguments) -%}
+    {%- set column = options.pop('column_name', none) -%}
+    {%- if other is not none -%}
+        {%- do options.setdefault('key', column) -%}
+        {%- do config(meta={'tieout': {'kind': 'compare', 'options': options}}) -%}
+    {%- endif -%}
+    {%- call(spec) tieout._when_built(tieout._agreeing_spec, options, tested, other) -%}
+{{ tieout._failing_rows(spec.findings) if 'findings' in spec else tieout._disagreements(spec,
+    tieout._agreement(spec, max_rows, max_percent) if tieout._is_testing() else {'differs': true, 'findings': []}) }}
+    {%- endcall -%}
+{% endmacro %}
+
+
+{# The spec of the comparison, or only the `findings` where there are no rows to list. #}
+{% macro _agreeing_spec(options, tested, other) %}
     {% set check = tieout._tested_check() if other is not none else graph.nodes.get(model.attached_node) %}
     {% set kind = tieout._meta_of(check).get('kind') %}
-    {% if kind not in ('compare', 'all_tables') %}
+    {% if model.config.get('where') %}
+        {% do tieout._fail('agrees takes no `where`, which would filter one side only. Filter both in models, '
+            ~ 'or use window.') %}
+    {% elif kind not in ('compare', 'all_tables') %}
         {% do tieout._fail("agrees needs compare_model, such as source('legacy', 'orders'), unless it is on a model "
             ~ 'made by tieout.compare.') %}
     {% elif other is none and options %}
@@ -21,21 +29,15 @@
             ~ options | join(' and ') ~ ' to compare in ' ~ check.name ~ ', if that is what it takes.') %}
     {% elif tieout._is_rehearsal() %}
         {% do tieout._say(model.name ~ ' is passed over, as this build does not have all rows.') %}
-        {{ return(tieout._failing_rows([])) }}
+        {{ return({'findings': []}) }}
     {% elif not tieout._is_testing() and (other is not none or kind == 'all_tables') %}
-        {{ return(tieout._not_built()) }}
+        {{ return(none) }}
     {% elif kind == 'all_tables' %}
-        {{ return(tieout._failing_rows(tieout._results_of(check)[0].findings)) }}
+        {{ return(tieout._results_of(check)[0]) }}
+    {% elif other is not none %}
+        {% do tieout._store_comparison(tieout._relation_of(check), options, tested, other) %}
     {% endif %}
-    {% set compared = tieout._relation_of(check) %}
-    {% do tieout._store_comparison(compared, options, tested, other) if other is not none %}
-    {% set spec = tieout._spec_of(compared, check) %}
-    {% if spec is none %}
-        {{ return(tieout._not_built()) }}
-    {% endif %}
-    {% set spec = dict(spec, compared=compared, compared_node=check) %}
-    {{ return(tieout._disagreements(spec, tieout._agreement(spec, max_rows, max_percent) if tieout._is_testing()
-        else {'differs': true, 'findings': []})) }}
+    {{ return(tieout._spec_of_check(check)) }}
 {% endmacro %}
 
 
@@ -68,16 +70,15 @@
                 {% do rows.append({'outcome': 'refused', 'side': refusal.side, 'reason': refusal.message}) %}
             {% endfor %}
         {% elif finding.code == 'columns' %}
-            {% for each in tieout._schema_findings(spec) %}
-                {% do rows.append(dict(each, outcome='schema', reason=each.finding, field=each.name)) %}
+            {% for column in spec.unshared %}
+                {% do rows.append(dict(tieout._schema_finding(column), outcome='schema', field=column.name)) %}
             {% endfor %}
         {% elif differs or finding.code != 'rejected_above' %}
             {% do rows.append({'outcome': finding.code | replace('_above', ''), 'reason': finding.message}) %}
         {% endif %}
     {% endfor %}
     {# No allowance covers unequal counts. Rows that are listed explain them. #}
-    {% for row in (run_query(tieout._unequal_counts(spec, summary) ~ '\nlimit 1').rows
-        if result.findings and not differs else []) %}
+    {% for row in (tieout._first_unequal_count(spec) if result.findings and not differs else []) %}
         {% do rows.append({'outcome': 'count_parity', 'reason': row[0], 'left': row[-2] | int,
             'right': row[-1] | int}) %}
     {% endfor %}
@@ -87,30 +88,30 @@
 
 {# The failing rows: one for each differing field, each other row that did not match, and each finding. #}
 {% macro _disagreements(spec, verdict) %}
-    {%- set keys, blank = tieout._identifiers(spec.key | map(attribute='name')), tieout._null_text() -%}
-    {%- set names = ['outcome', 'side', 'reason', 'field', 'left_value', 'right_value'] -%}
+    {%- set blank, names = tieout._null_text(), ['outcome', 'side', 'reason', 'field', 'left_value', 'right_value'] -%}
     {%- for side in ('left', 'right') -%}
         {%- set outcome, row = '_' ~ side ~ '_outcome', tieout._stored_row_as_json(spec, side) -%}
 select
     {{ tieout._list(tieout._named(tieout._kept_keys(spec, [side]) + [outcome, "'" ~ side ~ "'", '_' ~ side ~ '_reason',
-        blank] + ([row, blank] if side == 'left' else [blank, row]), keys + names), 1) }}
+        blank] + ([row, blank] if side == 'left' else [blank, row]),
+        tieout._identifiers(tieout._names_of(spec.key)) + names), 1) }}
 from {{ spec.compared }}
 where {{ outcome ~ " not in ('matched', 'different', 'dropped', 'not_checked')" if verdict.differs else 'false' }}
 
 union all
 
 {% endfor -%}
-    {%- for field in (tieout._fields_to_list(spec) if spec.key and verdict.differs else []) -%}
+    {%- set keys = tieout._kept_keys(spec, ['left']) -%}
+    {%- for field in (tieout._fields_to_list(spec) if verdict.differs else []) -%}
 select
-    {{ tieout._list(tieout._kept_keys(spec, ['left']) + ["'different'", blank, blank]
-        + tieout._difference(field, 0)[:3], 1) }}
+    {{ tieout._list(keys + ["'different'", blank, blank] + tieout._difference(field, 0)[:3], 1) }}
 from {{ spec.compared }}
 where {{ tieout._is_difference(field) }}
 
 union all
 
 {% endfor -%}
-select {{ (['null'] * keys | length + names) | join(', ') }}
+select {{ 'null, ' * keys | length }}{{ names | join(', ') }}
 from (
 {{ tieout._literal_rows(verdict.findings, dict(zip(names, names[:4] + ['left', 'right']))) }}
 ) as findings {{ tieout._mark('unconserved') if 'conservation' in verdict.findings | map(attribute='outcome') }}
@@ -119,15 +120,10 @@ from (
 
 {# On Trino each field's select is a stage, so of many fields only those that differ get one. #}
 {% macro _fields_to_list(spec) %}
-    {% if not (spec.fields[60:] and tieout._repeats_work() and tieout._is_testing()) %}
-        {{ return(spec.fields) }}
-    {% endif %}
-    {% set counts = [] %}
-    {% for field in spec.fields %}
-        {% do counts.append('count(' ~ tieout._when(tieout._is_difference(field), '1') ~ ')') %}
-    {% endfor %}
-    {% set found = run_query('select ' ~ counts | join(', ') ~ ' from ' ~ spec.compared).rows[0] %}
-    {{ return(zip(spec.fields, found) | selectattr('1') | map('first') | list) }}
+    {% set fields = spec.paired_fields %}
+    {% do return(fields) if not (fields[60:] and tieout._repeats_work() and tieout._is_testing()) %}
+    {% set counts = run_query('select ' ~ tieout._difference_counts(spec) | join(', ') ~ ' from ' ~ spec.compared) %}
+    {{ return(zip(fields, counts.rows[0]) | selectattr('1') | map('first') | list) }}
 {% endmacro %}
 
 
@@ -137,5 +133,5 @@ from (
         {% set stored = tieout._stored(column, side) %}
         {% do texts.append(stored if column.sensitive else tieout._as_text(stored, column[side].type)) %}
     {% endfor %}
-    {{ return(tieout._json_object(columns | map(attribute='name') | list, texts)) }}
+    {{ return(tieout._json_object(tieout._names_of(columns), texts)) }}
 {% endmacro %}

@@ -1,16 +1,12 @@
 {% macro _count_parity(summary, allow_empty=none, unknown={}) %}
-    {%- set spec = tieout._tested_spec('count_parity', summary, unknown, ['allow_empty']) -%}
-    {%- if spec is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._expect(allow_empty is none or allow_empty is boolean, 'count_parity.allow_empty', allow_empty,
-        'true or false') -%}
-    {{- return(tieout._unequal_counts(spec, summary, allow_empty)) -}}
+    {%- call(spec) tieout._when_built(tieout._tested_spec, 'count_parity', dict(unknown, allow_empty=allow_empty)) -%}
+{{ tieout._unequal_counts(spec, summary, allow_empty) }}
+    {%- endcall -%}
 {% endmacro %}
 
 
-{% macro _unequal_counts(spec, summary, allow_empty=none) %}
-    {%- set by = tieout._identifiers(spec.by | map(attribute='name')) -%}
+{% macro _unequal_counts(spec, summary, allow_empty) %}
+    {%- set by = tieout._identifiers(tieout._names_of(spec.by)) -%}
     {%- set left_rows = tieout._rows_where("side = 'left' and outcome <> 'not_checked'") -%}
     {%- set right_rows = tieout._rows_where("side = 'right' and outcome <> 'not_checked'") -%}
     {%- set counts = [left_rows ~ ' as _left_rows', right_rows ~ ' as _right_rows'] -%}
@@ -36,4 +32,11 @@ select
 from counted
 having count(*) = 0
     {%- endif -%}
+{% endmacro %}
+
+
+{# At most one of that test's failing rows, from the compared table itself. #}
+{% macro _first_unequal_count(spec, allow_empty=none) %}
+    {% set summary = '(' ~ tieout._summary_rows(spec, spec.compared, []) ~ '\n) as summary' %}
+    {{ return(run_query(tieout._unequal_counts(spec, summary, allow_empty) ~ '\nlimit 1').rows | list) }}
 {% endmacro %}

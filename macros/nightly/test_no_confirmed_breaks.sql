@@ -1,11 +1,10 @@
 {% macro _no_confirmed_breaks(summary, breaks=none, max_age_days=none, unknown={}) %}
-    {%- set spec = tieout._tested_spec('no_confirmed_breaks', summary, unknown, ['breaks', 'max_age_days']) -%}
+    {%- set spec = tieout._tested_spec('no_confirmed_breaks', dict(unknown, max_age_days=max_age_days))
+        if execute else none -%}
     {%- if spec is none -%}
         {{ return(tieout._not_built()) }}
     {%- endif -%}
     {%- do tieout._outputs_of(spec.compared_node, [breaks], ['breaks'], 'no_confirmed_breaks.breaks') -%}
-    {%- do tieout._expect(max_age_days is none or (max_age_days is integer and max_age_days >= 0),
-        'no_confirmed_breaks.max_age_days', max_age_days, 'a whole number from 0 up') -%}
     {%- set unexcused, result = tieout._unexcused(spec.compared_node), tieout._results_of(spec.compared_node)[0] -%}
     {%- do return(unexcused) if unexcused -%}
     {%- if result.standing == 'late' and result.discrepancies -%}

@@ -13,7 +13,30 @@
 
         'stage_ledger': {},
 
-        'compare': {},
+        'compare': {
+            'key': 'names', 'ignore': 'names', 'totals': 'names', 'by': 'names',
+            'fields': {'form': 'dictionary', 'default': {},
+                'wanted': "options by column, such as {'amount': {'tolerance': 0.01}}"},
+            'checks': {'form': 'conditions',
+                'wanted': "named SQL conditions, such as {'complete': 'b.chunks = a.pages'}"},
+            'duplicates': {'form': ['set_aside', 'pair'], 'default': 'set_aside'},
+            'allow_empty': 'switch', 'shared_columns': 'switch',
+            'max_shrink': none, 'max_rejected': none, 'max_unchanged': none,
+            'override': {'form': 'dictionary', 'default': {},
+                'wanted': "reasons by batch, such as {'2026-03-31': 'a purge'}"},
+            'shards': {'form': 'whole', 'least': 1, 'most': 1000}, 'window': 'window',
+        },
+        'field': {'tolerance': none, 'relative_tolerance': none, 'trim': 'switch', 'ignore_case': 'switch',
+            'sensitive': 'switch'},
+        'window': {'column': none, 'days': {'form': 'whole', 'least': 1, 'most': 36500, 'needed': true}},
+        'rollup': {'by': 'names', 'sums': 'names', 'count': 'name'},
+        'all_tables': {'left': none, 'right': none, 'include': 'names', 'exclude': 'names',
+            'allow_empty': {'form': 'switch', 'default': false}},
+        'conservation': {'outputs': {'form': 'list', 'default': [], 'wanted': 'a list of ref()s'}},
+        'count_parity': {'allow_empty': 'switch'},
+        'no_differences': {'max_rows': none, 'max_percent': none},
+        'not_refused': {},
+        'no_confirmed_breaks': {'breaks': none, 'max_age_days': 'whole'},
 
         'breaks': {},
 

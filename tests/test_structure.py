@@ -20,7 +20,7 @@ LAYERS = [
     ["warehouse"],
     ["dbt", "infer", "runlog"],
     ["repair", "report"],
-    ["close", "diff", "load", "verify", "watch"],
+    ["close", "diff", "explain", "load", "read", "verify", "watch"],
     ["changes", "scaffold"],
     ["cli", "plugin"],
     ["__main__"],

@@ -5,12 +5,11 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted, show, show_table
-from tieout.cli.arguments import choice_of, comparison_of
-from tieout.diff.pairs import table_pairs
-from tieout.diff.scope import Scope
-from tieout.diff.tables import STATUSES, Compared, Wanted, compare_tables, exit_status, worst_first, write_report
+from tieout.cli.arguments import choice_of
+from tieout.diff.comparing import Compared, Wanted
+from tieout.diff.options import Comparison
+from tieout.diff.tables import STATUSES, compare_all_tables, exit_status, worst_first, write_report
 from tieout.infer.options import SIDES
 from tieout.report import text
 from tieout.report.check import OUTCOMES, schema_findings
@@ -19,18 +18,9 @@ from tieout.warehouse.scratch import Scratch
 _MOST_FIELDS = 5
 
 
-def run(arguments: Namespace) -> int:
-    asked = comparison_of(arguments)
-    wanted = Wanted(arguments.html, arguments.xlsx, arguments.out, arguments.counts_only)
+def run(arguments: Namespace, asked: Comparison, wanted: Wanted) -> int:
     with Scratch() as scratch:
-        pairs = table_pairs(scratch, asked, choice_of(arguments))
-        scope = Scope(asked, [pair.name for pair in pairs])
-        tables = compare_tables(scratch, pairs, scope, wanted)
-        status = exit_status(tables)
-        if status < 2:
-            scope.check_all_used()
-        if not (status or asked.allow_empty or any(table.found["left"] for table in tables)):
-            raise TieoutError("every table is empty, so nothing was checked. If that is right, pass --allow-empty.")
+        tables = compare_all_tables(scratch, asked, choice_of(arguments), wanted)
         if arguments.json:
             print(as_json(tables))
         elif arguments.markdown:
@@ -38,7 +28,7 @@ def run(arguments: Namespace) -> int:
         else:
             show_tables(tables)
         write_report(scratch, tables, wanted)
-    return status
+    return exit_status(tables)
 
 
 def as_json(tables: Sequence[Compared]) -> str:

@@ -1,25 +1,16 @@
 """From argparse's namespace to the options that the other packages take."""
 
 from argparse import Namespace
-from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
 
 import yaml
 
 from tieout.base.errors import TieoutError
 from tieout.cli.flags import ROLE_FLAGS, SOURCE_FLAGS, VALUE_FLAGS
+from tieout.cli.options import options_of
 from tieout.close.plan import Matching
 from tieout.diff.options import NO_SCHEMA, Choice, Comparison
 from tieout.infer.options import SIDES, Reading
-
-Options = TypeVar("Options")
-
-
-def options_of(kind: type[Options], arguments: Namespace, **given: Any) -> Options:
-    """A dataclass whose fields are named like the flags."""
-    names = [field.name for field in fields(kind) if field.name not in given]  # type: ignore[arg-type]
-    return kind(**{name: getattr(arguments, name) for name in names}, **given)
 
 
 def reading_of(arguments: Namespace, side: str | None = None) -> Reading:

@@ -6,13 +6,16 @@ from pathlib import Path
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress, show, value
 from tieout.changes.branch import Branch
-from tieout.changes.comment import as_comment, first_changed, not_compared, rows_changed
+from tieout.changes.comment import as_comment, first_changed, not_compared
+from tieout.changes.comparing import compare_models
 from tieout.cli.all_tables import as_json, show_tables
 from tieout.cli.project import project_of
 from tieout.dbt.project import Project
+from tieout.diff.comparing import Compared, Wanted
 from tieout.diff.options import Comparison
-from tieout.diff.tables import Compared, Wanted, compare_tables, exit_status, write_report
+from tieout.diff.tables import exit_status, write_report
 from tieout.infer.options import Reading
+from tieout.report.files import Files
 from tieout.warehouse.scratch import Scratch
 
 _LABELS = {"left": "production", "right": "this branch"}
@@ -28,18 +31,9 @@ def run(arguments: Namespace) -> int:
     with progress("Finding the modified models"):
         state = Path(arguments.state).resolve() if arguments.state else None
         branch = Branch(project, state, against, arguments.select or (), asked)
-    wanted = Wanted(arguments.html, counts_only=not arguments.values, examples=arguments.values, labels=_LABELS)
+    wanted = Wanted(Files(arguments.html, counts_only=not arguments.values), examples=arguments.values, labels=_LABELS)
     with Scratch(project.folder) as scratch, branch.pairs() as pairs:
-        tables = compare_tables(scratch, pairs, branch.scope, wanted)
-        for at, table in enumerate(tables):
-            if table.status == "agrees" and (pair := branch.doubted(table.name)):
-                (tables[at],) = compare_tables(scratch, [pair], branch.scope, wanted)
-        origins = branch.origins([table.name for table in tables if table.status in ("differs", "right_only")])
-        for table in tables:
-            table.found["first_in"] = origins.get(table.name, [])
-            table.found["rows_changed"], table.found["not_compared"] = rows_changed(table), not_compared(table)
-            if first := table.found["first_in"]:
-                table.check.about["First changed in"] = ", ".join(first)
+        tables = compare_models(scratch, branch, pairs, wanted)
         if arguments.json:
             print(as_json(tables))
         elif arguments.markdown:

@@ -36,7 +36,7 @@ def show_roles(plan: MatchPlan) -> None:
     show_table([["", *(f"{name}: {side.label}" for name, side in plan.sides.items())], *rows])
 
 
-def show_month(scratch: Scratch, plan: MatchPlan, check: Check, changes: list[str]) -> None:
+def show_month(scratch: Scratch, plan: MatchPlan, check: Check) -> None:
     show_roles(plan)
     counts = ", ".join(f"sum(row_count) filter (side = '{side}')" for side in SIDES)
     rows = scratch.rows(
@@ -65,7 +65,8 @@ def show_month(scratch: Scratch, plan: MatchPlan, check: Check, changes: list[st
         show_table(table, [1])
     ((suggested,),) = scratch.rows("select count(*) from suggestions where rank = 1 and side = 'right'")
     show(f"\n{counted(suggested, 'open bank line')} with a suggestion.")
-    for line in (*check.notes, *(f"{caveat[0].upper()}{caveat[1:]}." for caveat in check.caveats), *changes):
+    caveats = [f"{caveat[0].upper()}{caveat[1:]}." for caveat in check.caveats]
+    for line in (*check.notes, *caveats, *check.filing["changes"]):
         show(line)
 
 

@@ -4,12 +4,13 @@ from argparse import Namespace
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress
+from tieout.cli.options import options_of
 from tieout.cli.project import project_of
 from tieout.report import text
 from tieout.report.alert import Item, item_of
 from tieout.report.check import Check, exit_status
 from tieout.report.detail import detail
-from tieout.report.files import write_files
+from tieout.report.files import Files
 from tieout.report.stakes import worst_first
 from tieout.report.verdicts import checks_of
 from tieout.report.watch import watch_check
@@ -34,7 +35,8 @@ def run(arguments: Namespace) -> int:
 
 def _report(arguments: Namespace, items: list[Item] | None) -> int:
     """Adds to `items` what an alert says, as soon as the verdicts are known."""
-    project, with_tables = project_of(arguments), bool(arguments.html or arguments.xlsx)
+    project, files = project_of(arguments), options_of(Files, arguments)
+    with_tables = bool(files.names)
     with progress("Opening the warehouse"):
         warehouse = project.open()
     with warehouse:
@@ -66,5 +68,5 @@ def _report(arguments: Namespace, items: list[Item] | None) -> int:
             with progress(f"Reading {check.name}"):
                 detail(warehouse, check, node, counts_only=arguments.counts_only)
         checks = worst_first(groups)
-        write_files(warehouse, checks, html=arguments.html, xlsx=arguments.xlsx, counts_only=arguments.counts_only)
+        files.write(warehouse, checks)
     return exit_status(checks)

@@ -8,7 +8,7 @@ from contextlib import closing
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import say, value, visible
-from tieout.cli.arguments import options_of
+from tieout.cli.options import options_of
 from tieout.cli.project import project_of
 from tieout.report.check import WATCH_TERMS
 from tieout.runlog.stop import Stop

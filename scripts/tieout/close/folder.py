@@ -20,7 +20,7 @@ from tieout.base.files import draft_of, flush, replacing
 from tieout.base.sql import literal
 from tieout.close import inputs
 from tieout.macros import Data, Node
-from tieout.report.results import write_results
+from tieout.report.one_off import write_results
 from tieout.sources.landing.since_build import differences
 from tieout.sources.store.folder import sha256_of
 from tieout.warehouse.connection import Relation, Warehouse

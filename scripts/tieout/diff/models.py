@@ -6,7 +6,6 @@ from typing import Any
 from tieout.base.errors import TieoutError
 from tieout.diff.plan import Plan
 from tieout.infer.options import SIDES
-from tieout.report.verdicts import not_compared
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
@@ -66,12 +65,3 @@ def build_results(scratch: Scratch, compared: Relation, needed: Sequence[str] = 
             for side in SIDES
         },
     }
-
-
-def notes_of(plan: Plan) -> list[str]:
-    return not_compared(plan.compare_options()) + plan.notes
-
-
-def proposal(key: list[str] | None) -> list[str]:
-    cure = "is unique on both sides: as --key, it would show which fields differ."
-    return [f"Whole rows were compared. {', '.join(key)} {cure}"] if key else []

@@ -1,5 +1,6 @@
-"""The reports that are files, for `tieout report` and `tieout diff` alike."""
+"""The reports that are files."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from tieout.base.terminal import progress
@@ -7,19 +8,27 @@ from tieout.report.check import Check
 from tieout.warehouse.connection import Warehouse
 
 
-def write_files(
-    warehouse: Warehouse, checks: list[Check], *, html: str | None, xlsx: str | None, counts_only: bool
-) -> None:
-    if html:
-        from tieout.report.html import write as write_page
+@dataclass(frozen=True)
+class Files:
+    html: str | None = None
+    xlsx: str | None = None
+    counts_only: bool = False
 
-        with progress(f"Writing {html}"):
-            write_page(_place(html), warehouse, checks, counts_only=counts_only)
-    if xlsx:
-        from tieout.report.workbook import write as write_workbook
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.html, self.xlsx) if name]
 
-        with progress(f"Writing {xlsx}"):
-            write_workbook(_place(xlsx), warehouse, checks)
+    def write(self, warehouse: Warehouse, checks: list[Check]) -> None:
+        if self.html:
+            from tieout.report.html import write as write_page
+
+            with progress(f"Writing {self.html}"):
+                write_page(_place(self.html), warehouse, checks, counts_only=self.counts_only)
+        if self.xlsx:
+            from tieout.report.workbook import write as write_workbook
+
+            with progress(f"Writing {self.xlsx}"):
+                write_workbook(_place(self.xlsx), warehouse, checks)
 
 
 def _place(name: str) -> Path:

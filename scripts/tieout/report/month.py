@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tieout.base.terminal import counted
+from tieout.infer.options import SIDES
 from tieout.macros import Data, Node
 from tieout.report.cells import number
 from tieout.report.cover import Cover
@@ -20,6 +21,11 @@ Columns = dict[str, str]
 _SORTS = [f"_tieout_sort_{number}" for number in range(1, 4)]
 _PLACE = {"_row": "_row", "_file": "_file"}
 _SIDE = "case when _side = 'left' then 'books' else 'bank' end"
+
+
+def control_of(spec: Data, side: str, own: str) -> str:
+    """A side's checked balances stand in where its files have no control of their own."""
+    return "passed" if own == "none" and spec["stated"]["checked"].get(side) else own
 
 
 class MonthTables(MatchTables):
@@ -51,12 +57,13 @@ class MonthTables(MatchTables):
         return Cover(ties if lines else None, lines, f"{first} to {self.as_of}" if first else self.as_of, filing)
 
     def with_controls(self, files: list[Data]) -> list[Data]:
-        """A side's own balances are the control of its files."""
-        checked = {self._spec[side]["name"] for side, holds in self._spec["stated"]["checked"].items() if holds}
-        return [
-            file | {"control": "passed"} if file["control"] == "none" and file["model"] in checked else file
-            for file in files
-        ]
+        controlled = []
+        for file in files:
+            control = file["control"]
+            for side in (side for side in SIDES if self._spec[side]["name"] == file["model"]):
+                control = control_of(self._spec, side, control)
+            controlled.append(file | {"control": control})
+        return controlled
 
     def _rows(self) -> None:
         if not self._counts_only:

@@ -12,6 +12,7 @@ from tieout.macros import Data
 from tieout.report.about import side_names
 from tieout.report.check import Check
 from tieout.report.detail import detail
+from tieout.report.files import Files
 from tieout.sources.places.nodes import LocalFile
 from tieout.warehouse.connection import Relation, Warehouse
 from tieout.warehouse.scratch import Scratch
@@ -34,10 +35,12 @@ def without_table(warehouse: Warehouse, name: str, kind: str, found: Data, **fac
 
 
 def add_tables(
-    scratch: Scratch, check: Check, compared: Relation, labels: Mapping[str, str], *, counts_only: bool, rest: str
+    scratch: Scratch, check: Check, table: Relation, labels: Mapping[str, str], files: Files, command: str
 ) -> None:
-    node = scratch.nodes[f"model.{compared.identifier}"]
-    detail(scratch, check, node, counts_only=counts_only, rest=rest, labels=labels)
+    """Those that the files show."""
+    if files.names:
+        node, rest = scratch.nodes[f"model.{table.identifier}"], f"tieout {command} ... --out DIR"
+        detail(scratch, check, node, counts_only=files.counts_only, rest=rest, labels=labels)
 
 
 def name_of(sides: Mapping[str, Side]) -> str:
@@ -48,11 +51,9 @@ def labels_of(sides: Mapping[str, Side]) -> dict[str, str]:
     return {name: side.label for name, side in sides.items()}
 
 
-def check_inputs_are_safe(
-    sides: Mapping[str, Side], out: Path | None, files: Iterable[str | None], results: Iterable[str]
-) -> None:
+def check_inputs_are_safe(sides: Mapping[str, Side], out: Path | None, files: Files, results: Iterable[str]) -> None:
     tables = [out / f"{result}.{suffix}" for result in results for suffix in ("csv", "parquet") if out]
-    written = {Path(name).resolve() for name in (*tables, *files) if name}
+    written = {path.resolve() for path in (*tables, *map(Path, files.names))}
     for name, part in ((name, part) for name, side in sides.items() for part in side.export.parts):
         if isinstance(part.file, LocalFile) and part.file.path().resolve() in written:
             raise TieoutError(

@@ -1,0 +1,1 @@
+"""Where one row came from, and what became of it."""

@@ -1,0 +1,1 @@
+"""How one export is understood."""

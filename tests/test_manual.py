@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its examples print what it shows.
+"""The manual is short, its links lead somewhere, and its examples print what it shows.
 
 A page's examples run in order, in a fresh copy of the checkout. A fenced block below `<!-- file: PATH -->` is written
 to PATH. Each `$ command` of a console block is run, and the lines below it must be its output, where `...` stands for
@@ -42,6 +42,11 @@ def test_every_page_that_the_code_names_exists():
     search = ["git", "grep", "--untracked", "-IoP", r"(?<!macros/)\bdocs/[\w-]+\.md(#[\w-]+)?", "--", ":!tests/cases"]
     found = subprocess.run(search, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
     assert [line for line in found if not resolves(PAGES[0], line.partition(":")[2])] == []
+
+
+def test_the_manual_keeps_to_its_budget():
+    words = {page.name: len(page.read_text().split()) for page in PAGES if page.name != "CHANGELOG.md"}
+    assert sum(words.values()) <= 26_000, words
 
 
 def test_anchors_are_githubs():

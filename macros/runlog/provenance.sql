@@ -83,7 +83,7 @@
 {% endmacro %}
 
 
-{# A sum of the rows' hashes, so that their order does not count. docs/history.md states the policy. #}
+{# A sum of the rows' hashes, so that their order does not count. docs/reference.md states the policy. #}
 {% macro _digest(relation, kind=none) %}
     {% set names, cells, sums = [], [], [] %}
     {% set kept = '_(side|id|amount|currency|outcome|reason|match)' if kind == 'match'

@@ -20,7 +20,7 @@
 {# Takes the names of expressions that have no default. #}
 {% macro _unsupplied() %}
     {% do tieout._fail('supply ' ~ tieout._each(target.type ~ '__tieout_@', varargs) | join(', ')
-        ~ ", for which there is no standard SQL. docs/expressions.md in tieout's package describes each.") %}
+        ~ ", for which there is no standard SQL. docs/engines.md in tieout's package describes each.") %}
 {% endmacro %}
 
 

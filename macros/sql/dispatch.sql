@@ -1,5 +1,5 @@
 {# All that differs between warehouses, as small expressions. Each engine's file holds its own
-   versions, and standard.sql the defaults. docs/expressions.md is their contract with other adapters. #}
+   versions, and standard.sql the defaults. docs/engines.md is their contract with other adapters. #}
 
 {# Text that has the engine's version in it. #}
 {% macro _engine_version() %}{{ return(tieout._dispatch('_engine_version')()) }}{% endmacro %}

@@ -174,7 +174,7 @@ def test_the_workflow_comments(tmp_path):
     workflow.commit()
     branch(workflow.project)
     workflow.commit()
-    (shown,) = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs/changes.md").read_text(), re.DOTALL)
+    (shown,) = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs/pipelines.md").read_text(), re.DOTALL)
     assert workflow.summary() == shown
     others = [("github-actions[bot]", "Coverage: 90%"), ("ann", f"{MARKER} as it said")]
     assert workflow.comment(*others) == f"pr comment 7 --body-file\n{MARKER}\n{shown}"

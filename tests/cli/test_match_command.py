@@ -268,6 +268,9 @@ def test_a_processors_month_as_a_project(tieout, tmp_path):
 def test_the_manuals_page(tieout, tmp_path):
     shutil.copytree(ROOT / "exports/bank", tmp_path, dirs_exist_ok=True)
     for command in manual.examples((ROOT / "docs/bank.md").read_text()):
+        if isinstance(command, manual.File):
+            (tmp_path / command.path).write_text(command.text)
+            continue
         outcome = tieout(*shlex.split(command.line)[1:])
         assert outcome.status < 2, outcome.err
         assert manual.shows(command.shown, outcome.out), outcome.out

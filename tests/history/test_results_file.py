@@ -19,7 +19,7 @@ from tieout.runlog import publish
 
 pytestmark = pytest.mark.slow
 
-QUERIES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/analysts.md").read_text(), re.S)
+QUERIES = re.search(r"```sql\n(.*?)```", (ROOT / "docs/nightly.md").read_text(), re.S)[1].split("\n\n")
 ANSWERS = [
     "circulation__dispositions balanced True; orders differed True; search_index differed True; "
     "settlement__payouts balanced True; settlement__receipts differed True; settlement__sales differed True; "

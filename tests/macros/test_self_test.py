@@ -217,5 +217,5 @@ def test_an_adapter_that_inherits_from_ours_needs_its_own_pass(tmp_path, postgre
 
 
 def test_every_expression_is_in_the_manual():
-    rows = re.findall(r"^\| `(\w+)(\(.*?\))`", (ROOT / "docs/expressions.md").read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)(\(.*?\))`", (ROOT / "docs/engines.md").read_text(), re.MULTILINE)
     assert set(rows) == set(re.findall(r"macro default__tieout_(\w+)(\(.*?\))", ENGINE_MACROS))

@@ -173,7 +173,7 @@ class TestPostgres:
         else:
             with pytest.raises(TieoutError, match="invalid byte sequence"):
                 landed(pg, "select chr(233) as latin")
-            cure = re.search(r"```sql\n(.*?)```", (ROOT / "docs/databases.md").read_text(), re.DOTALL)[1]
+            cure = re.search(r"```sql\n(.*?)```", (ROOT / "docs/sources.md").read_text(), re.DOTALL)[1]
             query = f"with customers as (select 1 as id, chr(233) || chr(92) as name) {cure}"
             assert landed(pg, query)[0] == [("1", "é\\")]
         assert landed(pg)[0] == [(word, word)]

@@ -40,7 +40,7 @@ def test_the_report_follows_findings_until_a_full_build(watch, tieout, shop):
     tieout("report", "shop", "--html", "report.html", "--counts-only")
     assert "odd" not in (shop / "report.html").read_text()
 
-    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs/watch.md").read_text(), re.DOTALL)[1]
+    query = re.search(r"```sql\n(.*?)```", (ROOT / "docs/breaks.md").read_text(), re.DOTALL)[1]
     found = duckdb.sql(query.replace("warehouse.duckdb.watch/orders", "tieout.duckdb.watch/shop")).fetchall()
     assert [json.loads(row[0])["id"] for row in found] == [ODD]
     run_dbt(shop, "build", "--select", "+shop__compared")

@@ -17,62 +17,46 @@
 {% endmacro %}
 
 
-{% macro _column_spec(name, options) %}
+{# The `input` of a column that is read is the type of its source, once that is found. #}
+{% macro _column_spec(name, given) %}
     {% set place = 'columns.' ~ name %}
-    {% do tieout._check_options(
-        place, options,
-        ['from', 'type', 'map', 'null_if', 'format', 'timezone', 'repeated_hour', 'decimal_mark', 'minor_units',
-            'negative', 'sql', 'like'],
-        ['trim', 'keep_empty', 'strict']
+    {% set options = tieout._options('column', given, place) %}
+    {% set column = dict(
+        options,
+        name=name,
+        place=place,
+        source=name if options.from is none else options.from,
+        input=options.sql and tieout._type('unknown'),
+        type=tieout._type(options.type),
+        is_untyped=given.get('type') is none,
+        like=options.like and tieout._type(options.like),
+        strict=options.strict or options.like is not none,
+        null_if=options.null_if if options.null_if is sequence and options.null_if is not string else [options.null_if],
+        formats=options.format,
+        minor_units=none if options.minor_units is false else options.minor_units,
+        currency=none
     ) %}
-    {% set null_if = options.get('null_if') %}
-    {% set column = {
-        'name': name,
-        'place': place,
-        'source': options.get('from', name),
-        'sql': options.get('sql'),
-        'type': tieout._type(options.get('type', 'text')),
-        'map': options.get('map') or {},
-        'trim': options.get('trim', false),
-        'keep_empty': options.get('keep_empty', false),
-        'like': options.get('like') and tieout._type(options.like),
-        'strict': options.get('strict') or options.get('like') is not none,
-        'null_if': [] if null_if is none else null_if if null_if is sequence and null_if is not string else [null_if],
-        'formats': tieout._names(place ~ '.format', options.get('format')),
-        'timezone': options.get('timezone'),
-        'repeated_hour': options.get('repeated_hour'),
-        'decimal_mark': options.get('decimal_mark'),
-        'minor_units': none if options.get('minor_units') is false else options.get('minor_units'),
-        'negative': options.get('negative'),
-        'currency': none,
-        'is_untyped': 'type' not in options,
-    } %}
     {% for option, holds, wanted in [
-        ('from', column.source is string and column.sql is none, "the name of a column, and not given with 'sql'"),
+        ('from', column.sql is none, "the name of a column, and not given with 'sql'"),
         ('sql', column.sql is string and column.sql | trim, 'a SQL expression'),
         ('like', column.like and column.like.family not in ('json', 'other') and column.type.family == 'text',
             "a type such as 'bigint', other than json, and not given with 'type'"),
-        ('map', column.map is mapping, "a dictionary such as {'PAID': 'paid'}"),
-        ('decimal_mark', column.decimal_mark in ('.', ','), "'.' or ','"),
-        ('negative', column.negative in ('DR', 'CR'), "'DR' or 'CR', whichever marks a negative amount"),
-        ('repeated_hour', column.repeated_hour in ('earlier', 'later') and column.timezone,
-            "'earlier' or 'later', with a timezone"),
+        ('repeated_hour', column.timezone, "'earlier' or 'later', with a timezone"),
         ('timezone', column.timezone is string and column.timezone in modules.pytz.all_timezones_set,
             "the name of a zone, such as 'Europe/Berlin' or 'UTC'"),
-    ] if options.get(option) is not none %}
+    ] if options[option] is not none %}
         {% do tieout._expect(holds, place ~ '.' ~ option, options[option], wanted) %}
     {% endfor %}
-    {% for option, families, example in [
-        ('format', ['date', 'timestamp', 'timestamptz'], 'date'),
-        ('timezone', ['timestamp', 'timestamptz'], 'timestamp'),
-        ('decimal_mark', ['integer', 'decimal', 'float'], 'decimal(18,2)'),
-        ('minor_units', ['integer', 'decimal', 'float'], 'decimal(18,2)'),
-        ('negative', ['integer', 'decimal', 'float'], 'decimal(18,2)'),
-        ('keep_empty', ['text'], 'text'),
-    ] if options.get(option) is not none and options[option] is not false
-        and column.type.family not in families and (column.like or column.type).family not in families %}
-        {% do tieout._fail(place ~ '.' ~ option ~ ' does not apply to the type ' ~ column.type.name
-            ~ ". Set a type such as '" ~ example ~ "', or remove it.") %}
+    {% for names, families, example in [
+        (['format'], ['date', 'timestamp', 'timestamptz'], 'date'),
+        (['timezone'], ['timestamp', 'timestamptz'], 'timestamp'),
+        (['decimal_mark', 'minor_units', 'negative'], ['integer', 'decimal', 'float'], 'decimal(18,2)'),
+        (['keep_empty'], ['text'], 'text'),
+    ] if column.type.family not in families and (column.like or column.type).family not in families %}
+        {% for option in names if given.get(option) is not none and given[option] is not false %}
+            {% do tieout._fail(place ~ '.' ~ option ~ ' does not apply to the type ' ~ column.type.name
+                ~ ". Set a type such as '" ~ example ~ "', or remove it.") %}
+        {% endfor %}
     {% endfor %}
     {{ return(column) }}
 {% endmacro %}
@@ -80,10 +64,30 @@
 
 {# The timestamp columns that are known to be in UTC. dbt is still parsing, so nothing here may fail. #}
 {% macro _columns_in_utc(columns) %}
-    {% set names = [] %}
-    {% for name, options in (columns if columns is mapping else {}).items()
-        if options is mapping and options.get('timezone') %}
-        {% do names.append(name | string | lower) %}
+    {{ return((columns if columns is mapping else {}).items() | selectattr(1, 'mapping') | selectattr('1.timezone')
+        | map('first') | map('lower') | list) }}
+{% endmacro %}
+
+
+{# all_columns: normalize's `columns` as the source has them tonight. One that is not listed is read as it is stored,
+   and a listed one that is `gone` is left out, for compare to find. #}
+{% macro _found_columns(relation, listed) %}
+    {% set specs = tieout._column_specs(listed) %}
+    {% set landing = tieout._landing_of(relation, specs, may_lack=true) %}
+    {% set available = landing.columns if landing else tieout._columns_of(relation) %}
+    {% set columns, gone, used = {}, [], [] if landing else ['_file', '_row'] %}
+    {% for column in specs %}
+        {% set found = not column.sql and tieout._source_column(column, available, landing) %}
+        {% do used.append(found.name) if found %}
+        {% do columns.update({column.name: listed[column.name]}) if found or column.sql or not available
+            else gone.append(column.name | lower) %}
     {% endfor %}
-    {{ return(names) }}
+    {% set taken, has_types = listed | map('lower') | list, not landing or landing.get('has_nulls', false) %}
+    {% for column in available if column.name not in used %}
+        {% set name = column.name ~ ('_' if column.name | lower in taken or tieout._is_reserved(column.name) else '') %}
+        {% do columns.update({name: {'from': column.name, 'type': column.type.name} if column.type.family != 'text'
+            else {'from': column.name, 'keep_empty': has_types, 'strict': has_types}}) %}
+        {% do landing.resolved.update({column.name: column.name}) if landing %}
+    {% endfor %}
+    {{ return({'columns': columns, 'landing': landing, 'gone': gone}) }}
 {% endmacro %}

@@ -1,13 +1,11 @@
 {# A file that fails its own control stops the reconciliation. #}
 {% macro _check_controls(landing, columns) %}
     {% set marks = tieout._control_marks(landing, columns) %}
-    {% if landing.table %}
+    {% set failures = not landing.table and tieout._controls(landing, marks) | rejectattr('holds') | list %}
+    {% if landing.table and marks not in landing.checked_marks %}
         {% do tieout._fail('the control totals of ' ~ landing.source ~ ' were checked with another decimal_mark. '
-            ~ 'Run `tieout load ' ~ landing.source ~ '`.') if marks not in landing.checked_marks %}
-        {{ return(none) }}
-    {% endif %}
-    {% set failures = tieout._controls(landing, marks) | rejectattr('holds') | list %}
-    {% if failures %}
+            ~ 'Run `tieout load ' ~ landing.source ~ '`.') %}
+    {% elif failures %}
         {% do tieout._ask_plugin('failed_controls',
             {'model': this.render(), 'files': failures | map(attribute='file') | list}) %}
         {% do tieout._fail(failures | map(attribute='message') | join('\n')
@@ -47,8 +45,8 @@
 
 
 {% macro _control_totals(landing, found, decimal_mark, controls) %}
-    {% set amount = dict(tieout._column_spec('amount', {'type': 'decimal(38,12)', 'decimal_mark': decimal_mark}),
-        input=tieout._type('text')) %}
+    {% set amount = tieout._column_spec('amount', {'type': 'decimal(38,12)', 'decimal_mark': decimal_mark}) %}
+    {% do amount.update({'input': tieout._type('text')}) %}
     {% set cell = {'column': found, 'alias': 'cell', 'decimal_mark': decimal_mark} %}
     {% set query %}
         with source_rows as (
@@ -66,21 +64,18 @@
         from typed
         group by all
     {% endset %}
-    {% set sums = {} %}
+    {% set sums, judged, unless = {}, [], 'unless decimal_mark says otherwise' %}
     {% for file, control, total, unread in run_query(query).rows %}
         {% set shown = modules.re.sub('(\\.\\d\\d\\d*?)0*$', '\\1', total or '0.00') %}
         {% do sums.update({(file, control | int): (shown, unread | int)}) %}
     {% endfor %}
-    {% set judged = [] %}
     {% for control in controls if not flags.EMPTY %}
         {% set total, unread = sums.get((control.file, -1), ('0.00', 0)) %}
         {% set stated, is_unread = sums[(control.file, loop.index0)] %}
         {% do judged.append(dict(
             control,
-            stated="'" ~ control.stated ~ "' (not a number, unless decimal_mark says otherwise)"
-                if is_unread else stated,
-            found=total ~ (' and ' ~ unread ~ ' values that are not numbers, unless decimal_mark says otherwise'
-                if unread else '')
+            stated="'" ~ control.stated ~ "' (not a number, " ~ unless ~ ')' if is_unread else stated,
+            found=total ~ ' and ' ~ unread ~ ' values that are not numbers, ' ~ unless if unread else total
         )) %}
     {% endfor %}
     {{ return(judged) }}

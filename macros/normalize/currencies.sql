@@ -3,12 +3,10 @@
 {% macro _resolve_minor_units(columns, available) %}
     {% for column in columns if column.minor_units is not none %}
         {% set holders = columns | selectattr('minor_units', 'none') | list + available %}
-        {% set processor,
-            units = tieout._minor_units_parts(column.minor_units, holders | map(attribute='name') | list) %}
-        {% set holder = tieout._find_column(holders, units) if units is string else none %}
+        {% set processor, units = tieout._minor_units_parts(column.minor_units, tieout._names_of(holders)) %}
+        {% set holder, place = units is string and tieout._find_column(holders, units), column.place ~ '.minor_units' %}
         {% if holder %}
-            {% do tieout._expect(not holder.sql or column.sql, column.place ~ '.minor_units', units,
-                'a column that is read, not computed') %}
+            {% do tieout._expect(not holder.sql or column.sql, place, units, 'a column that is read, not computed') %}
             {% do column.update({'currency': holder.name, 'processor': processor}) %}
         {% else %}
             {% set places = [units] if units is integer and 0 <= units <= 18 else [] %}
@@ -16,9 +14,8 @@
                 if units is string and units | upper in codes.split() %}
                 {% do places.append(exponent) %}
             {% endfor %}
-            {% do tieout._expect(places, column.place ~ '.minor_units', column.minor_units,
-                "a number of places such as 2, a code such as 'JPY', or the name of the currency's column, "
-                ~ "as in 'ccy' or 'stripe:ccy'") %}
+            {% do tieout._expect(places, place, column.minor_units, "a number of places such as 2, a code such as "
+                ~ "'JPY', or the name of the currency's column, as in 'ccy' or 'stripe:ccy'") %}
             {% do column.update({'minor_units': places[0]}) %}
         {% endif %}
     {% endfor %}
@@ -37,17 +34,21 @@
 
 
 {# The number of places to shift by, as SQL text; none for a column in major units. #}
-{% macro _minor_exponent(column) %}
-    {% if not column.currency %}
+{% macro _minor_exponent(column) -%}
+    {%- if not column.currency -%}
         {{ return(none if column.minor_units is none else "'" ~ column.minor_units ~ "'") }}
-    {% endif %}
-    {% set code = 'upper(' ~ tieout._trim(tieout._cast(tieout._identifier(column.currency), 'text')) ~ ')' %}
-    {% set branches = [] %}
-    {% for exponent, codes in tieout._currencies(column.processor).items() %}
-        {% do branches.append((tieout._matches(code, codes.split() | join('|')), "'" ~ exponent ~ "'")) %}
-    {% endfor %}
-    {{ return(tieout._case(branches, depth=none)) }}
-{% endmacro %}
+    {%- endif -%}
+    {%- set code = tieout._row_currency(column) -%}
+    case
+    {%- for places, codes in tieout._currencies(column.processor).items() -%}
+        {{ ' ' }}when {{ tieout._matches(code, codes.split() | join('|')) }} then '{{ places }}'
+    {%- endfor %} end
+{%- endmacro %}
+
+
+{% macro _row_currency(column) -%}
+    upper({{ tieout._trim(tieout._to_text(tieout._identifier(column.currency))) }})
+{%- endmacro %}
 
 
 {# Where a processor's API departs from ISO 4217, which has no CNH. #}

@@ -13,9 +13,7 @@
 {% endmacro %}
 
 
-{% macro _export_place(source) %}
-    {{ return(source.source_name ~ '.' ~ source.name ~ ': meta.tieout') }}
-{% endmacro %}
+{% macro _export_place(source) %}{{ source.source_name }}.{{ source.name }}: meta.tieout{% endmacro %}
 
 
 {# Other engines have no plugin. There the same source is a table, which `tieout load` or something else has filled. #}
@@ -37,15 +35,16 @@
 
 {# `wanted` are the headers that the model reads. They also show which row is the header. #}
 {% macro _land(source, wanted, may_lack=false) %}
-    {% set place, options = tieout._export_place(source), tieout._export_options(source) %}
     {% if tieout._load_of(source) %}
-        {{ return(tieout._loaded_landing(source, wanted)) }}
+        {% set landing = tieout._loaded_landing(source, wanted) %}
+    {% else %}
+        {% set place, options = tieout._export_place(source), tieout._export_options(source) %}
+        {% do tieout._check_export(place, options) %}
+        {% set landing = tieout._ask_plugin('land', {'source': place, 'options': options, 'wanted': wanted,
+            'may_lack': may_lack, 'model': this.render(), 'as_of': tieout._as_of()}) %}
+        {% set kind = tieout._export_kind(landing) %}
+        {% do landing.update({'warnings': landing.warnings + kind.warnings(landing)}) if kind.warnings %}
     {% endif %}
-    {% do tieout._check_export(place, options) %}
-    {% set landing = tieout._ask_plugin('land', {'source': place, 'options': options, 'wanted': wanted,
-        'may_lack': may_lack, 'model': this.render(), 'as_of': tieout._as_of()}) %}
-    {% set kind = tieout._export_kind(landing) %}
-    {% do landing.update({'warnings': landing.warnings + kind.warnings(landing)}) if kind.warnings %}
     {% for warning in landing.warnings %}
         {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
     {% endfor %}
@@ -66,11 +65,11 @@
         {% do tieout._fail(place
             ~ ' needs the Python package. Install it, and add `plugins: [{module: tieout.plugin}]` to the profile.') %}
     {% endif %}
-    {% do tieout._check_options(place, options,
-        tieout._once('plugin', 'options', tieout._ask_plugin, 'option_names')) %}
-    {% if tieout._holds_secret(options) %}
-        {% do tieout._fail(place ~ ' ' ~ tieout._holds_secret(options)) %}
-    {% endif %}
+    {% set known = tieout._once('plugin', 'options', tieout._ask_plugin, 'option_names') %}
+    {% for name in options if name not in known %}
+        {% do tieout._fail(place ~ " has no option '" ~ name ~ "'." ~ tieout._hint(name, known)) %}
+    {% endfor %}
+    {% do tieout._fail(place ~ ' ' ~ tieout._holds_secret(options)) if tieout._holds_secret(options) %}
 {% endmacro %}
 
 
@@ -96,86 +95,4 @@
         {% do column.update({'type': tieout._type(column.type)}) %}
     {% endfor %}
     {{ return(landing) }}
-{% endmacro %}
-
-
-{# One query for each layout of columns among the files. #}
-{% macro _landed_rows(landing, cells) %}
-    {% set queries = [] %}
-    {# As an enum, a file's name takes one byte in each row of compare's join. #}
-    {% set file_type = 'enum(' ~ tieout._literals(landing.layouts | sum(attribute='files', start=[])
-        | map(attribute='name') | sort(case_sensitive=true)) ~ ')' %}
-    {% for layout in landing.layouts %}
-        {% set items = [] %}
-        {% for cell in cells %}
-            {% do items.append(tieout._aliased(tieout._landed_cell(layout, cell), cell.alias)) %}
-        {% endfor %}
-        {% set names = [] %}
-        {% for file in layout.files %}
-            {% do names.append(tieout._literal(file.name)) %}
-        {% endfor %}
-        {% do items.extend([
-            'cast(' ~ tieout._of_file(names) ~ ' as ' ~ file_type ~ ') ' ~ tieout._of_this_batch() ~ ' as _file',
-            'file_row_number + 1 as _row' if layout.is_copy else '_row',
-            tieout._null_text() ~ ' as _fault' if layout.is_copy else '_fault',
-        ] + tieout._named(layout.marks.values(), layout.marks | list)) %}
-        {% do queries.append('select\n        ' ~ tieout._list(items) ~ '\n    from ' ~ tieout._landed_files(layout)
-            ~ ' ' ~ tieout._of_this_batch() ~ ('\n    where false' if flags.EMPTY else '')) %}
-    {% endfor %}
-    {{ return(queries | join('\n    union all\n    ')) }}
-{% endmacro %}
-
-
-{# Left on, hive_partitioning would let a folder named amt=9 overwrite the column amt. A file's statistics leave NaN
-   out, and without can_have_nan DuckDB would take a NaN for a number between the least and the greatest. #}
-{% macro _landed_files(layout) %}
-    {% set files = 'read_parquet([' ~ tieout._literals(layout.files | map(attribute='parquet'))
-        ~ '], can_have_nan = true, hive_partitioning = false)' %}
-    {% set items = [] %}
-    {% for name in layout.files[0].constants %}
-        {% set values = [] %}
-        {% for file in layout.files %}
-            {% do values.append('null' if file.constants[name] is none else tieout._literal(file.constants[name])) %}
-        {% endfor %}
-        {% do items.append(tieout._aliased(tieout._cast(tieout._of_file(values), 'text'), name)) %}
-    {% endfor %}
-    {% for name, field in layout.fields.items() %}
-        {% set steps = [tieout._identifier(field.column)] %}
-        {% for key in field.path %}
-            {% do steps.append('[' ~ tieout._literal(key) ~ ']') %}
-        {% endfor %}
-        {% do items.append(tieout._aliased(steps | join, name)) %}
-    {% endfor %}
-    {{ return('(select *, file_index, file_row_number, ' ~ items | join(', ') ~ ' from ' ~ files ~ ')'
-        if items else files) }}
-{% endmacro %}
-
-
-{# Of one value for each file of a layout, the row's own. #}
-{% macro _of_file(values) %}
-    {{ return(values[0] if values | length == 1 else '[' ~ values | join(', ') ~ '][cast(file_index as bigint) + 1]') }}
-{% endmacro %}
-
-
-{% macro _landed_cell(layout, cell) %}
-    {% set landed = layout.cells.get(cell.column.name) %}
-    {% if landed is none %}
-        {% if not layout.is_sparse %}
-            {% do tieout._fail(layout.files[0].name ~ ": no column '" ~ cell.column.name
-                ~ "', which the other files have. Export it again, or narrow the path.") %}
-        {% endif %}
-        {{ return(tieout._cast('null', 'text' if cell.is_class else cell.column.type)) }}
-    {% endif %}
-    {% set type = tieout._type(landed.type) %}
-    {% if cell.is_class %}
-        {{ return(tieout._cell_class(type, landed)) }}
-    {% endif %}
-    {% set stored = tieout._identifier(landed.column) %}
-    {% set value = stored if type == cell.column.type else tieout._as_text(stored, type) %}
-    {# A cell that holds a real number has a point, whatever the mark in the text cells around it. #}
-    {% if cell.decimal_mark == ',' and cell.column.type.family == 'text'
-        and (landed.is_number or tieout._is_number(type)) %}
-        {{ return(tieout._case([(landed.is_number or 'true', 'replace(' ~ value ~ ", '.', ',')")], value, none)) }}
-    {% endif %}
-    {{ return(value) }}
 {% endmacro %}

@@ -22,15 +22,11 @@
 
 
 {% macro _loads_of(node) %}
-    {% set loads = [] %}
-    {% for source in tieout._parents(node) if tieout._load_of(source) %}
-        {% do loads.append(tieout._load_of(source)) %}
-    {% endfor %}
-    {{ return(loads) }}
+    {{ return(tieout._map(tieout._load_of, tieout._parents(node)) | select | list) }}
 {% endmacro %}
 
 
-{# What `_land` gives on DuckDB, unless the table does not hold what this build would read there. #}
+{# What the plugin would give on DuckDB, unless the table does not hold what this build would read there. #}
 {% macro _loaded_landing(source, wanted) %}
     {% set load, options = tieout._load_of(source), tieout._export_options(source) %}
     {% set name = source.source_name ~ '.' ~ source.name %}
@@ -45,40 +41,32 @@
     {% endif %}
     {% set age = [name ~ ' was last loaded for the batch ' ~ load.batch ~ '.']
         if load.batch < tieout._as_of() else [] %}
-    {% for warning in age + load.warnings %}
-        {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
-    {% endfor %}
-    {% set landing = tieout._typed_landing(fromjson(tojson(load.landing))) %}
+    {% set landing = fromjson(tojson(load.landing)) %}
     {% do tieout._resolve_headers(landing, wanted) %}
-    {{ return(dict(landing, table=tieout._relation_of(source).render(), source=name)) }}
+    {{ return(dict(landing, table=tieout._relation_of(source).render(), source=name, warnings=age + load.warnings)) }}
 {% endmacro %}
 
 
 {# Finds those that the reader was not asked for. #}
 {% macro _resolve_headers(landing, headers) %}
     {% for header in headers if header not in landing.resolved %}
-        {% set alike = [] %}
-        {% for column in landing.columns if tieout._bare_name(column.name) == tieout._bare_name(header) %}
-            {% do alike.append(column.name) %}
-        {% endfor %}
-        {% do landing.resolved.update({header: alike[0] if alike | length == 1 else header}) %}
+        {% set names = tieout._names_of(landing.columns) %}
+        {% set known, bare = tieout._map(tieout._bare_name, names), tieout._bare_name(header) %}
+        {% do landing.resolved.update({header: names[known.index(bare)] if known.count(bare) == 1 else header}) %}
     {% endfor %}
 {% endmacro %}
 
 
-{% macro _loaded_rows(landing, cells) %}
-    {% set items = [] %}
-    {% for cell in cells %}
-        {% set layout = {'cells': landing.cells} %}
-        {% if cell.column.name in landing.lacking %}
-            {% set layout = {'cells': {}, 'files': [{'name': landing.lacking[cell.column.name]}]} %}
-        {% endif %}
-        {% do items.append(tieout._aliased(tieout._landed_cell(layout, cell), cell.alias)) %}
-    {% endfor %}
-    {{ return('select\n        '
-        ~ tieout._list(items + ['_file', '_row', '_fault'] + tieout._export_kind(landing).marks)
-        ~ '\n    from ' ~ landing.table ~ ('\n    where false' if flags.EMPTY else '')) }}
-{% endmacro %}
+{% macro _loaded_rows(landing, cells, own) -%}
+    select
+        {%- for cell in cells %}
+            {%- set file = landing.lacking.get(cell.column.name) %}
+            {%- set layout = {'cells': {}, 'files': [{'name': file}]} if file else {'cells': landing.cells} %}
+        {{ tieout._aliased(tieout._landed_cell(layout, cell), cell.alias) }},
+        {%- endfor %}
+        {{ tieout._list(own) }}
+    from {{ landing.table }}{{ '\n    where false' if flags.EMPTY }}
+{%- endmacro %}
 
 
 {# The rows of `_statements_read`, for a model of loaded settlement files; none for any other. #}

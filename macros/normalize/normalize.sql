@@ -1,13 +1,10 @@
 {% macro normalize(relation=none, columns=none, drop=none, all_columns=false) %}
     {%- do tieout._configure_normalize(columns, drop) -%}
-    {%- if not execute -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._check_relation("normalize's input", relation) -%}
-    {%- do tieout._check_options('normalize', dict(kwargs, all_columns=all_columns), ['columns', 'drop'],
-        ['all_columns']) -%}
-    {%- set found = tieout._found_columns(relation, columns) if all_columns else {'columns': columns} -%}
-    {{- return(tieout._normalized(relation, found.columns, drop, found.get('landing'), found.get('gone', []))) -}}
+    {%- call(_) tieout._when_built(tieout._options, 'normalize', dict(kwargs, all_columns=all_columns)) -%}
+        {%- do tieout._check_relation("normalize's input", relation) -%}
+        {%- set found = tieout._found_columns(relation, columns) if all_columns else {'columns': columns} -%}
+        {{ tieout._normalized(relation, **dict(found, drop=drop)) }}
+    {%- endcall -%}
 {% endmacro %}
 
 
@@ -23,34 +20,33 @@
 
 {# `landing` is for a caller that has landed the export already, and `gone` are the columns that it no longer has. #}
 {% macro _normalized(relation, columns, drop, landing=none, gone=[]) %}
-    {%- set in_utc, columns = tieout._columns_in_utc(columns), tieout._column_specs(columns) -%}
-    {%- set rules = tieout._drop_rules(drop) -%}
-    {%- set source = tieout._source_rows(relation, columns, rules, landing) -%}
-    {%- if source is none -%}
-        {{ return(tieout._not_built(relation)) }}
-    {%- endif -%}
+    {%- set specs, rules = tieout._column_specs(columns), tieout._drop_rules(drop) -%}
+    {%- call(source) tieout._when_built(tieout._source_rows, relation, specs, rules, landing) -%}
+    {%- set names = tieout._identifiers(columns) + source.provenance -%}
     {%- set sql -%}
 
 with source_rows as (
     {{ source.sql }}
 ),
 
-{{ tieout._typed_rows(columns, source.names, source.emptied) }},
+{{ tieout._typed_rows(specs, source.names, source.emptied) }},
 
 judged as (
+    {%- set rule = tieout._drop_rule(specs, rules) %}
     select
-        {{ tieout._list(tieout._identifiers(columns | map(attribute='name')) + source.provenance) }},
-        {{ tieout._drop_rule(columns, rules, '_skipped' in source.names) }} as _rule,
-        {{ tieout._problem(columns, source.has_faults) }} as _problem,
-        {{ tieout._currency_notes(columns) }} as _currency_notes
+        {{ tieout._list(names) }},
+        {{ 'coalesce(_skipped, ' ~ rule ~ ')' if '_skipped' in source.own else rule }} as _rule,
+        {{ tieout._problem(specs, source.has_faults) }} as _problem,
+        {{ tieout._currency_notes(specs) }} as _currency_notes
     from typed
 )
 
-{{ tieout._with_outcomes(tieout._identifiers(columns | map(attribute='name')) + source.provenance, 'judged') }}
+{{ tieout._with_outcomes(names, 'judged') }}
     {%- endset -%}
-    {%- do tieout._offer_fetching(source, sql) if source.get('table') -%}
-    {%- do tieout._note_normalized(sql, relation, in_utc, gone) -%}
-    {{- sql -}}
+    {%- do tieout._offer_fetching(sql, **source.watched) if source.watched -%}
+    {%- do tieout._note_normalized(sql, relation, tieout._columns_in_utc(columns), gone) -%}
+    {{ sql }}
+    {%- endcall -%}
 {% endmacro %}
 
 
@@ -69,73 +65,46 @@ from {{ rows }}
 
 
 {% macro _drop_rules(drop) %}
-    {{ return(tieout._conditions('drop', drop, "{'cancelled': \"status = 'void'\"}")) }}
-{% endmacro %}
-
-
-{# Options in a form that the manifest can hold, for `tieout repair`. A dictionary becomes pairs, as a map's keys may
-   be numbers or none. dbt is still parsing, so nothing here may fail. #}
-{% macro _storable(value) %}
-    {% if value is undefined %}
-        {{ return(none) }}
-    {% elif value is none or value is boolean or (value is integer and value | abs < 2 ** 63) %}
-        {{ return(value) }}
-    {% elif value is string or (value.render is defined and value.render is callable) or value is not sequence %}
-        {{ return(value ~ '') }}
-    {% elif value is mapping %}
-        {{ return({'pairs': tieout._storable(value.items() | list)}) }}
-    {% endif %}
-    {% set items = [] %}
-    {% for item in value %}
-        {% do items.append(tieout._storable(item)) %}
-    {% endfor %}
-    {{ return(items) }}
+    {{ return(tieout._options('normalize', {'drop': drop}).drop) }}
 {% endmacro %}
 
 
 {# A value that could not be read is NULL, and must not meet a rule such as `amount is null`. #}
-{% macro _drop_rule(columns, rules, has_skips=false) %}
-    {% set branches = [] %}
-    {% for name, sql in rules.items() %}
-        {% set conditions = [tieout._bracketed(sql)] %}
-        {% for column in columns if column.reading.failed and tieout._mentions(sql, column.name) %}
-            {% do conditions.append('not (' ~ column.reading.failed ~ ')') %}
-        {% endfor %}
-        {% do branches.append((conditions | join(' and '), tieout._literal(name))) %}
-    {% endfor %}
-    {{ return('coalesce(_skipped, ' ~ tieout._case(branches) ~ ')' if has_skips else tieout._case(branches)) }}
-{% endmacro %}
+{% macro _drop_rule(columns, rules) -%}
+    {%- do return(tieout._null_text()) if not rules -%}
+        case
+            {%- for name, sql in rules.items() %}
+            when {{ tieout._bracketed(sql) }}
+                {%- for column in columns if column.reading.failed and tieout._mentions(sql, column.name) %}
+                and not ({{ column.reading.failed }})
+                {%- endfor %} then {{ tieout._literal(name) }}
+            {%- endfor %}
+        end
+{%- endmacro %}
 
 
 {# A row's first problem as 'reason|detail', so that each condition is written once. #}
-{% macro _problem(columns, has_faults) %}
-    {% set branches = [('_fault is not null', '_fault')] if has_faults else [] %}
-    {% for column in columns if column.reading.failed %}
-        {% set causes = [] %}
-        {% for condition, reason, complaint in column.reading.problems %}
-            {% do causes.append((condition, tieout._literal(reason ~ '|' ~ column.name ~ ": '") ~ ' || '
-                ~ tieout._step(column, 'text') ~ ' || ' ~ tieout._literal("' " ~ complaint))) %}
-        {% endfor %}
-        {% set cause = tieout._case(causes[:-1], causes[-1][1], 4) %}
-        {% do branches.append((column.reading.failed, '\n                ' ~ cause if causes[:-1] else cause)) %}
-    {% endfor %}
-    {% set problem = tieout._case(branches) | replace('then \n', 'then\n') %}
-    {{ return('_fault' if has_faults and branches | length == 1 else problem) }}
-{% endmacro %}
+{% macro _problem(columns, has_faults) -%}
+    {%- set fallible = columns | selectattr('reading.failed') | list -%}
+    {%- do return('_fault' if has_faults else tieout._null_text()) if not fallible -%}
+        case
+            {%- if has_faults %}
+            when _fault is not null then _fault
+            {%- endif %}
+            {%- for column in fallible %}
+                {%- set causes = [] %}
+                {%- for condition, reason, complaint in column.reading.problems if condition %}
+                    {%- do causes.append((condition, tieout._literal(reason ~ '|' ~ column.name ~ ": '") ~ ' || '
+                        ~ tieout._step(column, 'text') ~ ' || ' ~ tieout._literal("' " ~ complaint))) %}
+                {%- endfor %}
+            when {{ column.reading.failed }} then
+                {{ tieout._case(causes[:-1], causes[-1][1], 4) }}
+            {%- endfor %}
+        end
+{%- endmacro %}
 
 
 {# The reasons for which a reader rejects a whole line, whose cells may then be out of place. #}
 {% macro _line_faults() %}
     {{ return(['too_many_cells', 'too_few_cells', 'bad_quoting']) }}
-{% endmacro %}
-
-
-{# normalize tells what its SQL reads, in case that SQL is handed to compare. #}
-{% macro _note_normalized(sql, relation, in_utc, gone) %}
-    {% set node = tieout._node_of(relation) %}
-    {% if node and tieout._meta_of(graph.nodes.get(model.unique_id)).get('kind') != 'normalize' %}
-        {% set name = (node.source_name ~ '.' if node.resource_type == 'source' else '') ~ node.name %}
-        {% do tieout._remembered('normalized').update(
-            {sql | trim: {'id': node.unique_id, 'name': name, 'sql': sql | trim, 'in_utc': in_utc, 'gone': gone}}) %}
-    {% endif %}
 {% endmacro %}

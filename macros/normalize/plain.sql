@@ -1,20 +1,26 @@
 {# A landed export never changes, so one look at it can show that a column needs only a cast. The long reading, which
    takes every spelling and says what is wrong with a cell, costs more to plan than a small export does to compare.
-   Gives each such column its `plain_value`, and returns whether the reader rejected any line. #}
-{% macro _find_plain_columns(columns, source) %}
-    {% set forms, holds = [], ['_fault is null'] %}
-    {% for column in columns if not column.sql and column.input.family == 'text' and column.type.family != 'text' %}
-        {% set text = tieout._cleaned(dict(column, keeps_padding=column.strict), tieout._step(column, 'raw')) %}
-        {% set misspelt = [(tieout._is_misspelt(text, column.class, column.type.family), 'false')]
-            if column.strict else [] %}
-        {% for regex, value in tieout._plain_forms(column, text) %}
-            {% do forms.append((column, value)) %}
-            {% do holds.append(tieout._case(misspelt + [(tieout._matches(text, regex), value ~ ' is not null')],
-                'coalesce(' ~ text ~ ", '') = ''", none)) %}
-        {% endfor %}
-    {% endfor %}
-    {% set found = run_query('select ' ~ tieout._each('coalesce(bool_and(@), true)', holds) | join(', ')
-        ~ ' from (' ~ source.sql ~ ')').rows[0] %}
+   Gives each such column its `plain_value`, and returns whether the reader rejected any line of `rows`. #}
+{% macro _find_plain_columns(columns, rows) %}
+    {% set forms = [] %}
+    {% set query %}
+        select coalesce(bool_and(_fault is null), true)
+        {%- for column in columns if column.input.family == 'text' and column.type.family != 'text' %}
+            {%- set text = tieout._cleaned(dict(column, keeps_padding=column.strict), tieout._step(column, 'raw')) %}
+            {%- for regex, value in tieout._plain_forms(column, text) %}
+            {%- do forms.append((column, value)) %},
+            coalesce(bool_and(case
+                {%- if column.strict %}
+                when {{ tieout._is_misspelt(text, column.class, column.type.family) }} then false
+                {%- endif %}
+                when {{ tieout._matches(text, regex) }} then {{ value }} is not null
+                else coalesce({{ text }}, '') = ''
+            end), true)
+            {%- endfor %}
+        {%- endfor %}
+        from ({{ rows }})
+    {% endset %}
+    {% set found = run_query(query).rows[0] %}
     {% for column, value in forms %}
         {% do column.setdefault('plain_value', value) if found[loop.index] %}
     {% endfor %}
@@ -25,7 +31,7 @@
 {# As (pattern, value), the spellings that the column's long reading takes at its first step, and changes no more. #}
 {% macro _plain_forms(column, text) %}
     {% set type = column.type %}
-    {% if type.name.endswith('_ns') or column.formats or column.minor_units is not none or column.currency
+    {% if type.name.endswith('_ns') or column.formats or column.minor_units is not none
         or column.timezone not in (none, 'UTC') %}
         {{ return([]) }}
     {% endif %}

@@ -1,82 +1,82 @@
 {# A column is read in steps, each a CTE, so that no pattern is matched twice. Its `reading` holds:
-     steps     the SQL of each intermediate value, by step
      value     the SQL of the result
+     steps     the SQL of each intermediate value, by step; false for a step that is not needed
      failed    the condition that there was something to read and it was not read; none if it cannot fail
-     problems  (condition, reason, complaint), of which the last is the fallback #}
+     problems  (condition, reason, complaint). The last whose condition is not false is the fallback. #}
 {% macro _reading(column) %}
+    {% set type, input = column.type, column.input %}
     {% set raw = tieout._bracketed(column.sql) if column.sql else tieout._step(column, 'raw') %}
-    {% set input = tieout._type('unknown') if column.sql else column.input %}
     {% set is_edited = column.map or column.null_if or column.trim or column.timezone
         or column.minor_units is not none %}
     {% if 'plain_value' in column %}
-        {{ return({'steps': {}, 'value': column.plain_value, 'failed': none}) }}
+        {{ return(tieout._sure_reading(column.plain_value)) }}
     {% elif column.strict %}
         {{ return(tieout._strict_reading(column)) }}
     {% elif column.sql and column.is_untyped and not is_edited %}
-        {{ return({'steps': {}, 'value': raw, 'failed': none}) }}
-    {% elif input.family != 'text' and not is_edited and tieout._common_type(input, column.type) == column.type %}
-        {{ return({'steps': {}, 'value': tieout._widen(raw, input, column.type), 'failed': none}) }}
+        {{ return(tieout._sure_reading(raw)) }}
+    {% elif input.family != 'text' and not is_edited and tieout._common_type(input, type) == type %}
+        {{ return(tieout._sure_reading(tieout._widen(raw, input, type))) }}
     {% endif %}
 
     {% set text = tieout._cleaned(column, tieout._as_text(raw, input)) %}
-    {% if column.type.family == 'text' %}
-        {{ return({'steps': {}, 'value': text, 'failed': none}) }}
-    {% elif column.type.name.endswith('_ns') and target.type == 'duckdb' %}
-        {{ return(tieout._nanosecond_reading(column, text, input)) }}
+    {% if type.family == 'text' %}
+        {{ return(tieout._sure_reading(text)) }}
+    {% endif %}
+    {# A typed value's text is in the engine's own notation, whatever the options say of the text's. #}
+    {% set mark = '.' if tieout._is_number(input) else column.decimal_mark %}
+    {% set formats = [] if tieout._is_time(input) else column.formats %}
+    {% if type.name.endswith('_ns') and target.type == 'duckdb' %}
+        {{ return(tieout._nanosecond_reading(dict(column, formats=formats), text)) }}
     {% endif %}
     {% do tieout._check_readable(column) %}
-    {# A typed value's text is in the engine's own notation, whatever the options say of the text's. #}
-    {% if tieout._is_number(column.type) %}
-        {% set reading = tieout._number_reading(column, '.' if tieout._is_number(input) else column.decimal_mark) %}
-    {% elif column.type.family in ('date', 'timestamp', 'timestamptz') %}
-        {% set reading = tieout._time_reading(column, [] if tieout._is_time(input) else column.formats) %}
-    {% else %}
-        {% set reading = tieout._simple_reading(column) %}
-    {% endif %}
+    {% set step = tieout._step_names(column) %}
+    {% set reading = tieout._number_reading(column, step, mark) if tieout._is_number(type)
+        else tieout._time_reading(column, step, formats) if type.family in ('date', 'timestamp', 'timestamptz')
+        else tieout._simple_reading(type, step) %}
 
     {# What the quick pattern read needs no trimming, and a cell of white space is empty. #}
-    {% set rest = 'nullif(' ~ tieout._trim(tieout._step(column, 'text')) ~ ", '')" %}
-    {% do reading.steps.update({'text': text, 'rest': tieout._when(tieout._step(column, 'direct') ~ ' is null', rest)
-        if 'direct' in reading.steps else rest}) %}
-    {% set present = tieout._step(column, 'rest') ~ ' is not null' %}
-    {% set present = '(' ~ present ~ ' or ' ~ tieout._step(column, 'direct') ~ ' is not null)'
-        if 'direct' in reading.steps else present %}
-    {{ return(dict(reading, failed=tieout._identifier(column.name) ~ ' is null and ' ~ present)) }}
+    {% set rest, is_present = 'nullif(' ~ tieout._trim(step.text) ~ ", '')", step.rest ~ ' is not null' %}
+    {% if reading.steps.direct %}
+        {% set rest = tieout._when(step.direct ~ ' is null', rest) %}
+        {% set is_present = '(' ~ is_present ~ ' or ' ~ step.direct ~ ' is not null)' %}
+    {% endif %}
+    {% do reading.steps.update({'text': text, 'rest': rest}) %}
+    {{ return(dict(reading, failed=tieout._identifier(column.name) ~ ' is null and ' ~ is_present)) }}
+{% endmacro %}
+
+
+{% macro _sure_reading(value) %}
+    {{ return({'value': value, 'steps': {}, 'failed': none}) }}
 {% endmacro %}
 
 
 {# trim, null_if and map, in that order. #}
 {% macro _cleaned(column, text) %}
-    {% set is_looked_up = column.null_if or column.map %}
-    {% set exact = tieout._exact(text, tieout._type('text')) if is_looked_up else text %}
-    {% set trimmed = tieout._trim(exact)
-        if column.trim or (is_looked_up and column.type.family != 'text' and not column.keeps_padding) else exact %}
+    {% set is_looked_up, is_text = column.null_if or column.map, column.type.family == 'text' %}
+    {% set text = tieout._exact_text(text) if is_looked_up else text %}
+    {% set text = tieout._trim(text) if column.trim or (is_looked_up and not is_text and not column.keeps_padding)
+        else text %}
     {% set branches = [] %}
     {% for empty in column.null_if %}
-        {% do branches.append((trimmed ~ ' = ' ~ tieout._literal(empty), 'null')) %}
+        {% do branches.append((text ~ ' = ' ~ tieout._literal(empty), 'null')) %}
     {% endfor %}
     {% for code, meaning in column.map.items() %}
         {% do branches.append((
-            'coalesce(' ~ trimmed ~ ", '') = ''" if code is none or code == ''
-                else trimmed ~ ' = ' ~ tieout._literal(code | lower if code is boolean else code),
+            'coalesce(' ~ text ~ ", '') = ''" if code in (none, '')
+                else text ~ ' = ' ~ tieout._literal(code | lower if code is boolean else code),
             'null' if meaning is none else tieout._literal(meaning | lower if meaning is boolean else meaning)
         )) %}
     {% endfor %}
-    {{ return(tieout._case(branches, trimmed if column.keep_empty or column.type.family != 'text'
-        else 'nullif(' ~ trimmed ~ ", '')")) }}
+    {{ return(tieout._case(branches, 'nullif(' ~ text ~ ", '')" if is_text and not column.keep_empty else text)) }}
 {% endmacro %}
 
 
 {% macro _check_readable(column) %}
-    {% set type = column.type %}
-    {% set place = column.place ~ '.type' %}
+    {% set type, place = column.type, column.place ~ '.type' %}
     {% if type.family in ('other', 'blob') or type.name.endswith('_ns') %}
+        {% set known = 'text integer bigint decimal(18,2) double boolean date timestamp timestamptz time json uuid' %}
         {% do tieout._fail(place ~ " is '" ~ type.name ~ "', which tieout cannot read from text."
-            ~ tieout._hint(type.name, [
-            'text', 'integer', 'bigint', 'decimal(18,2)', 'double', 'boolean', 'date', 'timestamp',
-                'timestamptz', 'time', 'json',
-                'uuid'
-        ])) %}
+            ~ tieout._hint(type.name, known.split())) %}
     {% elif type.family == 'decimal' %}
         {% do tieout._expect(type.precision and type.scale <= type.precision <= 38, place, type.name,
             "a decimal with up to 38 digits and its places given, such as 'decimal(18,2)'") %}
@@ -84,4 +84,29 @@
         {% do tieout._fail(place ~ " is '" ~ type.name ~ "', but " ~ tieout._lacks('read', type)
             ~ '. Choose another type.') %}
     {% endif %}
+{% endmacro %}
+
+
+{# The types that take no options. #}
+{% macro _simple_reading(type, step) %}
+    {% set word, cast = 'lower(' ~ step.rest ~ ')', tieout._try_cast(step.rest, type) %}
+    {% if type.family == 'boolean' %}
+        {# DuckDB turns a long `in` into a join, which it runs even where the column is not read. #}
+        {{ return({
+            'value': tieout._case([
+                (step.rest ~ ' is null', step.direct),
+                (tieout._matches(word, 'true|t|yes|y|1|1\\.0'), 'true'),
+                (tieout._matches(word, 'false|f|no|n|0|0\\.0'), 'false'),
+            ]),
+            'steps': {'direct': tieout._case([(step.text ~ " = 'true'", 'true'), (step.text ~ " = 'false'", 'false')])},
+            'problems': [(true, 'not_a_boolean', 'is not true/false, yes/no, Y/N or 1/0. Translate it with map.')],
+        }) }}
+    {% endif %}
+    {% set shape, reason, wanted = {
+        'json': (none, 'not_json', 'JSON'),
+        'time': (tieout._iso_time(), 'not_a_time', 'a time such as 14:30:00'),
+        'uuid': ('[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}', 'not_a_uuid', 'a UUID'),
+    }[type.family] %}
+    {{ return({'value': tieout._when(tieout._matches(word, shape), cast) if shape else cast, 'steps': {},
+        'problems': [(true, reason, 'is not ' ~ wanted ~ '. Read the column as text.')]}) }}
 {% endmacro %}

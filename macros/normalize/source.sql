@@ -1,27 +1,21 @@
 {# The query that feeds normalize: each column's raw value, and under its own name each source column
    that a rule or a computed column mentions. Notes each column's `input` type. None if not built. #}
 {% macro _source_rows(relation, columns, rules, landing=none) %}
-    {% set node = tieout._node_of(relation) %}
     {% set read = columns | rejectattr('sql') | list %}
-    {% if tieout._is_export(node, relation) %}
-        {% set landing = landing or tieout._land(node, read | map(attribute='source') | list) %}
-        {% do tieout._check_controls(landing, read) %}
-        {% set available = landing.columns %}
-    {% else %}
-        {% set landing = none %}
-        {% set available = tieout._columns_of(relation) %}
-        {% if not available %}
-            {{ return(none) }}
-        {% endif %}
+    {% set landing = landing or tieout._landing_of(relation, columns) %}
+    {% set available = landing.columns if landing else tieout._built_columns(relation) %}
+    {% if not (landing or available) %}
+        {{ return(none) }}
     {% endif %}
+    {% do tieout._check_controls(landing, read) if landing %}
 
-    {% set cells = [] %}
+    {% set cells, emptied = [], [] %}
     {% for column in read %}
-        {% set found = tieout._find_column(available, landing.resolved[column.source] if landing else column.source) %}
+        {% set found = tieout._source_column(column, available, landing) %}
         {% if found is none %}
             {% do tieout._fail(relation.identifier ~ " has no column '" ~ column.source ~ "'."
-                ~ tieout._hint(column.source, available | map(attribute='name') | list) ~ ' Name it in ' ~ column.place
-                    ~ '.from.') %}
+                ~ tieout._hint(column.source, tieout._names_of(available))
+                ~ ' Name it in ' ~ column.place ~ '.from.') %}
         {% endif %}
         {% do column.update({'input': found.type}) %}
         {% do cells.append({'column': found, 'alias': '_raw__' ~ column.name, 'decimal_mark': column.decimal_mark}) %}
@@ -36,25 +30,27 @@
     {% set currencies = columns | map(attribute='currency') | select | list %}
     {% for found in available if (found.name in currencies or snippets and tieout._mentions(snippets, found.name))
         and not tieout._is_reserved(found.name)
-        and tieout._find_column(read | rejectattr('currency'), found.name) is none %}
-        {% do cells.append({'column': found, 'alias': found.name, 'decimal_mark': none, 'empty_is_null':
-            found.type.family == 'text' and not tieout._expects_empty(found.name, columns, snippets)}) %}
+        and not tieout._find_column(read | rejectattr('currency'), found.name) %}
+        {% do cells.append({'column': found, 'alias': found.name}) %}
+        {% do emptied.append(tieout._identifier(found.name))
+            if found.type.family == 'text' and not tieout._expects_empty(found.name, columns, snippets) %}
     {% endfor %}
-    {% set names = tieout._identifiers(cells | map(attribute='alias')) %}
 
-    {% set source = {
-        'sql': tieout._loaded_rows(landing, cells) if landing.table
-            else tieout._export_kind(landing).rows(landing, cells),
-        'names': names + ['_file', '_row', '_fault'] + tieout._export_kind(landing).marks,
-        'provenance': ['_file', '_row'] if landing.is_file else [],
-        'has_faults': true,
-        'table': landing.get('is_table') and {'layout': landing.layouts[0], 'cells': cells},
-    } if landing else tieout._table_rows(relation, available, cells, names) %}
-    {% if landing.is_final %}
-        {% do source.update({'has_faults': tieout._find_plain_columns(columns, source)}) %}
-    {% endif %}
-    {{ return(dict(source,
-        emptied=tieout._identifiers(cells | selectattr('empty_is_null') | map(attribute='alias')))) }}
+    {% set source = tieout._export_rows(landing, columns, cells) if landing
+        else tieout._table_rows(relation, available, cells) %}
+    {{ return(dict(source, emptied=emptied, names=tieout._identifiers(cells | map(attribute='alias')) + source.own)) }}
+{% endmacro %}
+
+
+{# None for a table. #}
+{% macro _landing_of(relation, columns, may_lack=false) %}
+    {% set node, wanted = tieout._node_of(relation), columns | rejectattr('sql') | map(attribute='source') | list %}
+    {{ return(tieout._land(node, wanted, may_lack) if tieout._is_export(node, relation) else none) }}
+{% endmacro %}
+
+
+{% macro _source_column(column, available, landing) %}
+    {{ return(tieout._find_column(available, landing and landing.resolved.get(column.source) or column.source)) }}
 {% endmacro %}
 
 
@@ -64,28 +60,41 @@
     {% for column in columns if column.sql and column.keep_empty and tieout._mentions(column.sql, name) %}
         {{ return(true) }}
     {% endfor %}
-    {{ return(modules.re.search(word ~ "(?:=|<>|!=|\\bin\\s*\\((?:[^()]*,)?)\\s*''(?!')", snippets) is not none
-        and modules.re.search(word ~ '\\bis\\s+(?:not\\s+)?null', snippets) is none) }}
+    {{ return(modules.re.search(word ~ "(?:=|<>|!=|\\bin\\s*\\((?:[^()]*,)?)\\s*''(?!')", snippets)
+        and not modules.re.search(word ~ '\\bis\\s+(?:not\\s+)?null', snippets)) }}
 {% endmacro %}
 
 
-{# A table keeps what an earlier normalize noted on its rows. #}
-{% macro _table_rows(relation, available, cells, names) %}
-    {% set present = available | map(attribute='name') | list %}
+{# The `sql` of these cells, and its `own` columns beside them. Those that are `provenance` stay in the result. #}
+{% macro _export_rows(landing, columns, cells) %}
+    {% set kind = tieout._export_kind(landing) %}
+    {% set own = ['_file', '_row', '_fault'] + kind.marks %}
+    {% set sql = tieout._loaded_rows(landing, cells, own) if landing.table else kind.rows(landing, cells) %}
+    {{ return({
+        'sql': sql,
+        'own': own,
+        'provenance': ['_file', '_row'] if landing.is_file else [],
+        'has_faults': not landing.is_final or tieout._find_plain_columns(columns, sql),
+        'watched': landing.is_table and {'layout': landing.layouts[0], 'cells': cells},
+    }) }}
+{% endmacro %}
+
+
+{# The same for a table, which keeps the provenance that its rows have. #}
+{% macro _table_rows(relation, available, cells) %}
+    {% set present, items = tieout._names_of(available), [] %}
     {% set provenance = ['_file', '_row'] | select('in', present) | list %}
     {% if '_outcome' in present %}
-        {% do tieout._fail(relation.identifier
-            ~ ' is normalized already, and its rejected and dropped rows would lose their marks. '
-            ~ 'Normalize its source instead.') %}
+        {% do tieout._fail(relation.identifier ~ ' is normalized already, and its rejected and dropped rows would lose '
+            ~ 'their marks. Normalize its source instead.') %}
     {% endif %}
-    {% set items = [] %}
     {% for cell in cells %}
         {% do items.append(tieout._aliased(tieout._identifier(cell.column.name), cell.alias)) %}
     {% endfor %}
-    {{ return({
-        'sql': 'select\n        ' ~ tieout._list(items + provenance or ['1 as _one']) ~ '\n    from ' ~ relation,
-        'names': names + provenance,
-        'provenance': provenance,
-        'has_faults': false,
-    }) }}
+    {% set sql -%}
+    select
+        {{ tieout._list(items + provenance or ['1 as _one']) }}
+    from {{ relation }}
+    {%- endset %}
+    {{ return({'sql': sql, 'own': provenance, 'provenance': provenance, 'has_faults': false}) }}
 {% endmacro %}

@@ -1,68 +1,58 @@
 {# Reading dates and times. A timestamp with an offset or a timezone comes out in UTC. #}
 
-{% macro _time_reading(column, formats) %}
-    {% set text, direct, rest = tieout._step(column, 'text'), tieout._step(column, 'direct'),
-        tieout._step(column, 'rest') %}
-    {% set plain, clock, offset = tieout._step(column, 'plain'), tieout._step(column, 'clock'),
-        tieout._step(column, 'offset') %}
-    {% set timestamp = tieout._type('timestamp') %}
-    {% set layouts = [] %}
+{% macro _time_reading(column, step, formats) %}
+    {% set family, plain, clock, offset = column.type.family, step.plain, step.clock, step.offset %}
+    {% set part, layouts = tieout._time_parts_of(plain), [] %}
     {% for format in formats %}
         {% do layouts.append(tieout._format_layout(column.place ~ '.format', format)) %}
     {% endfor %}
     {# ISO dates are read beside any format, unless it gives their digits another meaning. #}
-    {% set takes_iso = ['year', 'day', 'month'] not in layouts | map(attribute='parts') | map('batch',
-        3) | map('first') %}
-    {% set quick = [] %}
-    {% for regex, value in tieout._quick_times(text) %}
-        {% do quick.append((tieout._matches(text, regex), value)) %}
-    {% endfor %}
+    {% set takes_iso = ['year', 'day', 'month']
+        not in layouts | map(attribute='parts') | map('batch', 3) | map('first') %}
+    {% set direct -%}
+        case
+            {%- for regex, value in tieout._quick_times(step.text) %}
+            when {{ tieout._matches(step.text, regex) }} then {{ value }}
+            {%- endfor %}
+        end
+    {%- endset %}
+    {% set is_too_fine %}length(trim(trailing '0' from {{ part.fraction }})) > 6{% endset %}
     {% set steps = {
-        'direct': tieout._case(quick) if takes_iso else tieout._cast('null', timestamp),
-        'plain': tieout._split_time(rest, layouts + tieout._clear_layouts(takes_iso), 2),
-        'clock': tieout._case([(plain ~ ' is null', direct)], tieout._clock_of(plain)),
+        'direct': direct if takes_iso else tieout._cast('null', 'timestamp'),
+        'plain': tieout._split_time(step.rest, layouts + tieout._clear_layouts(takes_iso), 2),
+        'clock': tieout._case([(plain ~ ' is null', step.direct)],
+            tieout._when('not ' ~ is_too_fine, tieout._clock_of(part))),
         'offset': tieout._case([
-            (plain ~ ' is not null', tieout._offset_minutes(tieout._part(plain, 'offset'))),
-            ("position('Z' in " ~ text ~ ") > 0 or position('+' in " ~ text ~ ') > 0', '0'),
+            (plain ~ ' is not null', tieout._offset_minutes(part.offset)),
+            ("position('Z' in " ~ step.text ~ ") > 0 or position('+' in " ~ step.text ~ ') > 0', '0'),
         ]),
     } %}
-    {% set in_order = tieout._matches(rest, '\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d.*') %}
     {% set problems = [
-        (clock ~ ' is null and ' ~ plain ~ ' is null and ' ~ in_order, 'unclear_date_order',
+        (clock ~ ' is null and ' ~ plain ~ ' is null and '
+            ~ tieout._matches(step.rest, '\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d.*'), 'unclear_date_order',
             "does not fit the format '" ~ formats | join("' or '") ~ "'. Check format." if formats
             else "cannot be read until format gives its order, such as '%d/%m/%Y' or '%m/%d/%Y'."),
-        (tieout._is_too_fine(plain), 'too_precise',
-            'is finer than a microsecond. Read the column as text, or cut it with sql.'),
+        (is_too_fine, 'too_precise', 'is finer than a microsecond. Read the column as text, or cut it with sql.'),
         (clock ~ ' is null', 'not_a_date',
             'is not a date that exists, in a form that tieout knows. Set format, or add it to null_if.'),
+        (family == 'date', 'too_precise', "has a time of day or an offset. Give the column the type 'timestamp'."),
+        (family == 'timestamptz' and not column.timezone, 'no_time_zone',
+            'has no offset. Say which zone it is in with timezone.'),
     ] %}
 
-    {% set far = tieout._far_times(rest, column.type, column.timezone) if takes_iso else [] %}
-
-    {% if column.type.family == 'date' %}
+    {% set by_offset = [(offset ~ ' is not null', clock ~ ' - ' ~ offset ~ " * interval '1' minute")] %}
+    {% if family == 'date' %}
         {% set day = tieout._cast(clock, 'date') %}
-        {% set value = tieout._when(clock ~ ' = ' ~ tieout._cast(day, timestamp) ~ ' and coalesce('
-            ~ offset ~ ', 0) = 0', day) %}
-        {% do problems.append(('true', 'too_precise',
-            "has a time of day or an offset. Give the column the type 'timestamp'.")) %}
-        {{ return({'steps': steps, 'value': tieout._first_of([value] + far), 'problems': problems}) }}
-    {% endif %}
-
-    {% set branches = [(offset ~ ' is not null', clock ~ ' - ' ~ offset ~ " * interval '1' minute")] %}
-    {% if column.timezone and column.timezone != 'UTC' %}
-        {% set zoned = tieout._zoned(column, clock) %}
-        {% do steps.update(zoned.steps) %}
-        {% do branches.extend(zoned.branches) %}
-        {% do problems.extend(zoned.problems) %}
-    {% elif column.timezone or column.type.family == 'timestamp' %}
-        {% do branches.append(('true', clock)) %}
+        {% set is_day %}{{ clock }} = {{ tieout._cast(day, 'timestamp') }} and coalesce({{ offset }}, 0) = 0{% endset %}
+        {% set value = tieout._when(is_day, day) %}
+    {% elif column.timezone in (none, 'UTC') %}
+        {% set value = tieout._case(by_offset, clock if column.timezone or family == 'timestamp' else none) %}
     {% else %}
-        {% do problems.append(('true', 'no_time_zone', 'has no offset. Say which zone it is in with timezone.')) %}
+        {% set value = tieout._case(by_offset + tieout._zoned(column, step, steps, problems)) %}
     {% endif %}
-    {% set utc = tieout._case(branches[:-1], branches[-1][1]) if branches[-1][0] == 'true'
-        else tieout._case(branches) %}
+    {% set far = tieout._far_times(step.rest, column.type, column.timezone) if takes_iso else [] %}
     {{ return({'steps': steps, 'problems': problems,
-        'value': tieout._first_of([utc if column.type.family == 'timestamp' else tieout._instant(utc)] + far)}) }}
+        'value': tieout._first_of([tieout._instant(value) if family == 'timestamptz' else value] + far)}) }}
 {% endmacro %}
 
 
@@ -77,71 +67,73 @@
 {% endmacro %}
 
 
-{# Engines pick an instant for any local time, even one that never was or was twice. So the offsets
-   of the day before and the day after are both tried, and kept if they lead back to the same clock. #}
-{% macro _zoned(column, clock) %}
-    {% set zone = column.timezone %}
-    {% set earlier, later = tieout._step(column, 'earlier'), tieout._step(column, 'later') %}
-    {% set day = "interval '24' hour" %}
-    {% set earlier_fits = tieout._rezone(earlier, 'UTC', zone) ~ ' = ' ~ clock %}
-    {% set later_fits = tieout._rezone(later, 'UTC', zone) ~ ' = ' ~ clock %}
-    {{ return({
-        'steps': {
-            'earlier': tieout._rezone(clock ~ ' - ' ~ day, zone, 'UTC') ~ ' + ' ~ day,
-            'later': tieout._rezone(clock ~ ' + ' ~ day, zone, 'UTC') ~ ' - ' ~ day,
-        },
-        'branches': [
-            (earlier ~ ' = ' ~ later, earlier),
-            (earlier_fits ~ ' and ' ~ later_fits,
-                {'earlier': earlier, 'later': later}.get(column.repeated_hour, 'null')),
-            (earlier_fits, earlier),
-            (later_fits, later),
-        ],
-        'problems': [
-            (earlier_fits, 'repeated_hour', 'came twice in ' ~ zone
-                ~ ", as the clocks went back. Set repeated_hour to 'earlier' or 'later', or export offsets."),
-            ('true', 'missing_hour', 'never was in ' ~ zone ~ ', as the clocks went forward. Check timezone.'),
-        ],
-    }) }}
+{# Engines pick an instant for any local time, even one that never was or was twice. So the offsets of the day before
+   and the day after are both tried, and kept if they lead back to the same clock. Adds to the `steps` and `problems`,
+   and returns the branches of a `case` for the value. #}
+{% macro _zoned(column, step, steps, problems) %}
+    {% set zone, day = column.timezone, "interval '24' hour" %}
+    {% set earlier_fits = tieout._rezone(step.earlier, 'UTC', zone) ~ ' = ' ~ step.clock %}
+    {% set later_fits = tieout._rezone(step.later, 'UTC', zone) ~ ' = ' ~ step.clock %}
+    {% do steps.update({
+        'earlier': tieout._rezone(step.clock ~ ' - ' ~ day, zone, 'UTC') ~ ' + ' ~ day,
+        'later': tieout._rezone(step.clock ~ ' + ' ~ day, zone, 'UTC') ~ ' - ' ~ day,
+    }) %}
+    {% do problems.extend([
+        (earlier_fits, 'repeated_hour', 'came twice in ' ~ zone
+            ~ ", as the clocks went back. Set repeated_hour to 'earlier' or 'later', or export offsets."),
+        (true, 'missing_hour', 'never was in ' ~ zone ~ ', as the clocks went forward. Check timezone.'),
+    ]) %}
+    {{ return([
+        (step.earlier ~ ' = ' ~ step.later, step.earlier),
+        (earlier_fits ~ ' and ' ~ later_fits, step.get(column.repeated_hour, 'null')),
+        (earlier_fits, step.earlier),
+        (later_fits, step.later),
+    ]) }}
 {% endmacro %}
 
 
-{% macro _part(parts, name) %}
-    {{ return(tieout._split_part(parts, '|', tieout._time_parts().index(name) + 1)) }}
-{% endmacro %}
-
-
-{% macro _is_too_fine(parts) %}
-    {{ return("length(trim(trailing '0' from " ~ tieout._part(parts, 'fraction') ~ ')) > 6') }}
-{% endmacro %}
-
-
-{# The clock that a split time spells. A two-digit year is from 1969 to 2068, as in POSIX. #}
-{% macro _clock_of(parts) %}
-    {% set year, month, half = tieout._part(parts, 'year'), tieout._part(parts, 'month'), tieout._part(parts, 'half') %}
-    {% set hour = tieout._cast("'0' || " ~ tieout._part(parts, 'hour'), 'integer') %}
-    {% set names = tieout._month_names() | map('truncate', 3, true, '', 0) | join(' ') %}
-    {% set month_number = 'nullif(position(substr(' ~ month ~ ", 1, 3) in '   " ~ names ~ "'), 0) / 4" %}
+{# The clock that a time's parts spell. A two-digit year is from 1969 to 2068, as in POSIX. #}
+{% macro _clock_of(part) %}
+    {% set century -%}
+        case when length({{ part.year }}) = 4 then '' when {{ part.year }} < '69' then '20' else '19' end
+    {%- endset %}
+    {% set by_name -%}
+        nullif(position(substr({{ part.month }}, 1, 3) in '   jan feb mar apr may jun jul aug sep oct nov dec'), 0) / 4
+    {%- endset %}
+    {% set hour = tieout._cast("'0' || " ~ part.hour, 'integer') %}
+    {% set hour = tieout._case([
+        (part.half ~ " = ''", hour), (hour ~ ' > 12', 'null'), (part.half ~ " = 'am'", hour ~ ' % 12'),
+    ], hour ~ ' % 12 + 12', none) %}
     {% set pieces = [
-        tieout._case([('length(' ~ year ~ ') = 4', "''"), (year ~ " < '69'", "'20'")], "'19'", none), year, "'-'",
-        'coalesce(' ~ tieout._cast(tieout._cast(month_number, 'integer'), 'text') ~ ', ' ~ month ~ ')', "'-'",
-        tieout._part(parts, 'day'), "' '",
-        tieout._cast(tieout._case([
-            (half ~ " = ''", hour), (hour ~ ' > 12', 'null'), (half ~ " = 'am'", hour ~ ' % 12'),
-        ], hour ~ ' % 12 + 12', none), 'text'), "':'",
-        'lpad(' ~ tieout._part(parts, 'minute') ~ ", 2, '0')", "':'",
-        'lpad(' ~ tieout._part(parts, 'second') ~ ", 2, '0')", "'.'",
-        'rpad(' ~ tieout._part(parts, 'fraction') ~ ", 6, '0')",
+        century, part.year, "'-'",
+        tieout._first_of([tieout._to_text(tieout._cast(by_name, 'integer')), part.month]), "'-'",
+        part.day, "' '",
+        tieout._to_text(hour), "':'",
+        'lpad(' ~ part.minute ~ ", 2, '0')", "':'",
+        'lpad(' ~ part.second ~ ", 2, '0')", "'.'",
+        'rpad(' ~ part.fraction ~ ", 6, '0')",
     ] %}
-    {{ return(tieout._when('not ' ~ tieout._is_too_fine(parts),
-        tieout._try_cast('(' ~ pieces | join(' || ') ~ ')', tieout._type('timestamp')))) }}
+    {{ return(tieout._try_cast('(' ~ pieces | join(' || ') ~ ')', tieout._type('timestamp'))) }}
 {% endmacro %}
 
 
-{% macro _offset_minutes(offset) %}
-    {% set digits = 'rpad(replace(' ~ offset ~ ", ':', ''), 5, '0')" %}
-    {% set sign = 'substr(' ~ offset ~ ', 1, 1)' %}
-    {% set minutes = tieout._cast('substr(' ~ digits ~ ', 1, 3)', 'integer') ~ ' * 60 + '
-        ~ tieout._cast(sign ~ ' || substr(' ~ digits ~ ', 4)', 'integer') %}
-    {{ return(tieout._case([(sign ~ " in ('+', '-')", minutes), (offset ~ " <> ''", '0')], depth=none)) }}
+{% macro _offset_minutes(offset) -%}
+    {%- set sign, digits = 'substr(' ~ offset ~ ', 1, 1)', 'rpad(replace(' ~ offset ~ ", ':', ''), 5, '0')" -%}
+    {%- set hours = tieout._cast('substr(' ~ digits ~ ', 1, 3)', 'integer') -%}
+    {%- set minutes = tieout._cast(sign ~ ' || substr(' ~ digits ~ ', 4)', 'integer') -%}
+    case when {{ sign }} in ('+', '-') then {{ hours }} * 60 + {{ minutes }} when {{ offset }} <> '' then 0 end
+{%- endmacro %}
+
+
+{# DuckDB's timestamp_ns and timestamptz_ns: read as a time in microseconds, with the three last digits put back. #}
+{% macro _nanosecond_reading(column, text) %}
+    {% set family, fraction = column.type.family, '(:\\d\\d[.,]\\d{6})(\\d{1,3})0*(\\D|$)' %}
+    {% set coarse = tieout._reading(dict(column, type=tieout._type(family), map={}, null_if=[],
+        sql=tieout._replace_all(text, fraction, '\\1\\3'), input=tieout._type('unknown'))) %}
+    {% set rest %}rpad(regexp_extract({{ text }}, {{ tieout._literal(fraction) }}, 2), 3, '0'){% endset %}
+    {% set clock %}try(make_timestamp_ns(epoch_us({{ coarse.value }}) * 1000 + cast({{ rest }} as bigint))){% endset %}
+    {% set beyond = (coarse.value ~ ' is not null', 'out_of_range',
+        "is outside the years 1678 to 2261, which nanoseconds reach. Give the column the type '" ~ family ~ "'.") %}
+    {{ return(dict(coarse, problems=[beyond] + coarse.problems,
+        value=clock if family == 'timestamp' else tieout._cast(tieout._to_text(clock) ~ " || '+00'", column.type))) }}
 {% endmacro %}

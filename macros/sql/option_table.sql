@@ -9,7 +9,18 @@
         'sides': {'left': none, 'right': none},
         'self_test': {'one_by_one': 'switch'},
 
-        'normalize': {},
+        'normalize': {
+            'columns': none, 'all_columns': 'switch',
+            'drop': {'form': 'conditions', 'wanted': 'named SQL conditions, such as {"void": "is_cancelled"}'},
+        },
+        'column': {
+            'from': 'name', 'sql': none, 'type': {'form': none, 'default': 'text'}, 'like': none, 'strict': 'switch',
+            'trim': 'switch', 'keep_empty': 'switch', 'null_if': {'form': none, 'default': []},
+            'map': {'form': 'dictionary', 'default': {}, 'wanted': "a dictionary such as {'PAID': 'paid'}"},
+            'format': 'names', 'timezone': none, 'repeated_hour': ['earlier', 'later'],
+            'decimal_mark': ['.', ','], 'minor_units': none,
+            'negative': {'form': ['DR', 'CR'], 'wanted': "'DR' or 'CR', whichever marks a negative amount"},
+        },
 
         'stage_ledger': {},
 

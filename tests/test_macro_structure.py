@@ -72,6 +72,20 @@ def test_no_call_block_reads_kwargs_which_would_be_its_own_and_empty():
     assert [block for block in blocks if re.search(r"\b(kwargs|varargs)\b", block)] == []
 
 
+def test_no_macro_changes_an_object_of_dbt():
+    """dbt 1.12 shares them between nodes and threads."""
+    owners = r"graph|context|model|tieout|target|flags|invocation_args_dict|selected_resources"
+    change = re.compile(rf"(?<![\w.])(?:{owners})(?:\.[a-z]\w*|\[[^]]*\])*\.(?:update|setdefault|pop|clear|append)\(")
+    assert change.search("graph.nodes[id].config.update(x)")
+    assert [name for name, macro in MACROS.items() if change.search(macro.code)] == []
+
+
+def test_dispatch_is_called_as_dbt_2_takes_it():
+    uses = re.findall(r"adapter(?:\[|\.dispatch).{0,50}", "".join(macro.code for macro in MACROS.values()))
+    assert uses
+    assert [use for use in uses if not re.match(r"adapter\.dispatch\('tieout_\w+', 'tieout'\)", use)] == []
+
+
 def test_what_engines_spell_differently_stays_in_their_folder():
     pattern = re.compile(r"(?<![\w.])(?:version|md5|split_part)\(|\bunion\b(?! all| distinct)")
     shared = {name: macro.code for name, macro in MACROS.items() if macro.path.parent.name != "engines"}

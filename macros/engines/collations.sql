@@ -1,5 +1,7 @@
 {# For the self-test: a text under the engine's laxest collation; none if it has no collations. #}
-{% macro _collated(text, schema) %}{{ return(tieout._dispatch('_collated')(text, schema)) }}{% endmacro %}
+{% macro _collated(text, schema) %}
+    {{ return(adapter.dispatch('tieout_collated', 'tieout')(text, schema)) }}
+{% endmacro %}
 
 {% macro default__tieout_collated(text, schema) %}{{ tieout._unsupplied('collated') }}{% endmacro %}
 

@@ -116,6 +116,19 @@
 
 {% macro default__tieout_holds_up_views(table) %}{{ return(false) }}{% endmacro %}
 
+{% macro default__tieout_plain_text(value, type) %}{{ return(tieout._cast(value, 'text')) }}{% endmacro %}
+
+{% macro default__tieout_repeats_work() %}{{ return(false) }}{% endmacro %}
+
+{% macro default__tieout_emptying(table) %}{{ return('truncate table ' ~ table) }}{% endmacro %}
+
+{% macro default__tieout_copied(rows, count, name) -%}
+select
+        *,
+        {{ tieout._count_up_to(count) }} as {{ name }}
+    from {{ rows }}{{ ' as originals' if rows.startswith('(') }}
+{%- endmacro %}
+
 {# These have no standard spelling. #}
 
 {% macro default__tieout_matches(text, regex) %}{{ tieout._unsupplied('matches') }}{% endmacro %}

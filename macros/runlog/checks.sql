@@ -49,7 +49,7 @@
     {% for name, node in tieout._checks().items() if node.unique_id == check.unique_id %}
         {{ return(name) }}
     {% endfor %}
-    {{ return(tieout._short_name(check.alias)) }}
+    {{ return(tieout._short_name(check.alias or check.name)) }}
 {% endmacro %}
 
 

@@ -2,7 +2,8 @@
 
 {# Builds compare's sides. The cases of a key share one id, so that the key's other column decides. #}
 {% macro _try_types(groups) %}
-    {% for group in groups.compare if group.collated == 'only' and not tieout._collated('a', target.schema) %}
+    {% for group in groups.compare if group.collated == 'only'
+        and not tieout._collated('a', tieout._scratch().schema) %}
         {% do group.update(lacks=target.type ~ ' has no collations') %}
     {% endfor %}
     {% set claimed, findings = groups.compare | rejectattr('lacks') | list, [] %}
@@ -27,7 +28,7 @@
     {% for group in claimed if group.options %}
         {% do fields.update({group.column: group.options}) %}
     {% endfor %}
-    {% set compared = tieout._scratch_model('compared', tieout.compare, *groups.sides, fields=fields,
+    {% set compared = tieout._scratch_model('compared', 'compare', *groups.sides, fields=fields,
         key=['id', (claimed | selectattr('is_key') | first).column]) %}
     {% set n = tieout._stored({'name': tieout._columns_of(groups.sides[0])[0].name}, 'left') %}
     {% set findings = tieout._case_findings(groups.compare, dict(tieout._texts_of(
@@ -39,7 +40,7 @@
     {% endfor %}
     {% set found = {} %}
     {% for outcome, rows in tieout._texts_of(["side || ' ' || outcome", tieout._cast('row_count', 'text')],
-        'from ' ~ tieout._scratch_model('summary', tieout.summary, compared)) %}
+        'from ' ~ tieout._scratch_model('summary', 'summary', compared)) %}
         {% do tieout._count(found, outcome, rows | int) %}
     {% endfor %}
     {{ return(findings + [{'capability': 'compare: every row counted', 'case': 'the summary', 'found': found,
@@ -54,7 +55,7 @@
         {% do columns.update({group.column: dict(group.options or {}, type=group.type.name)}) %}
         {% do texts.append(tieout._as_text(tieout._identifier(group.column), group.type)) %}
     {% endfor %}
-    {% set table = tieout._scratch_model('normalized', tieout.normalize,
+    {% set table = tieout._scratch_model('normalized', 'normalize',
         tieout._case_table('cells', claimed, 'a', is_typed=false), columns) %}
     {{ return(tieout._case_findings(groups.normalize, dict(tieout._texts_of([tieout._cast(tieout._identifier('n'),
         'text'), 'coalesce(' ~ texts | join(', ') ~ ')'], 'from ' ~ table)))) }}
@@ -68,7 +69,7 @@
         {% set sql %}
             select
                 n,
-                {{ tieout._collated(code, target.schema) or code }} as code,
+                {{ tieout._collated(code, tieout._scratch().schema) or code }} as code,
                 {{ tieout._cast(tieout._split_part(side, '|', 2), 'decimal(18,2)') }} as paid,
                 {{ tieout._cast(tieout._split_part(side, '|', 3), 'date') }} as paid_on
             from {{ tieout._history('cases') }}
@@ -76,7 +77,7 @@
         {% endset %}
         {% do sides.append(tieout._scratch_model('items_' ~ side, sql)) %}
     {% endfor %}
-    {% set table = tieout._scratch_model('paired', tieout.match, *sides, id='n', amount='paid', date='paid_on',
+    {% set table = tieout._scratch_model('paired', 'match', *sides, id='n', amount='paid', date='paid_on',
         as_of='2026-03-31', rules=group.rules) %}
     {{ return(tieout._case_findings([group], dict(tieout._texts_of([tieout._cast('_id', 'text'), '_reason'],
         'from ' ~ table ~ " where _side = 'left'")))) }}
@@ -88,6 +89,7 @@
     {% set record = {'run_number': 1, 'run_id': invocation_id, 'run_at': tieout._run_at(), 'name': 'x', 'model': 'x',
         'kind': 'compare', 'state': 'built', 'batch': '2026-03-31', 'verdict': 'differed',
         'digest': tieout._digest(groups.sides[1])} %}
+    {% do tieout._remembered('relations').clear() %}
     {% do tieout._write(tieout._emptying(table)) %}
     {% do tieout._open_history() %}
     {% do tieout._append('tieout_builds', [record]) %}

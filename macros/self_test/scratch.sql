@@ -14,11 +14,10 @@
     {% do adapter.execute('create schema ' ~ marker.without_identifier().include(database=false), auto_begin=true) %}
     {% do run_query('create table ' ~ marker ~ ' as select 1 as mark') %}
 
-    {% set before, failed = {'target': target, 'flags': flags, 'model': model, 'config': config}, [] %}
-    {% do context.update(target=dict(target, schema=name), flags={'WHICH': 'run'}) %}
+    {% do tieout._scratch().update(schema=name, nodes={}) %}
     {# Some adapters roll back when they look for a table that is missing, as the run log is. #}
-    {% set last_counted, groups = tieout._last_counted, tieout._load_cases() %}
-    {% do tieout.update(_last_counted=tieout._no_batch) %}
+    {% do tieout._remembered('relations').update({tieout._history('tieout_runs').render(): false}) %}
+    {% set groups, failed = tieout._load_cases(), [] %}
     {% for check in [tieout._try_types, tieout._try_compare, tieout._try_normalize, tieout._try_match,
         tieout._try_run_log] %}
         {% do failed.extend(tieout._show_findings(check(groups))) %}
@@ -27,8 +26,7 @@
             {% break %}
         {% endif %}
     {% endfor %}
-    {% do context.update(before) %}
-    {% do tieout.update(_last_counted=last_counted) %}
+    {% do tieout._scratch().clear() %}
     {# This commits. DuckDB cannot drop a table in the transaction that filled it. #}
     {% do tieout._write('select 1') %}
     {% do adapter.drop_schema(marker) %}
@@ -36,19 +34,15 @@
 {% endmacro %}
 
 
-{% macro _no_batch(name, condition) %}{{ return({}) }}{% endmacro %}
-
-
-{# Builds a table as dbt would a model, with a node in this command's graph. `source` is SQL, or a macro to call. #}
+{# Builds a table as dbt would a model. `source` is a query, or names a public macro for the other arguments. #}
 {% macro _scratch_model(name, source) %}
-    {% set table, made = tieout._history(name), tieout._remembered('scratch') %}
-    {% set node = {'unique_id': 'model.tieout_self_test.' ~ name, 'name': name, 'alias': name, 'resource_type': 'model',
-        'database': table.database, 'schema': table.schema, 'relation_name': table.render(), 'config': {},
-        'depends_on': {'nodes': made.keys() | list}} %}
-    {% do made.update({node.unique_id: node}) %}
-    {% do graph.nodes.update(made) %}
-    {% do context.update(model=node, this=table, config=node.config.update) %}
-    {% do run_query('create table ' ~ table ~ ' as\n' ~ (source if source is string else source(*varargs, **kwargs))) %}
+    {% set table, kind = tieout._history(name), source if source.isalpha() else none %}
+    {% do tieout._scratch().update(this=table) %}
+    {% do run_query('create table ' ~ table ~ ' as\n' ~ (tieout[kind](*varargs, **kwargs) if kind else source)) %}
+    {% do tieout._scratch().nodes.update({table.render(): {
+        'unique_id': table.render(), 'name': name, 'alias': name, 'resource_type': 'model', 'database': table.database,
+        'schema': table.schema, 'relation_name': table.render(), 'config': {'meta': {'tieout': {'kind': kind}}},
+    }}) %}
     {{ return(table) }}
 {% endmacro %}
 
@@ -83,7 +77,7 @@
     {% for group in groups %}
         {% set cell = tieout._when(group.is_own, side) %}
         {% set value = cell if not is_typed else tieout._cast(cell, group.type) %}
-        {% set collated = group.collated and tieout._collated(value, target.schema) %}
+        {% set collated = group.collated and tieout._collated(value, tieout._scratch().schema) %}
         {% do items.append((collated or value) ~ ' as ' ~ group.column) %}
     {% endfor %}
     {{ return(tieout._scratch_model(name, 'select\n    ' ~ tieout._list(items, 1) ~ '\nfrom ' ~ tieout._history('cases')

@@ -34,13 +34,24 @@
 
 {# Names all that is missing at once. #}
 {% macro _check_supplied() %}
-    {% set missing, expressions = [], tieout._expressions() %}
-    {% for name, macro in expressions.items() if 'tieout._unsupplied(' in macro.macro_sql
-        and not (name == 'count_up_to' and expressions.copied.name != 'default__tieout_copied')
-        and not (name == 'sorted_json' and tieout._lacks('compare', tieout._type('json'))) %}
-        {% do missing.append(name) %}
+    {% set needed = [
+        adapter.dispatch('tieout_collated', 'tieout'),
+        adapter.dispatch('tieout_matches', 'tieout'),
+        adapter.dispatch('tieout_replace_all', 'tieout'),
+        adapter.dispatch('tieout_rezone', 'tieout'),
+        adapter.dispatch('tieout_seconds', 'tieout'),
+        adapter.dispatch('tieout_sha256', 'tieout'),
+        adapter.dispatch('tieout_word_run', 'tieout'),
+    ] %}
+    {% do needed.append(adapter.dispatch('tieout_count_up_to', 'tieout'))
+        if adapter.dispatch('tieout_copied', 'tieout').macro.name == 'default__tieout_copied' %}
+    {% do needed.append(adapter.dispatch('tieout_sorted_json', 'tieout'))
+        if not tieout._lacks('compare', tieout._type('json')) %}
+    {% set missing = [] %}
+    {% for macro in needed | map(attribute='macro') if 'tieout._unsupplied(' in macro.macro_sql %}
+        {% do missing.append(macro.name | replace('default__tieout_', '')) %}
     {% endfor %}
-    {% do tieout._unsupplied(*missing) if missing %}
+    {% do tieout._unsupplied(*missing | sort) if missing %}
 {% endmacro %}
 
 

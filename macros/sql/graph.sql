@@ -7,7 +7,7 @@
             {{ return(nodes[id]) }}
         {% endfor %}
     {% endfor %}
-    {{ return(none) }}
+    {{ return(tieout._scratch().get('nodes', {}).get(rendered)) }}
 {% endmacro %}
 
 
@@ -31,7 +31,7 @@
 {% macro _exists(relation) %}
     {% set known, name = tieout._remembered('relations'), relation.render() %}
     {% do known.update({name: true}) if name not in known and tieout._is_in_catalog(relation) %}
-    {{ return(name in known) }}
+    {{ return(known.get(name, false)) }}
 {% endmacro %}
 
 

@@ -1,13 +1,23 @@
-{# A dictionary that all nodes of one command share, for what each would otherwise work out again. Whoever takes a
-   value from it must not change it. #}
+{# A dictionary for what one model, test or hook would otherwise work out again. It is kept as a statement's result,
+   which is the one store that dbt gives a macro. To load that is to take it out. #}
 {% macro _remembered(topic) %}
-    {{ return(graph.setdefault('tieout_' ~ invocation_id, {}).setdefault(topic, {})) }}
+    {% set kept = load_result('tieout') or {'response': {}, 'table': none} %}
+    {% do store_result('tieout', kept.response, kept.table) %}
+    {{ return(kept.response.setdefault(topic, {})) }}
 {% endmacro %}
 
 
-{# What a macro returns for these arguments, of which `key` tells one set from another. #}
+{# What a macro returns for these arguments, of which `key` tells one set from another. Whoever takes the value must
+   not change it. #}
 {% macro _once(topic, key, macro) %}
     {% set known = tieout._remembered(topic) %}
     {% do known.update({key: macro(*varargs)}) if key not in known %}
     {{ return(known[key]) }}
+{% endmacro %}
+
+
+{# Empty but in the self-test, which builds outside dbt's graph. Then it has that `schema`, the `nodes` that stand for
+   its tables, and `this` of them. #}
+{% macro _scratch() %}
+    {{ return(tieout._remembered('scratch')) }}
 {% endmacro %}

@@ -3,6 +3,7 @@
 {# The body of the `call`, given what the macro `find` returns for the other arguments. While dbt parses, or if `find`
    returns none, a stand-in. The body cannot see its macro's `kwargs`, so those go to `find`. #}
 {% macro _when_built(find) %}
+    {% do tieout._admit() %}
     {% set spec = find(*varargs) if execute else none %}
     {{ return(caller(spec) if spec is not none else '-- tieout writes this query from the columns of its inputs, '
         ~ 'once they are built.\nselect 1 as not_built') }}

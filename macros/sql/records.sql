@@ -1,18 +1,6 @@
 {# dbt's graph knows a model's inputs, but not which was which argument. So a table keeps a record of
    them, for the models and tests below it. #}
 
-{% macro _record_of(place, relation) %}
-    {% do tieout._check_relation(place, relation) %}
-    {% set node = tieout._node_of(relation) %}
-    {% do tieout._expect(node, place, relation.render(), 'a ref() or a source()') %}
-    {% if tieout._is_export(node, relation) %}
-        {% do tieout._fail('the source ' ~ node.source_name ~ '.' ~ node.name
-            ~ ' has meta.tieout, which only tieout.normalize reads. Pass a model made by that, or its call.') %}
-    {% endif %}
-    {{ return({'id': node.unique_id, 'name': node.name}) }}
-{% endmacro %}
-
-
 {# The records in a column of a model that the macro `kind` made; none if it is not built. #}
 {% macro _recorded(relation, node, kind, column, clause='') %}
     {% do tieout._parent_of_kind(relation, kind, node) %}
@@ -29,7 +17,8 @@
 
 
 {% macro _recorded_relation(record, holder) %}
-    {% set node = graph.nodes.get(record.id) or graph.sources.get(record.id) %}
+    {% set node = graph.nodes.get(record.id) or graph.sources.get(record.id)
+        or tieout._scratch().get('nodes', {}).get(record.id) %}
     {% if not node %}
         {% do tieout._fail(holder.identifier ~ ' was built from ' ~ record.name ~ ', which is gone. Build it again.') %}
     {% endif %}

@@ -1,5 +1,6 @@
 {% macro _history(name) %}
-    {{ return(api.Relation.create(database=target.database or none, schema=target.schema, identifier=name)) }}
+    {{ return(api.Relation.create(database=target.database or none, identifier=name,
+        schema=tieout._scratch().get('schema', target.schema))) }}
 {% endmacro %}
 
 
@@ -17,7 +18,7 @@
 
 
 {% macro _is_building() %}
-    {{ return(flags.WHICH in ('run', 'build', 'retry')) }}
+    {{ return(flags.WHICH in ('run', 'build', 'retry') or 'this' in tieout._scratch()) }}
 {% endmacro %}
 
 

@@ -50,7 +50,8 @@
 
 
 {% macro _stage_table(cte) %}
-    {{ return(this.incorporate(path={'identifier': this.identifier ~ '__tmp_' ~ cte})) }}
+    {% set table = tieout._scratch().get('this', this) %}
+    {{ return(table.incorporate(path={'identifier': table.identifier ~ '__tmp_' ~ cte})) }}
 {% endmacro %}
 
 

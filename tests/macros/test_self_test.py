@@ -16,15 +16,9 @@ SCRATCH = "tieout_self_test_" + hashlib.md5(b"main").hexdigest()[:8]
 ENGINE_MACROS = "".join(path.read_text() for path in (ROOT / "macros").rglob("*.sql"))
 EXPRESSIONS = set(re.findall(r"macro default__tieout_(\w+)", ENGINE_MACROS))
 
-# An expression that has been used has taken its wrapper's place.
 HELPERS = """
 {% macro schemas() %}
     {{ print('SCHEMAS ' ~ tojson(list_schemas(target.database or none).rows | map('first') | list)) }}
-{% endmacro %}
-{% macro watched() %}
-    {% do tieout.self_test() %}
-    {{ print('USED ' ~ tojson(tieout.keys() | select('in', tieout._each('_@', tieout._expressions())) | map('string')
-        | reject('in', tieout.values() | map(attribute='macro.name') | list) | list)) }}
 {% endmacro %}
 """
 
@@ -78,8 +72,12 @@ def build(project):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_it_passes_uses_every_expression_and_leaves_nothing(request, tmp_path, engine):
     project = on_engine(tmp_path, engine, port_of(request, engine), schema="self")
+    for name in EXPRESSIONS if engine == "duckdb" else ():
+        own = f"{'duckdb' if f'duckdb__tieout_{name}(' in ENGINE_MACROS else 'default'}__tieout_{name}"
+        body = f"{{% do log('USED {name}') %}}{{{{ return(tieout.{own}(*varargs)) }}}}"
+        project.write(f"macros/{name}.sql", f"{{% macro duckdb__tieout_{name}() %}}{body}{{% endmacro %}}")
     schemas = ["run-operation", "schemas"]
-    before, output, after = run(project, schemas, ["run-operation", "watched"], schemas)
+    before, output, after = run(project, schemas, SELF_TEST, schemas)
     assert f"The self-test passed on {engine}." in output, output[-3000:]
     assert {"compare: keys", "normalize: numbers", "match", "The run log"} < set(marked("holds", output))
     assert marked("not claimed", output) == {"duckdb": [], "postgres": ["normalize: JSON"]}.get(
@@ -87,7 +85,7 @@ def test_it_passes_uses_every_expression_and_leaves_nothing(request, tmp_path, e
     )
     assert {name for name in printed("SCHEMAS", after) if "self" in name} <= set(printed("SCHEMAS", before))
     if engine == "duckdb":
-        assert {name[1:] for name in printed("USED", output)} == EXPRESSIONS
+        assert set(re.findall(r"USED (\w+)", (tmp_path / "logs/dbt.log").read_text())) == EXPRESSIONS
 
 
 @pytest.mark.parametrize(

@@ -138,12 +138,3 @@ def test_every_public_macro_and_argument_is_described():
         arguments = [argument["name"] for argument in macro["arguments"] if argument["name"] != "model"]
         assert own, name
         assert [word for word in arguments if not re.search(rf"`{word}[`=]", own)] == [], name
-
-
-def test_a_dispatched_macro_only_hands_its_arguments_on():
-    # The engine's version replaces it after the first call, so anything else that it did would be done once.
-    sources = "".join(path.read_text() for path in (ROOT / "macros").rglob("*.sql"))
-    plain = re.findall(
-        r"{% macro (\w+)\(([^)=]*)(?:='')?\) %}\s*{{ return\(tieout\._dispatch\('\1'\)\(\2\)\) }}", sources
-    )
-    assert len(plain) == sources.count("tieout._dispatch(") > 0

@@ -194,9 +194,8 @@ class Macros:
         try:
             return self.namespace[macro](*arguments, **options)
         finally:
-            # What the macros remember holds for one dbt command. Here the graph and the tables change between calls.
-            context = self.namespace.context
-            context.get("graph", {}).pop(f"tieout_{context.get('invocation_id')}", None)
+            # Here the graph and the tables change between calls.
+            self.namespace.forget()
 
     # A macro's none comes back as an empty answer.
     def _data(self, macro: str, *arguments: Any) -> Data:

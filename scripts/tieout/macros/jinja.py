@@ -50,7 +50,9 @@ class Namespace:
 
     def __init__(self, context: dict[str, Any], installed: Callable[[str], Callable[..., Any]] | None = None) -> None:
         self._installed = installed
-        self.context = {**_ENVIRONMENT.globals, **context, "tieout": self, "return": _return}
+        self._results: dict[str, Any] = {}
+        results = {"store_result": self._store_result, "load_result": self._results.get}
+        self.context = {**_ENVIRONMENT.globals, **results, **context, "tieout": self, "return": _return}
         self.context["adapter"] = SimpleNamespace(dispatch=self.dispatch)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
@@ -74,8 +76,12 @@ class Namespace:
         macro: Callable[..., Any] = getattr(self, name)
         return macro
 
-    def update(self, macros: dict[str, Callable[..., Any]]) -> None:
-        vars(self).update(macros)
+    def _store_result(self, name: str, response: Any, table: Any = None) -> None:
+        self._results[name] = {"response": response, "table": table}
+
+    def forget(self) -> None:
+        """Empties the macros' memory, which dbt keeps for one node."""
+        self.context["store_result"]("tieout", {})
 
     def render(self, text: str) -> str:
         return _ENVIRONMENT.from_string(text).render(self.context)

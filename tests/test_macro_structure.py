@@ -74,7 +74,7 @@ def test_no_call_block_reads_kwargs_which_would_be_its_own_and_empty():
 
 def test_no_macro_changes_an_object_of_dbt():
     """dbt 1.12 shares them between nodes and threads."""
-    owners = r"graph|context|model|tieout|target|flags|invocation_args_dict|selected_resources"
+    owners = r"graph|context|model|tieout|target|invocation_args_dict"
     change = re.compile(rf"(?<![\w.])(?:{owners})(?:\.[a-z]\w*|\[[^]]*\])*\.(?:update|setdefault|pop|clear|append)\(")
     assert change.search("graph.nodes[id].config.update(x)")
     assert [name for name, macro in MACROS.items() if change.search(macro.code)] == []

@@ -41,7 +41,8 @@
     {% do run_query('create table ' ~ table ~ ' as\n' ~ (tieout[kind](*varargs, **kwargs) if kind else source)) %}
     {% do tieout._scratch().nodes.update({table.render(): {
         'unique_id': table.render(), 'name': name, 'alias': name, 'resource_type': 'model', 'database': table.database,
-        'schema': table.schema, 'relation_name': table.render(), 'config': {'meta': {'tieout': {'kind': kind}}},
+        'schema': table.schema, 'relation_name': table.render(),
+        'config': {'meta': {'tieout': {'kind': kind, 'options': kwargs}}},
     }}) %}
     {{ return(table) }}
 {% endmacro %}

@@ -1,33 +1,29 @@
 {# Both sides' rows in one shape. Ends in the CTE `items`, where `_n` numbers them oldest first, and `_outcome` is
    set on those that no rule may see. #}
-{% macro _items(spec, relations) %}
-    {%- set is_later = '_known_on > ' ~ tieout._typed_literal(spec.as_of, 'date') -%}
-    {%- set columns = ['_side', '_id', '_amount', '_base_amount', '_date', '_known_on', '_day', '_file', '_row']
-        + spec.block + spec.columns | map(attribute='alias') | list + tieout._text_values(spec, 'left') | list
-        + tieout._flag_columns(spec) -%}
+{% macro _items(spec) %}
+    {%- set sides = tieout._map(tieout._item_values, ['left', 'right'], spec) -%}
+    {%- set names = sides[0] | list -%}
 both_sides as (
-    {%- for side, relation in relations.items() %}
-        {%- set values = tieout._item_values(spec, side) %}
+    {%- for values in sides %}
     select
-        {{ tieout._list(tieout._named(values.values(), values | list)) }}
-    from {{ relation }}
-    {%- if loop.first %}
-    union all
-    {%- elif spec.carried %}
-    union all
-    {{ tieout._carried_items(spec, values | list) }}
-    {%- endif %}
+        {{ tieout._list(tieout._named(values.values(), names)) }}
+    from {{ loop.cycle(spec.left, spec.right).relation }}
+    {{- '\n    union all' if loop.first }}
     {%- endfor %}
+    {%- if spec.carried %}
+    union all
+    {{ tieout._carried_items(spec, names) }}
+    {%- endif %}
 ),
 
-{{ tieout._since_closing(spec, tieout._item_values(spec, 'left') | list) ~ ',\n\n' if spec.carried -}}
+{{ tieout._since_closing(spec, names) ~ ',\n\n' if spec.carried -}}
 screened as (
     select
         *,
         {{ tieout._day_of('_date') }} as _day,
         case
             when _marked = 'dropped' then 'dropped'
-            when {{ is_later }} then 'after_as_of'
+            when _known_on > {{ tieout._typed_literal(spec.as_of, 'date') }} then 'after_as_of'
             when _marked is not null then 'rejected'
             {%- if spec.carried %}
             when _is_closed then 'closed_month'
@@ -46,8 +42,9 @@ screened as (
 
 items as (
     select
-        {{ tieout._list(columns) }},
-        {{ tieout._business_day('_day', spec.holidays) }} as _business_day,
+        {{ tieout._list(names | reject('in', ['_is_wanted', '_marked', '_marked_reason'])) }},
+        _day,
+        {{ tieout._business_day(spec.holidays) }} as _business_day,
         row_number() over (order by _fault nulls first, _day nulls last, _side, _id) as _n,
         case
             when _fault in ('after_as_of', 'out_of_scope', 'closed_month', 'opening_difference') then 'not_checked'
@@ -63,46 +60,36 @@ items as (
 {%- endmacro %}
 
 
-{% macro _item_values(spec, side) %}
-    {% set own, blank = spec[side].own, tieout._null_text() %}
-    {% set date = tieout._as_date(spec.date and spec.date[side]) %}
+{% macro _item_values(side, spec) %}
+    {% set own, date = spec[side].own, tieout._as_date(spec.date and spec.date[side]) %}
+    {% set known_on = spec.known_on and spec.known_on[side] %}
     {% set values = {
         '_side': "'" ~ side ~ "'",
         '_id': tieout._shared_value(spec.id[side], spec.id_type),
         '_amount': tieout._money(spec, spec.amount, side),
         '_base_amount': tieout._money(spec, spec.base_amount or spec.amount, side),
         '_date': date,
-        '_known_on': tieout._later(date, tieout._as_date(spec.known_on[side])) if spec.known_on and spec.known_on[side]
-            else date,
+        '_known_on': tieout._later(date, tieout._as_date(known_on)) if known_on else date,
         '_is_wanted': tieout._holds(spec.where[side]) if side in spec.where else 'true',
-        '_marked': '_outcome' if own else blank,
-        '_marked_reason': '_reason' if '_reason' in own else blank,
-        '_file': tieout._cast('_file' if '_file' in own else 'null', 'text'),
+        '_marked': '_outcome' if own else tieout._null_text(),
+        '_marked_reason': '_reason' if '_reason' in own else tieout._null_text(),
+        '_file': tieout._to_text('_file' if '_file' in own else 'null'),
         '_row': tieout._cast('_row' if '_row' in own else 'null', 'bigint'),
+        '_currency': tieout._match_currency(spec.currency, side),
+        '_base_currency': tieout._match_currency(spec.base_currency or spec.currency, side),
     } %}
-    {% for name, role in [('_currency', spec.currency), ('_base_currency', spec.base_currency or spec.currency)] %}
-        {% do values.update({name: 'upper(' ~ tieout._shared_value(role[side], tieout._type('text')) ~ ')'
-            if role else blank}) %}
-    {% endfor %}
     {% for role in spec.by %}
-        {% do values.update({'_by_'
-            ~ loop.index: tieout._shared_value(role[side], tieout._shared_role(spec, role).type)}) %}
+        {% do values.update({'_by_' ~ loop.index: tieout._shared_value(role[side], tieout._role_type(spec, role))}) %}
     {% endfor %}
     {% for column in spec.columns %}
         {% set value = tieout._shared_value(column[side], column.type) %}
         {% do values.update({column.alias: tieout._words(value) if column.get('is_words') else value}) %}
     {% endfor %}
     {% for where in spec.filters %}
-        {% do values.update({'_where_' ~ loop.index: tieout._holds(where.get(side, 'true'))}) %}
+        {% do values.update({'_where_' ~ loop.index: tieout._holds(where[side] or 'true')}) %}
     {% endfor %}
-    {% do values.update({'_is_carried': 'false', '_was_twin': 'false'}) if spec.carried %}
+    {% do values.update(_is_carried='false', _was_twin='false') if spec.carried %}
     {{ return(dict(values, **tieout._text_values(spec, side))) }}
-{% endmacro %}
-
-
-{% macro _flag_columns(spec) %}
-    {{ return(tieout._numbered_names('_where_', spec.filters)
-        + (['_is_carried', '_was_twin'] if spec.carried else [])) }}
 {% endmacro %}
 
 
@@ -113,6 +100,11 @@ items as (
 {% endmacro %}
 
 
+{% macro _match_currency(role, side) -%}
+    {{ 'upper(' ~ tieout._shared_value(role[side], tieout._type('text')) ~ ')' if role else tieout._null_text() }}
+{%- endmacro %}
+
+
 {% macro _money(spec, role, side) %}
     {% set column, type = role[side], spec.amount_type %}
     {% set amount = tieout._as_decimal(tieout._identifier(column.name), column.type, type.precision, type.scale) %}
@@ -120,19 +112,11 @@ items as (
 {% endmacro %}
 
 
-{# Lower case, with one space for each run of punctuation, since banks change both. #}
-{% macro _words(text) %}
-    {% set between =
-        '[\\x{0001}-\\x{002F}\\x{003A}-\\x{0040}\\x{005B}-\\x{0060}\\x{007B}-\\x{00BF}\\x{2000}-\\x{206F}]+' %}
-    {{ return('nullif(trim(' ~ tieout._replace_all(tieout._lower(text), between, ' ') ~ "), '')") }}
-{% endmacro %}
-
-
 {# Shows that a row is no longer as it was when someone decided on it. #}
 {% macro _row_fingerprint(spec, alias) %}
     {% set amount = tieout._as_typed_by_hand({'type': spec.amount_type},
         tieout._as_text(alias ~ '._amount', spec.amount_type)) %}
-    {% set texts = [amount, alias ~ '._currency', tieout._cast(alias ~ '._date', 'text')] %}
+    {% set texts = [amount, alias ~ '._currency', tieout._to_text(alias ~ '._date')] %}
     {% do texts.extend(tieout._each(alias ~ '.@', ['_text_1', '_more_text_1', '_raw_reference'])) if spec.text %}
     {% for column in spec.columns if column.alias in spec.reference %}
         {% do texts.append(tieout._as_text(alias ~ '.' ~ column.alias, column.type)) %}

@@ -1,18 +1,19 @@
 {% macro open_items(matched=none) %}
-    {%- set record = tieout._match_result('open_items', matched) -%}
-    {%- if record is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-
+    {%- do tieout._configure('open_items') -%}
+    {%- call(record) tieout._when_built(tieout._match_record, matched) -%}
+    {%- set open_amount -%}
+        case
+            when _reason not in ('settled_short', 'settled_over') or _outcome <> 'open' then _amount
+            when _side = 'left' then _amount - _partner_amount
+            else 0
+        end
+    {%- endset -%}
+    {%- set age = tieout._days_between('_date', tieout._typed_literal(record.as_of, 'date')) -%}
 with unmatched as (
     select
         *,
-        {{ tieout._cast(tieout._days_between('_date', tieout._typed_literal(record.as_of, 'date')),
-            'integer') }} as _age,
-        {{ tieout._cast(tieout._case([
-            ("_reason not in ('settled_short', 'settled_over') or _outcome <> 'open'", '_amount'),
-            ("_side = 'left'", '_amount - _partner_amount'),
-        ], '0'), record.amount_type) }} as _open_amount
+        {{ tieout._cast(age, 'integer') }} as _age,
+        {{ tieout._cast(open_amount, record.amount_type) }} as _open_amount
     from {{ matched }}
     where _outcome not in ('matched', 'dropped', 'not_checked')
 )
@@ -41,4 +42,5 @@ select
     _fingerprint as fingerprint,
     {{ tieout._list(['_file', '_row'] + record.show_items, 1) }}
 from unmatched
-{%- endmacro %}
+    {%- endcall -%}
+{% endmacro %}

@@ -44,11 +44,13 @@ without_refused as (
 
 {# A row as a member of its `group`, in words that outlast a new export and a month's end. #}
 {% macro _member_name(record, alias, id, fingerprint, group=none) %}
-    {% set name = alias ~ "._side || ' ' || " ~ fingerprint ~ " || ' ' || "
-        ~ tieout._case([(tieout._is_numbered(record, alias), "''")], tieout._without_month(id), none) %}
-    {% set copy = 'row_number() over (partition by ' ~ group ~ ', ' ~ name ~ ' order by ' ~ alias ~ '._n)' %}
-    {{ return(name ~ " || '#' || " ~ tieout._cast(copy if group else '1', 'text')) }}
-{% endmacro %}
+    {%- set name -%}
+        {{ alias }}._side || ' ' || {{ fingerprint }} || ' '
+        || case when {{ tieout._is_numbered(record, alias) }} then '' else {{ tieout._without_month(id) }} end
+    {%- endset -%}
+    {%- set copy = 'row_number() over (partition by {}, {} order by {}._n)'.format(group, name, alias) -%}
+    {{ name }} || '#' || {{ tieout._to_text(copy if group else '1') }}
+{%- endmacro %}
 
 
 {# A query for each `_group` of `members` that is just what one of `refusals` names. #}

@@ -1,24 +1,28 @@
 {# The CTEs `unit_rows`, with a row for each row of each unit, and `units`. #}
 {% macro _open_units(record, matched) %}
-    {%- set account = record.block + ['sign(_amount)'] -%}
-    {%- set known = tieout._when("substr(_name_1, 1, 1) <> '!'", '_name_1') -%}
-    {%- set clues = {'_number': '_number', '_name': 'coalesce(_name_1, _own_name_1)', '_own_name': '_own_name_1',
-        '_known_name': known, '_kind': '_manner', '_is_a_cheque': '_is_cheque', '_named_account': '_other_account',
-        '_may_be_a_fee': tieout._when(tieout._has_word(tieout._bank_words('_text_1'),
-            (tieout._bank_items().values() | list + [tieout._bank_item_trimming()]) | join('|')), "'yes'")} -%}
-    {%- if not record.has_text -%}
-        {%- set shared = record.rules[0].plain_on -%}
-        {%- set clues = dict({}.fromkeys(clues, tieout._null_text()), _is_a_cheque='false',
-            _number=tieout._when(tieout._any_is_there(shared),
-                tieout._one_text(tieout._each(tieout._cast('@', 'text'), shared))) if shared
-                else tieout._null_text()) -%}
-    {%- endif -%}
+    {%- set fee_words = (tieout._bank_items().values() | list + [tieout._bank_item_trimming()]) | join('|') -%}
+    {%- set shared = record.rules[0].plain_on -%}
 open_rows {{ tieout._materialized() }} (
     select
-        {{ tieout._list(['_n', '_side', '_id', '_amount', '_date', '_day', '_fingerprint', '_is_twin']
-            + (['_is_carried'] if record.carried else []) + record.block
-            + tieout._numbered_names('_show_', record.show) + tieout._named(clues.values(), clues | list)) }},
-        {{ tieout._one_text(tieout._each(tieout._cast('@', 'text'), account)) }} as _account
+        {{ tieout._list(['_n', '_side', '_id', '_amount', '_date', '_day', '_fingerprint', '_is_twin'] + record.block
+            + (['_is_carried'] if record.carried else []) + tieout._numbered_names('_show_', record.show)) }},
+        {%- if record.has_text %}
+        _number,
+        coalesce(_name_1, _own_name_1) as _name,
+        _own_name_1 as _own_name,
+        case when substr(_name_1, 1, 1) <> '!' then _name_1 end as _known_name,
+        _manner as _kind,
+        _other_account as _named_account,
+        case when {{ tieout._has_word(tieout._bank_words('_text_1'), fee_words) }} then 'yes' end as _may_be_a_fee,
+        _is_cheque as _is_a_cheque,
+        {%- else %}
+        {{ tieout._when(tieout._any_is_there(shared), tieout._one_text(tieout._map(tieout._to_text, shared)))
+            if shared else tieout._null_text() }} as _number,
+        {{ tieout._list(tieout._each(tieout._null_text() ~ ' as @',
+            ['_name', '_own_name', '_known_name', '_kind', '_named_account', '_may_be_a_fee'])) }},
+        false as _is_a_cheque,
+        {%- endif %}
+        {{ tieout._one_text(tieout._map(tieout._to_text, record.block + ['sign(_amount)'])) }} as _account
     from {{ matched }}
     where _outcome = 'open' and _amount <> 0 and _decision_status is distinct from 'applied'
 ),
@@ -71,13 +75,9 @@ units as (
 
 
 {# The CTE `candidates`: pairs of a right row and a left unit. #}
-{% macro _near_units(record) %}
-    {%- set run = 'partition by _account, _clue, _key' -%}
-    {%- set digits = [] -%}
-    {%- for digit in range(1, 10) -%}
-        {%- do digits.append(
-            tieout._cast("length(_digits) - length(replace(_digits, '" ~ digit ~ "', ''))", 'text')) -%}
-    {%- endfor -%}
+{% macro _near_units() %}
+    {%- set digits = tieout._each(tieout._to_text("length(_digits) - length(replace(_digits, '@', ''))"),
+        '123456789') -%}
 probes as (
     select
         *,
@@ -89,7 +89,7 @@ probes as (
             else ''
         end as _key
     from (
-        {{ tieout._copied('(select *, ' ~ tieout._cast('_sum', 'text') ~ ' as _digits from units)', 5, '_clue') }}
+        {{ tieout._copied('(select *, ' ~ tieout._to_text('_sum') ~ ' as _digits from units)', 5, '_clue') }}
     ) as copies
 ),
 
@@ -97,7 +97,8 @@ ordered {{ tieout._materialized() }} (
     select
         *,
         count(case when _side = 'left' then 1 end) over (
-            {{ run }} order by case when _clue in (3, 4) then 0 else _sum end, _day, _unit
+            partition by _account, _clue, _key
+            order by case when _clue in (3, 4) then 0 else _sum end, _day, _unit
         ) as _position
     from probes
     where _key is not null
@@ -105,7 +106,7 @@ ordered {{ tieout._materialized() }} (
 
 candidates as (
     select distinct
-        {{ tieout._cast('r._unit / 3', 'bigint') }} as _line,
+        cast(r._unit / 3 as bigint) as _line,
         r._first_id as _line_id,
         l._unit,
         l._size,

@@ -1,6 +1,7 @@
 {# A deposit may hold only some of a day's open receipts. This looks for up to six that add up to the line, or to what
    the line lacks of the whole day, as two triples. With so many ways one may fit by chance, so no rule does it, and
-   the way that picks fewest rows wins. Ends in the CTEs `parts`, with the likeliest for each line, and `part_rows`. #}
+   the way that picks fewest rows wins. Ends in the CTEs `parts`, with the likeliest for each line, and `part_rows`,
+   where a part is a unit with the line's number negated. #}
 {% macro _parts_of_days() -%}
 day_lines as (
     select * from (
@@ -62,19 +63,9 @@ ways as (
 
 parts {{ tieout._materialized() }} (
     select
-        _line,
-        _line_id,
-        -_line as _unit,
-        _unit as _whole,
-        _way,
-        _row_1,
-        _row_2,
-        _row_3,
-        _row_4,
-        _row_5,
-        _row_6,
-        'Near in date: ' || {{ tieout._cast(tieout._cast('_taken', 'integer'), 'text') }} || ' of the '
-        || {{ tieout._cast('_size', 'text') }} || ' open rows of one day add up to it' as _why,
+        *,
+        'Near in date: ' || {{ tieout._to_text(tieout._cast('_taken', 'integer')) }} || ' of the '
+        || {{ tieout._to_text('_size') }} || ' open rows of one day add up to it' as _why,
         7 + _days / 1e2 as _doubt
     from (
         select
@@ -91,10 +82,10 @@ parts {{ tieout._materialized() }} (
 
 part_rows as (
     select
-        p._unit,
+        -p._line as _unit,
         r._n
     from parts as p
-    inner join unit_rows as r on p._whole = r._unit
+    inner join unit_rows as r on p._unit = r._unit
     where (r._n in (p._row_1, p._row_2, p._row_3, p._row_4, p._row_5, p._row_6)) = (p._way = 1)
 )
 {%- endmacro %}

@@ -2,22 +2,18 @@
    open right row meets the few units that are nearest to it in amount and date under each kind of `_clue`, so no crowd
    is ever listed in pairs. #}
 {% macro suggestions(matched=none) %}
+    {%- do tieout._configure('suggestions') -%}
     {%- do tieout._configure_stages() -%}
-    {%- set record = tieout._match_result('suggestions', matched) -%}
-    {%- if record is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- set id = tieout._as_text('o._id', record.id_type) -%}
+    {%- call(record) tieout._when_built(tieout._match_record, matched) -%}
     {%- set sql -%}
-
 with {{ tieout._suggested(record, matched) }}
 
 select
-    s._line_id || '#' || {{ tieout._cast('s._rank', 'text') }} as suggestion_id,
+    s._line_id || '#' || {{ tieout._to_text('s._rank') }} as suggestion_id,
     {{ tieout._cast('s._rank', 'integer') }} as {{ tieout._identifier('rank') }},
     s._why as why,
     o._side as side,
-    {{ tieout._list([id ~ ' as id'] + record.by_items, 1) }},
+    {{ tieout._list([tieout._as_text('o._id', record.id_type) ~ ' as id'] + record.by_items, 1) }},
     o._currency as currency,
     o._amount as amount,
     o._date as {{ tieout._identifier('date') }},
@@ -26,7 +22,8 @@ select
 from suggested as s
 inner join open_rows as o on s._n = o._n
     {%- endset -%}
-    {{- return(tieout._in_stages(sql)) -}}
+{{ tieout._in_stages(sql) }}
+    {%- endcall -%}
 {% endmacro %}
 
 
@@ -36,21 +33,21 @@ inner join open_rows as o on s._n = o._n
     {%- set id = tieout._as_text('o._id', record.id_type) -%}
 {{ tieout._open_units(record, matched) }},
 
-{{ tieout._near_units(record) }},
+{{ tieout._near_units() }},
 
-{{ tieout._weighed_candidates(record) }},
+{{ tieout._weighed_candidates(record.total_type) }},
 
 {{ tieout._parts_of_days() }},
 
 offers as (
     select
         *,
-        {{ tieout._cast('_line', 'text') }} || ' ' || {{ tieout._cast('_unit', 'text') }} as _group
+        {{ tieout._to_text('_line') }} || ' ' || {{ tieout._to_text('_unit') }} as _group
     from (
         select _line, _line_id, _unit, _difference, _why, _doubt from weighed
         where _why is not null
         union all
-        select _line, _line_id, _unit, 0 as _difference, _why, _doubt from parts
+        select _line, _line_id, -_line as _unit, 0 as _difference, _why, _doubt from parts
     ) as every_kind
 ),
 {%- if record.has_refusals %}

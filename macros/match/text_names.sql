@@ -10,14 +10,11 @@
 {% macro _names_found(n, others) %}
     {%- set most_words, most_letters = 4, 40 -%}
     {%- set first, second = tieout._split_part('_own_name', ' ', 1), tieout._split_part('_own_name', ' ', 2) -%}
-    {%- set is_pair = tieout._word_count('_own_name') ~ ' = 2' -%}
+    {%- set if_pair = 'case when ' ~ tieout._word_count('_own_name') ~ " = 2 then {} || ' ' || {} end" -%}
     {%- set spellings = [
-        '_own_name',
-        "_own_name || ' ' || _suffix",
-        tieout._when(is_pair, second ~ " || ' ' || " ~ first),
-        tieout._when(is_pair, 'substr(_own_name, 1, 1) || ' ~ "' ' || " ~ second),
-        tieout._word_run('_own_name', 2, most_words),
-        tieout._word_run('_own_name', 3, most_words),
+        '_own_name', "_own_name || ' ' || _suffix",
+        if_pair.format(second, first), if_pair.format('substr(_own_name, 1, 1)', second),
+        tieout._word_run('_own_name', 2, most_words), tieout._word_run('_own_name', 3, most_words),
         '_rest', '_head', '_tail',
     ] + others -%}
 {# Tier 1 is the name, also with its legal suffix, 2 a part of it or another order, and 3 another phrase of the row. -#}
@@ -83,28 +80,15 @@ right_texts_{{ n }} as (
     select distinct _text, _layout from right_phrases_{{ n }}
 ),
 
-cuts_{{ n }} as (
-    select
-        _text,
-        _layout,
-        {{ tieout._quotient('(_cut - 1)', most_words) }} + 1 as _start,
-        {{ tieout._cast('(_cut - 1) % ' ~ most_words, 'integer') }} + 1 as _size
-    from (
-        {{ tieout._copied('right_texts_' ~ n, 'least(' ~ tieout._word_count('_text') ~ ', 20) * ' ~ most_words,
-            '_cut') }}
-    ) as numbered
-),
-
 runs_{{ n }} {{ tieout._materialized() }} (
     select
         _text,
         _layout,
         _start,
         _size,
-        replace({{ tieout._word_run('_text', '_start', '_size') }}, ' ', '') as _run,
+        replace(_phrase, ' ', '') as _run,
         {{ tieout._word_run('_text', '_start + _size', 1) }} as _next_word
-    from cuts_{{ n }}
-    where _start + _size - 1 <= {{ tieout._word_count('_text') }}
+    from ({{ tieout._phrases('right_texts_' ~ n, '_text', most_words, 20) }}) as phrases
 ),
 
 met_starts_{{ n }} {{ tieout._materialized() }} (

@@ -8,7 +8,7 @@
     {%- set digits, last = tieout._each("nullif(trim(leading '0' from @), '')", [
         tieout._replace_all('_number', '[^0-9]'),
         tieout._replace_all('_reference', '^(?:.*[^0-9])?(\\d+)[^0-9]*$', '\\1')]) -%}
-    {%- set most_words = 3 -%}
+    {%- set cheque = tieout._cheque_word() -%}
 references_1 {{ tieout._materialized() }} (
     select
         _n,
@@ -35,21 +35,19 @@ reference_keys as (
 ),
 
 right_references as (
-    select _n, _amount, _reference as _pieces from words_1
+    select _n, _amount, _reference from words_1
     where _side = 'right' and _reference is not null
 ),
 
 pieces as (
     select
-        _n,
-        _amount,
-        _pieces,
-        {{ tieout._quotient('(_cut - 1)', most_words) }} + 1 as _start,
-        {{ tieout._cast('(_cut - 1) % ' ~ most_words, 'integer') }} + 1 as _size
-    from (
-        {{ tieout._copied('right_references', 'least(' ~ tieout._word_count('_pieces') ~ ', 200) * ' ~ most_words,
-            '_cut') }}
-    ) as numbered
+        *,
+        (
+            _size = 1 and {{ tieout._matches(tieout._word_run("'- - ' || _reference", '_start', 2),
+                '(?:[^ ]+ {0}|{0} (?:no|nr|number|paid))'.format(cheque)) }}
+        ) as _is_cheque_number
+    from ({{ tieout._phrases('right_references', '_reference', 3, 200) }}) as phrases
+    where {{ tieout._matches('_phrase', '.*[0-9].*') }}
 ),
 
 {# A short number, or one like a year, counts only where the amounts agree or it is a cheque's. -#}
@@ -57,27 +55,15 @@ quotes as (
     select
         _n,
         _amount,
-        {{ tieout._plain_reference('_run') }} as _key,
+        {{ tieout._plain_reference('_phrase') }} as _key,
         _is_cheque_number,
         (
             _is_cheque_number
-            or ({{ tieout._matches('_run', '[a-z ]*0*[1-9][0-9]{3,}') }}
-                and not {{ tieout._matches('_run', '(?:19|20)[0-9][0-9]') }})
-            or {{ tieout._matches('_run', '[a-z]+ [0-9]+(?: [0-9]+)?') }}
+            or ({{ tieout._matches('_phrase', '[a-z ]*0*[1-9][0-9]{3,}') }}
+                and not {{ tieout._matches('_phrase', '(?:19|20)[0-9][0-9]') }})
+            or {{ tieout._matches('_phrase', '[a-z]+ [0-9]+(?: [0-9]+)?') }}
         ) as _is_telling
-    from (
-        select
-            _n,
-            _amount,
-            {{ tieout._word_run('_pieces', '_start', '_size') }} as _run,
-            (
-                _size = 1 and {{ tieout._matches(tieout._word_run("'- - ' || _pieces", '_start', 2),
-                    '(?:[^ ]+ ' ~ tieout._cheque_word() ~ '|' ~ tieout._cheque_word() ~ ' (?:no|nr|number|paid))') }}
-            ) as _is_cheque_number
-        from pieces
-        where _start + _size - 1 <= {{ tieout._word_count('_pieces') }}
-    ) as runs
-    where {{ tieout._matches('_run', '.*[0-9].*') }}
+    from pieces
 ),
 
 sightings {{ tieout._materialized() }} (
@@ -141,7 +127,7 @@ quoted {{ tieout._materialized() }} (
             when s._is_cheque_number or not {{ tieout._matches('s._key', '[0-9]+') }} then true
             when l._as_cheque > 0 and w._way in ('cash', 'card') then false
             when length(s._key) > 6 then true
-            when l._as_cheque > 0 and {{ tieout._has_word('w._reference', tieout._cheque_word()) }} then true
+            when l._as_cheque > 0 and {{ tieout._has_word('w._reference', cheque) }} then true
             when l._as_cheque = 2 and w._way = 'transfer' then false
             when w._own_name is null or l._own_name is null then true
             when w._way in ('cash', 'card') then false
@@ -191,13 +177,6 @@ numbers as (
 {%- endmacro %}
 
 
-{# Words with letters and digits apart, so that INV8824 is read as INV 8824. #}
-{% macro _reference_pieces(words) %}
-    {{ return(tieout._replace_all(tieout._replace_all(words, '([a-z])([0-9])', '\\1 \\2'), '([0-9])([a-z])',
-        '\\1 \\2')) }}
-{% endmacro %}
-
-
-{% macro _plain_reference(pieces) %}
-    {{ return(tieout._replace_all('replace(' ~ pieces ~ ", ' ', '')", '(^|[a-z])0+([0-9])', '\\1\\2')) }}
-{% endmacro %}
+{% macro _plain_reference(pieces) -%}
+    {{ tieout._replace_all('replace(' ~ pieces ~ ", ' ', '')", '(^|[a-z])0+([0-9])', '\\1\\2') }}
+{%- endmacro %}

@@ -51,7 +51,23 @@
 
         'breaks': {},
 
-        'match': {},
+        'match': {
+            'left': {'form': 'relation', 'needed': true}, 'right': {'form': 'relation', 'needed': true},
+            'id': none, 'amount': none, 'currency': none, 'date': none, 'known_on': none, 'by': none,
+            'base_amount': none, 'base_currency': none, 'text': none, 'other_text': none, 'show': none,
+            'reference': none, 'rules': none, 'due': none, 'as_of': none, 'where': 'conditions',
+            'negate': ['left', 'right', 'both'], 'holidays': 'relation', 'decisions': 'relation', 'carried': 'relation',
+            'balance': none, 'opening': none, 'closing': none,
+        },
+        'match_rule': {
+            'name': none, 'on': none, 'find': none, 'similar': none, 'tolerance': none, 'within': none, 'offset': none,
+            'where': 'conditions', 'per': 'names', 'pick': {'form': ['oldest'], 'wanted': "'oldest'"},
+            'unnamed': ['left', 'right'], 'carried': ['left', 'right'], 'combine': ['left', 'right'],
+            'group': ['left', 'right', 'both'], 'all_but': {'form': 'whole', 'least': 1, 'most': 2},
+            'up_to': {'form': 'whole', 'least': 2, 'most': 4, 'default': 3},
+        },
+        'match_text': {'left': 'names', 'right': 'names', 'in': 'names'},
+        'roll_forward': {'since': none},
 
         'entries': {},
     }) }}

@@ -5,25 +5,25 @@
    The more ways there are, the likelier it is that one fits by chance. So two rows are left out only of up to 30,
    and one only of up to 300. #}
 {% macro _all_but(spec, rule, open, step) %}
-    {%- set group, is_member = tieout._group_window(spec, rule), "_side = '" ~ rule.group ~ "'" -%}
+    {%- set group = 'partition by ' ~ tieout._group_of(spec, rule) -%}
     {%- set has_pairs = '_size <= 30' if rule.all_but == 2 else 'false' -%}
-    {%- set day = rule.within.day if rule.within else '0' -%}
+    {%- set day, pair = rule.within.day if rule.within else '0', tieout._over_partners() -%}
 {{ step }}_groups as (
     select
         *,
         {{ tieout._is_seen(rule) }} as _is_seen,
-        ({{ is_member }} and {{ tieout._is_seen(rule) }}) as _is_member,
-        min(_n) {{ group }} as _group,
-        count(*) {{ group }} as _size,
-        sum(_amount) {{ group }} as _total,
-        max({{ day }}) {{ group }} as _group_day,
-        row_number() {{ tieout._group_window(spec, rule, order='_n') }} as _place
+        (_side = '{{ rule.group }}' and {{ tieout._is_seen(rule) }}) as _is_member,
+        min(_n) over ({{ group }}) as _group,
+        count(*) over ({{ group }}) as _size,
+        sum(_amount) over ({{ group }}) as _total,
+        max({{ day }}) over ({{ group }}) as _group_day,
+        row_number() over ({{ group }} order by _n) as _place
     from {{ open }}
 ),
 
 {{ step }}_copies as (
-    {{ tieout._copied(step ~ '_groups', tieout._case([('not _is_member or _size < 3 or _size > 300', '1'),
-        (has_pairs, '_size + 1')], '2', none), '_copy') }}
+    {{ tieout._copied(step ~ '_groups', 'case when not _is_member or _size < 3 or _size > 300 then 1 when '
+        ~ has_pairs ~ ' then _size + 1 else 2 end', '_copy') }}
 ),
 
 {{ step }}_ways as (
@@ -61,8 +61,6 @@
     from {{ step }}_neighbours
 ),
 
-{%- set pair = 'over (partition by least(_unit, _lowest), greatest(_unit, _lowest), _lowest = _highest)' %}
-
 {{ step }}_paired as (
     select
         *,
@@ -91,7 +89,6 @@
 {{ step }} as (
     select
         *,
-        {{ tieout._literal(rule.name) }} as _rule,
         case when {{ tieout._nothing_against(rule, 'over (partition by coalesce(_fit, _n))') }} then _fit end as _match
     from {{ step }}_chosen
     where _copy = 1

@@ -3,29 +3,25 @@
    Units fit if they are in one `partition` and, where the rule has leeway, within `reach` of each other by `measure`.
    A window's range spans one measure, so a row is copied for each further day or phrase that it could meet. #}
 {% macro _neighbours(rule, step, block) %}
-    {%- set span = rule.within.days if rule.within and rule.tolerance else none -%}
-    {%- set is_copied = rule.find or span is not none -%}
-    {%- set partition = block + ['_is_eligible', not rule.tolerance and '_sum', rule.find and '_phrase',
-        span is not none and '_last + _shift'] | select | list -%}
+    {%- set is_shifted = rule.within and rule.tolerance -%}
+    {%- set is_copied = rule.find or is_shifted -%}
+    {%- set partition = (block + ['_is_eligible', '_sum' if not rule.tolerance, '_phrase' if rule.find,
+        '_last + _shift' if is_shifted]) | select | join(', ') -%}
     {%- set measure, reach = ('_sum', rule.tolerance) if rule.tolerance
         else ('_last', rule.within.days) if rule.within else (none, none) -%}
-    {%- set peers = (partition + ([measure] if measure else [])) | join(', ') -%}
-    {%- set unshifted = ' and _shift = 0' if span is not none else '' -%}
+    {%- set peers = 'partition by ' ~ partition ~ (', ' ~ measure if measure else '') -%}
     {%- set ends = [('_lowest', 'min'), ('_highest', 'max')] -%}
     {%- set source = step ~ ('_probes' if is_copied else '_units') -%}
-    {%- if is_copied -%}
-{{ tieout._probes(rule, step, span) }},
-
-{% endif -%}
+{{ tieout._probes(rule, step, rule.within.days if is_shifted else 0) ~ ',\n\n' if is_copied }}
     {%- if measure -%}
         {#- One row stands in for its equals, because a range over a crowd of them is slow. -#}
 {{ step }}_peers as (
     select
         *,
-        row_number() over (partition by {{ peers }} order by _n) as _peer
+        row_number() over ({{ peers }} order by _n) as _peer
         {%- for name, aggregate in ends %}{% for side in ('right', 'left') %},
-        {{ aggregate }}(case when _side = '{{ side }}'{{ unshifted }} then _unit end) over (
-            partition by {{ peers }}
+        {{ aggregate }}(case when _side = '{{ side }}'{{ ' and _shift = 0' if is_shifted }} then _unit end) over (
+            {{ peers }}
         ) as {{ name }}_{{ side }}
         {%- endfor %}{% endfor %}
     from {{ source }}
@@ -36,7 +32,7 @@
         *
         {%- for name, aggregate in ends %}{% for side in ('right', 'left') %},
         {{ aggregate }}(case when _peer = 1 then {{ name }}_{{ side }} end) over (
-            partition by {{ partition | join(', ') }}, _peer
+            partition by {{ partition }}, _peer
             order by {{ measure }} range between {{ reach }} preceding and {{ reach }} following
         ) as {{ name }}_{{ side }}_near
         {%- endfor %}{% endfor %}
@@ -53,9 +49,9 @@
             {%- for side, other in [('left', 'right'), ('right', 'left')] %}
             when _side = '{{ side }}'
                 {%- if measure %}
-                then min({{ name }}_{{ other }}_near) over (partition by {{ peers }})
+                then min({{ name }}_{{ other }}_near) over ({{ peers }})
                 {%- else %}
-                then {{ aggregate }}(case when _side = '{{ other }}' then _unit end) over (partition by {{ peers }})
+                then {{ aggregate }}(case when _side = '{{ other }}' then _unit end) over ({{ peers }})
                 {%- endif %}
             {%- endfor %}
         end as {{ name }}{{ '_here' if is_copied }}
@@ -67,13 +63,11 @@
 {{ step }}_gathered as (
     select
         *,
-        min(_lowest_here) over (partition by _n) as _lowest,
-        max(_highest_here) over (partition by _n) as _highest,
         {%- if rule.find %}
-        min(case when _lowest_here is not null then _phrase end) over (partition by _n) as _found
-        {%- else %}
-        {{ tieout._null_text() }} as _found
+        min(case when _lowest_here is not null then _phrase end) over (partition by _n) as _found,
         {%- endif %}
+        min(_lowest_here) over (partition by _n) as _lowest,
+        max(_highest_here) over (partition by _n) as _highest
     from {{ step }}_met
 ),
 
@@ -88,30 +82,30 @@
 {# A copy of each row for each day of the span, and of a text for each phrase in it of up to six words. A reference is
    thus found only as whole words, so that 41 is not found in 141. #}
 {% macro _probes(rule, step, span) %}
-    {%- set days, most_words = 2 * span + 1 if span is not none else 1, 6 -%}
-    {%- set words, text_side = (rule.find.alias, rule.find.text_side) if rule.find else (none, none) -%}
-    {%- set copies = [('not _is_eligible', '1')] -%}
-    {%- do copies.append(("_side = '" ~ text_side ~ "'",
-        '(length(' ~ words ~ ') - length(replace(' ~ words ~ ", ' ', '')) + 1) * " ~ most_words * days)) if words -%}
+    {%- set days, most_words, find = 2 * span + 1, 6, rule.find -%}
     {%- set phrase = tieout._quotient('(_copy - 1)', days) -%}
-    {%- set first_word = tieout._quotient(phrase, most_words) ~ ' + 1' -%}
+    {%- set copies -%}
+        case when not _is_eligible then 1
+        {%- if find %} when _side = '{{ find.text_side }}' then {{ tieout._word_count(find.alias) }} * {{
+            most_words * days }}
+        {%- endif %} else {{ days }} end
+    {%- endset -%}
 {{ step }}_copies as (
-    {{ tieout._copied(step ~ '_units', tieout._case(copies, days | string, none), '_copy') }}
+    {{ tieout._copied(step ~ '_units', copies, '_copy') }}
 ),
 
 {{ step }}_probes as (
     select
         *,
-        (_copy - 1) % {{ days }} - {{ span or 0 }} as _shift,
-        {%- if words %}
+        {%- if find %}
         case
-            when _side = '{{ text_side }}'
-                then {{ tieout._word_run(words, first_word, phrase ~ ' % ' ~ most_words ~ ' + 1') }}
-            else {{ words }}
-        end as _phrase
-        {%- else %}
-        {{ tieout._null_text() }} as _phrase
+            when _side = '{{ find.text_side }}'
+                then {{ tieout._word_run(find.alias, tieout._quotient(phrase, most_words) ~ ' + 1',
+                    phrase ~ ' % ' ~ most_words ~ ' + 1') }}
+            else {{ find.alias }}
+        end as _phrase,
         {%- endif %}
+        (_copy - 1) % {{ days }} - {{ span }} as _shift
     from {{ step }}_copies
 )
 {%- endmacro %}

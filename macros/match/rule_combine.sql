@@ -1,19 +1,15 @@
-{# A rule with `combine`: a few open items of that side that add up to one line of the other. Like _paired, it ends in
-   the CTE `step`. Ranked by day, a line's candidates are a run of ranks. If there are at most 16, each has a `place`,
-   and every way to fill the rule's `slots` from those places is tried. #}
+{# A rule with `combine`: a few open items of that side that add up to one line of the other. Ranked by day, a line's
+   candidates are a run of ranks. If there are at most 16, each has a `place`, and every way to fill the rule's `slots`
+   from those places is tried. #}
 {% macro _searched(spec, rule, open, step) %}
     {%- set block, most = (spec.block + rule.on) | join(', '), 16 -%}
     {%- set day, days = (rule.within.day, rule.within.days) if rule.within else ('0 * _n', 0) -%}
     {%- set is_item = "_side = '" ~ rule.combine ~ "'" -%}
     {%- set by_day = 'partition by ' ~ block ~ ' order by ' ~ day -%}
-    {%- set places, slots = range(1, most + 1), range(1, rule.up_to + 1) | map('string') | list -%}
-    {#- The amount and the number of the item in each slot. -#}
-    {%- set picked = {} -%}
-    {%- for value in ('amount', 'item') -%}
-        {%- set choices = tieout._each('when @ then c._' ~ value ~ '_@', places | map('string')) | join(' ') -%}
-        {%- do picked.update({value: tieout._each('case s._slot_@ ' ~ choices ~ ' end', slots)}) -%}
-    {%- endfor -%}
-    {%- set picked_sum = tieout._each('coalesce(@, 0)', picked.amount) | join(' + ') -%}
+    {%- set nearby = 'over ({0} range between {1} preceding and {1} following)'.format(by_day, days) -%}
+    {%- set places, slots = tieout._numbered_names('', range(most)), tieout._numbered_names('', range(rule.up_to)) -%}
+    {%- set item_at = tieout._each('when @ then c._item_@', places) | join(' ') -%}
+    {%- set amount_at = tieout._each('when @ then c._amount_@', places) | join(' ') -%}
 {{ step }}_ranked as (
     select
         *,
@@ -22,9 +18,7 @@
         count(case when {{ is_item }} then 1 end) over (
             {{ by_day }} range between unbounded preceding and {{ days }} following
         ) as _last_rank,
-        count(case when {{ is_item }} then 1 end) over (
-            {{ by_day }} range between {{ days }} preceding and {{ days }} following
-        ) as _count
+        count(case when {{ is_item }} then 1 end) {{ nearby }} as _count
     from {{ open }}
     where {{ tieout._is_seen(rule) }}
 ),
@@ -33,9 +27,7 @@
 {{ step }}_items as (
     select
         *,
-        max(case when not {{ is_item }} then _count else 0 end) over (
-            {{ by_day }} range between {{ days }} preceding and {{ days }} following
-        ) as _crowd
+        max(case when not {{ is_item }} then _count else 0 end) {{ nearby }} as _crowd
     from {{ step }}_ranked
 ),
 
@@ -51,7 +43,7 @@
 ),
 
 {{ step }}_lines as (
-    {{ tieout._copied(step ~ '_wanting', tieout._case([('_count <= ' ~ most, '_count')], '1', none), '_place') }}
+    {{ tieout._copied(step ~ '_wanting', 'case when _count <= ' ~ most ~ ' then _count else 1 end', '_place') }}
 ),
 
 {{ step }}_choices as (
@@ -90,15 +82,18 @@
 {{ step }}_ways as (
     select
         c._n as _line,
-        (c._crowd > {{ most }}) as _is_crowded,
-        {{ tieout._list(tieout._named(picked.item, tieout._each('_member_@', slots))) }}
+        {%- for slot in slots %}
+        case s._slot_{{ slot }} {{ item_at }} end as _member_{{ slot }},
+        {%- endfor %}
+        (c._crowd > {{ most }}) as _is_crowded
     from {{ step }}_choices as c
     inner join {{ step }}_subsets as s on s._slot_1 <= case when c._crowd <= {{ most }} then c._count else 1 end
-    where c._crowd > {{ most }} or abs({{ picked_sum }} - c._amount) <= {{ rule.tolerance or 0 }}
+    where c._crowd > {{ most }} or abs({{ tieout._each('coalesce(case s._slot_@ ' ~ amount_at ~ ' end, 0)', slots)
+        | join(' + ') }} - c._amount) <= {{ rule.tolerance or 0 }}
 ),
 
 {{ step }}_seats as (
-    {{ tieout._copied(step ~ '_ways', tieout._case([('_is_crowded', '1')], rule.up_to + 1, none), '_seat') }}
+    {{ tieout._copied(step ~ '_ways', 'case when _is_crowded then 1 else ' ~ (rule.up_to + 1) ~ ' end', '_seat') }}
 ),
 
 {{ step }}_members as (
@@ -142,7 +137,6 @@
 {{ step }} as (
     select
         o.*,
-        {{ tieout._literal(rule.name) }} as _rule,
         case
             when {{ tieout._nothing_against(rule, 'over (partition by coalesce(v._match, o._n))') }} then v._match
         end as _match,

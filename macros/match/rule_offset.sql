@@ -2,19 +2,18 @@
    large. The first of those says which sign a posting has, so no row is both. A name alone will not do where the
    references differ, unless the text speaks of a reversal. #}
 {% macro _offset(spec, rule, open, step) %}
-    {%- set is_seen = tieout._is_seen(rule) ~ (" and _side = '" ~ rule.offset ~ "'"
-        if rule.offset != 'both' else '') -%}
-    {%- set alike = 'over (partition by ' ~ (spec.block + rule.on + ['_side', 'abs(_amount)', '(' ~ is_seen ~ ')'])
-        | join(', ') ~ ' order by _n)' -%}
-    {%- set day = rule.within and rule.within.due.day -%}
+    {%- set is_seen = tieout._is_seen(rule) ~ (" and _side = '{}'".format(rule.offset) if rule.offset != 'both') -%}
+    {%- set alike -%}
+        over (partition by {{ (spec.block + rule.on) | join(', ') }}, _side, abs(_amount), ({{ is_seen }}) order by _n)
+    {%- endset -%}
 {{ step }}_reversals as (
     select
         *,
         case
             when
                 {{ is_seen }} and _amount <> first_value(_amount) {{ alike }} and _amount = -lag(_amount) {{ alike }}
-                {%- if day %}
-                and {{ day }} - lag({{ day }}) {{ alike }} <= {{ rule.within.due.days }}
+                {%- if rule.within %}
+                and {{ rule.within.due.day }} - lag({{ rule.within.due.day }}) {{ alike }} <= {{ rule.within.due.days }}
                 {%- endif %}
                 {%- if rule.similar and spec.text %}
                 and (_is_reversal or _number is not distinct from lag(_number) {{ alike }})
@@ -27,7 +26,6 @@
 {{ step }} as (
     select
         *,
-        {{ tieout._literal(rule.name) }} as _rule,
         coalesce(_reverses, lead(_reverses) {{ alike }}) as _match
     from {{ step }}_reversals
 )

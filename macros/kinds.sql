@@ -29,9 +29,11 @@
 {# The formats of export that need more than their cells, by the flag that the reader sets in a landing.
      rows       takes the landing and the cells that are wanted, and returns their query
      marks      the columns that this adds. `_skipped` is the reason why a row does not count.
-     warnings   takes the landing, and returns sentences #}
+     warnings   takes the landing, and returns sentences
+     statements takes those that the reader noted, and returns their query #}
 {% macro _export_kinds() %}
     {{ return({
-        'is_settlement': {'rows': tieout._entries_once, 'marks': ['_skipped'], 'warnings': tieout._gap_warnings},
+        'is_settlement': {'rows': tieout._entries_once, 'marks': ['_skipped'], 'warnings': tieout._gap_warnings,
+            'statements': tieout._statements_read},
     }) }}
 {% endmacro %}

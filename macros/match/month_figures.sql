@@ -11,7 +11,7 @@
     {%- set row = 'case when _kind is null then _row end' -%}
     {%- set kinds = ['opening balance', 'closing balance', 'balance', 'total']
         + ['undated balance'] * (side not in given.closing) -%}
-with lines as ({{ lines }}),
+with lines as (select * from {{ lines }}),
 
 placed as (
     select
@@ -98,7 +98,7 @@ order by _number, _way
     {%- set input = spec[side] -%}
     {%- set read = tieout._ask_plugin('statements', {'model': input.relation.render()})
         if input.own and tieout._has_plugin() else none -%}
-    {%- set statements = tieout._statements_read(read) if read
+    {%- set statements = tieout._export_kinds().is_settlement.statements(read) if read
         else tieout._loaded_statements(graph.nodes.get(input.id)) -%}
     {%- if statements %}
     union all

@@ -1,15 +1,11 @@
 {# The plain mistakes in what two `transactions` were given. Nearly anything ties once each unmatched row is a
-   reconciling item, so these stop the match. `lines` has each side's query. #}
+   reconciling item, so these stop the match. Each check begins its query with `rows`. #}
 {% macro _check_no_mistake(spec, stated, lines) %}
-    {% if not (tieout._find_column(spec.left.columns, '_content') and tieout._find_column(spec.right.columns,
-        '_content')) %}
-        {{ return(none) }}
-    {% endif %}
     {% set rows %}
         with both_sides as (
-            select 'left' as _side, * from ({{ lines.left }}) as books where _kind is null
+            select 'left' as _side, * from {{ lines.left }} where _kind is null
             union all
-            select 'right' as _side, * from ({{ lines.right }}) as bank where _kind is null
+            select 'right' as _side, * from {{ lines.right }} where _kind is null
         ),
         counted as (
             select
@@ -21,101 +17,82 @@
             from both_sides
         )
     {% endset %}
-    {% for find in (tieout._same_file, tieout._several_accounts, tieout._opposite_signs, tieout._overlap,
-        tieout._swapped_sides, tieout._opening_as_a_row) %}
-        {% set message = find(spec, stated, rows) | trim %}
-        {% do tieout._fail(message) if message %}
-    {% endfor %}
+    {% if tieout._find_column(spec.left.columns, '_content') and tieout._find_column(spec.right.columns, '_content') %}
+        {% do tieout._check_two_files(spec, rows) %}
+        {% do tieout._check_one_account(spec, stated, rows) %}
+        {% do tieout._check_one_leg(spec, rows) %}
+        {% do tieout._check_same_signs(rows) %}
+        {% do tieout._check_no_overlap(spec, stated, rows) %}
+        {% do tieout._check_books_first(spec, rows) %}
+        {% do tieout._check_first_row(spec, stated, rows) %}
+    {% endif %}
 {% endmacro %}
 
 
-{% macro _same_file(spec, stated, rows) %}
+{% macro _check_two_files(spec, rows) %}
     {% set query %}
-        {{ rows }}
         select count(*), count(case when _lefts * 2 <> _rows then 1 end) from (
             select count(*) as _rows, count(case when _side = 'left' then 1 end) as _lefts
             from both_sides
             group by _content
         ) as contents
     {% endset %}
-    {% for contents, unlike in run_query(query).rows if contents and not unlike %}
-        {{ return(spec.left.name ~ ' and ' ~ spec.right.name ~ ' have the very same lines, so one file is named twice. '
-            ~ "Name the books first, and then the bank's export.") }}
+    {% for contents, unlike in run_query(rows ~ query).rows if contents and not unlike %}
+        {% do tieout._fail(spec.left.name ~ ' and ' ~ spec.right.name ~ ' have the very same lines, so one file is '
+            ~ "named twice. Name the books first, and then the bank's export.") %}
     {% endfor %}
 {% endmacro %}
 
 
 {# The books' column may name the other account of each entry. It is theirs where the bank knows one value's rows and
    not the others'. A running balance shows that the rows are of one account. #}
-{% macro _several_accounts(spec, stated, rows) %}
+{% macro _check_one_account(spec, stated, rows) %}
     {% set query %}
-        {{ rows }}
         select _side, _account, count(*), count(case when _alike > 0 then 1 end) from counted
         where _account is not null
         group by _side, _account
         order by 4 desc, 3 desc, 2
     {% endset %}
-    {% for side, accounts in run_query(query).rows | groupby(0) if accounts[1:] and not stated.checked[side] %}
+    {% for side, accounts in run_query(rows ~ query).rows | groupby(0) if accounts[1:] and not stated.checked[side] %}
         {% set _, where, count, known = accounts[0] %}
         {% set others, others_known = accounts[1:] | sum(attribute=2), accounts[1:] | sum(attribute=3) %}
         {% if (side == 'right' and not where.startswith('heading '))
             or (known * 2 >= count and others > 1 and others_known * 5 < others) %}
-            {{ return(spec[side].name ~ ' has the rows of ' ~ accounts | length ~ ' accounts, and a statement is of '
-                ~ 'one. Pick it with ' ~ tieout._option_name('where', side) ~ ', as in "'
-                ~ where | replace('"', '\\"') ~ '". If they are one account, give it the condition true.') }}
+            {% do tieout._fail(tieout._naming(side, '{} has the rows of {} accounts, and a statement is of one. Pick '
+                'it with {where}, as in "{}". If they are one account, give it the condition true.',
+                spec[side].name, accounts | length, where | replace('"', '\\"'))) %}
         {% endif %}
     {% endfor %}
-    {% set query %}
-        {{ rows }}
-        select _side, sum(_rows), count(case when _sum <> 0 then 1 end) from (
-            select _side, count(*) as _rows, sum(_amount) as _sum from both_sides group by _side, _when
-        ) as days
-        group by _side
-        order by _side
-    {% endset %}
-    {% set days = run_query(query).rows %}
-    {% if days[1:] and days[0][1] > 3 and not days[0][2] and days[1][2] > 1 %}
-        {{ return(spec.left.name ~ " adds up to nought on every day, so it has both legs of each entry. Pick the bank "
-            ~ "account's rows with " ~ tieout._option_name('where', 'left') ~ '.') }}
-    {% endif %}
 {% endmacro %}
 
 
 {# Figures that do not fit may be those of another account's section. #}
 {% macro _sections_hint(side, lines) %}
-    {% set sections = run_query('select _account from (' ~ lines ~ ") as lines where _account like 'heading %'"
+    {% set sections = run_query('select _account from ' ~ lines ~ " where _account like 'heading %'"
         ~ " and coalesce(_kind, 'balance') like '%balance' group by _account order by count(*) desc, 1").rows %}
-    {{ return(' If its ' ~ sections | length ~ ' sections are accounts, pick one with '
-        ~ tieout._option_name('where', side) ~ ', as in "' ~ sections[0][0] ~ '".' if sections[1:] else '') }}
+    {{ return(tieout._naming(side, ' If its {} sections are accounts, pick one with {where}, as in "{}".',
+        sections | length, sections[0][0]) if sections[1:] else '') }}
 {% endmacro %}
 
 
-{# A first row in words that are not known may still be the opening balance, and would count twice. #}
-{% macro _opening_as_a_row(spec, stated, rows) %}
-    {% set openings = [stated.opening.get('right'), stated.given.opening.get('left')] | select | list %}
-    {% if openings and not (stated.given.closing.get('left') or stated.export.get('left', {}).get('opening') | float) %}
-        {% set query %}
-            {{ rows }}
-            select _place, _text from (
-                select *, row_number() over (order by _when, _file, _row) as _turn, count(*) over () as _rows
-                from counted
-                where _side = 'left'
-            ) as books
-            where _turn = 1 and _rows > 1 and _alike = 0 and _amount <> 0 and _amount in ({{ openings | join(', ') }})
-        {% endset %}
-        {% for place, text in run_query(query).rows %}
-            {{ return(spec.left.name ~ ': ' ~ place ~ " ('" ~ text ~ "') has the amount of the opening balance. "
-                ~ 'If it is that, leave it out with ' ~ tieout._option_name('where', 'left')
-                ~ ', which can name _row, and give ' ~ tieout._option_name('opening', 'left')
-                ~ '. If it is not, give ' ~ tieout._option_name('closing', 'left') ~ '.') }}
-        {% endfor %}
+{% macro _check_one_leg(spec, rows) %}
+    {% set query %}
+        select sum(_rows), count(case when _sum <> 0 then 1 end) from (
+            select _side, count(*) as _rows, sum(_amount) as _sum from both_sides group by _side, _when
+        ) as days
+        group by _side
+        order by _side
+    {% endset %}
+    {% set sides = run_query(rows ~ query).rows %}
+    {% if sides[1:] and sides[0][0] > 3 and not sides[0][1] and sides[1][1] > 1 %}
+        {% do tieout._fail(tieout._naming('left', '{} adds up to nought on every day, so it has both legs of each '
+            "entry. Pick the bank account's rows with {where}.", spec.left.name)) %}
     {% endif %}
 {% endmacro %}
 
 
-{% macro _opposite_signs(spec, stated, rows) %}
+{% macro _check_same_signs(rows) %}
     {% set query %}
-        {{ rows }}
         select count(*), count(case when _alike > 0 then 1 end), count(case when _as_large > _alike then 1 end)
         from counted
         where _amount <> 0
@@ -123,45 +100,43 @@
         order by 1
         limit 1
     {% endset %}
-    {% for count, alike, opposite in run_query(query).rows
+    {% for count, alike, opposite in run_query(rows ~ query).rows
         if opposite * 2 > alike * 3 and opposite * 2 >= count and (opposite > 1 or count == 1) %}
-        {{ return('the two sides have the same amounts with opposite signs, in ' ~ opposite | int ~ ' of ' ~ count | int
-            ~ ' rows. Money in must be positive: name the side on which it is not with '
-            ~ ('--negate left or --negate right' if invocation_id == 'scratch' else 'negate') ~ '.') }}
+        {% do tieout._fail('the two sides have the same amounts with opposite signs, in ' ~ opposite | int ~ ' of '
+            ~ count | int ~ ' rows. Money in must be positive: name the side on which it is not with '
+            ~ ('--negate left or --negate right.' if invocation_id == 'scratch' else 'negate.')) %}
     {% endfor %}
 {% endmacro %}
 
 
 {# Two like rows may be two transactions, if ids tell them apart or the balances confirm their sum. #}
-{% macro _overlap(spec, stated, rows) %}
+{% macro _check_no_overlap(spec, stated, rows) %}
     {% set query %}
-        {{ rows }}
-        select _side, min(_place), max(_place), {{ tieout._cast('_when', 'text') }} from both_sides
+        select _side, min(_place), max(_place), {{ tieout._to_text('_when') }} from both_sides
         group by _side, _when, _amount, _text, case when position(_file || ':' in _id) <> 1 then _id end
         having min(_file) <> max(_file)
         order by 4 desc, 2
     {% endset %}
-    {% for side, shared in run_query(query).rows | groupby(0) if not stated.checked[side] %}
-        {% set opening, closing = stated.opening.get(side), stated.given.closing.get(side) %}
-        {% set is_confirmed = closing and (side in stated.export or side in stated.given.opening)
-            and tieout._value_of(rows ~ ' select case when (' ~ opening ~ ') + sum(_amount) = ' ~ closing
-            ~ " then 1 end from both_sides where _side = '" ~ side ~ "' and _when <= "
-            ~ tieout._typed_literal(spec.as_of, 'date')) %}
-        {% if not is_confirmed %}
+    {% for side, shared in run_query(rows ~ query).rows | groupby(0) if not stated.checked[side] %}
+        {% set closing = stated.given.closing.get(side) %}
+        {% set confirmation %}
+            select case when ({{ stated.opening.get(side) }}) + sum(_amount) = {{ closing }} then 1 end from both_sides
+            where _side = '{{ side }}' and _when <= {{ tieout._typed_literal(spec.as_of, 'date') }}
+        {% endset %}
+        {% if not (closing and (side in stated.export or side in stated.given.opening)
+            and tieout._value_of(rows ~ confirmation)) %}
             {% set _, one, other, day = shared[0] %}
-            {{ return(spec[side].name ~ ': its files overlap up to ' ~ day ~ ', as ' ~ one ~ ' is also ' ~ other
-                ~ ". Download the period as one file, or leave one file's copies out with "
-                ~ tieout._option_name('where', side) ~ ', which can name _file. If they are two transactions, give '
-                ~ tieout._option_name('opening', side) ~ ' and ' ~ tieout._option_name('closing', side) ~ '.') }}
+            {% do tieout._fail(tieout._naming(side, '{}: its files overlap up to {}, as {} is also {}. Download the '
+                "period as one file, or leave one file's copies out with {where}, which can name _file. If they are "
+                'two transactions, give {opening} and {closing}.', spec[side].name, day, one, other)) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}
 
 
 {# Any one sign may be a habit, such as books that are written up from the statement, so it takes two. #}
-{% macro _swapped_sides(spec, stated, rows) %}
+{% macro _check_books_first(spec, rows) %}
     {% set query %}
-        {{ rows }}
         select
             count(*),
             count(case when _text <> upper(_text) then 1 end),
@@ -174,20 +149,18 @@
         group by _side
         order by _side
     {% endset %}
-    {% set sides = run_query(query).rows %}
-    {% if sides | length == 2 %}
-        {% set books, bank = sides %}
+    {% set sides, names = run_query(rows ~ query).rows, ('rows', 'small', 'capital', 'cheques', 'later', 'file') %}
+    {% if sides[1:] %}
+        {% set books, bank = dict(zip(names, sides[0])), dict(zip(names, sides[1])) %}
         {% set signs = [
-            books[4] > 1 and books[4] > bank[4] * 4 and 'its rows come after their partners',
-            books[1] * 10 < books[2] and bank[1] * 2 > bank[0] and 'it is in capitals',
-            books[3] and not bank[3] and 'it knows cheques by their numbers alone',
-            tieout._is_named_as(books[5], 'bank|statement', 'ledger|book') and tieout._is_named_as(bank[5],
-                'ledger|book', 'statement') and 'the files are named so',
+            books.later > 1 and books.later > bank.later * 4 and 'its rows come after their partners',
+            books.small * 10 < books.capital and bank.small * 2 > bank.rows and 'it is in capitals',
+            books.cheques and not bank.cheques and 'it knows cheques by their numbers alone',
+            tieout._is_named_as(books.file, 'bank|statement', 'ledger|book')
+                and tieout._is_named_as(bank.file, 'ledger|book', 'statement') and 'the files are named so',
         ] | select | list %}
-        {% if signs[1:] %}
-            {{ return('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: "
-                ~ signs | join(', ') ~ ". Name the books first, and then the bank's export.") }}
-        {% endif %}
+        {% do tieout._fail('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: "
+            ~ signs | join(', ') ~ ". Name the books first, and then the bank's export.") if signs[1:] %}
     {% endif %}
 {% endmacro %}
 
@@ -195,4 +168,25 @@
 {% macro _is_named_as(path, pattern, unless) %}
     {% set name = path.rpartition('/')[2] %}
     {{ return(modules.re.search(pattern, name) and not modules.re.search(unless, name)) }}
+{% endmacro %}
+
+
+{# A first row in words that are not known may still be the opening balance, and would count twice. #}
+{% macro _check_first_row(spec, stated, rows) %}
+    {% set openings = [stated.opening.get('right'), stated.given.opening.get('left')] | select | join(', ') %}
+    {% set query %}
+        select _place, _text from (
+            select *, row_number() over (order by _when, _file, _row) as _turn, count(*) over () as _rows
+            from counted
+            where _side = 'left'
+        ) as books
+        where _turn = 1 and _rows > 1 and _alike = 0 and _amount <> 0 and _amount in ({{ openings }})
+    {% endset %}
+    {% if openings and not (stated.given.closing.get('left') or stated.export.get('left', {}).get('opening') | float) %}
+        {% for place, text in run_query(rows ~ query).rows %}
+            {% do tieout._fail(tieout._naming('left', "{}: {} ('{}') has the amount of the opening balance. If it is "
+                'that, leave it out with {where}, which can name _row, and give {opening}. If it is not, give '
+                '{closing}.', spec.left.name, place, text)) %}
+        {% endfor %}
+    {% endif %}
 {% endmacro %}

@@ -50,6 +50,8 @@ with_postings as (
     {%- set idle = words.values() | list + ['general|entries|items?|(?:record|post|book|enter)(?:ed|ing)?|per|as|'
         ~ 'statement|month|end|last|prior|expenses?|sundry|various|other|off'] -%}
     {%- set texts = {'_party': ['_text_1'], '_names': ['_text_1', '_more_text_1'], '_asides': spec.other_texts} -%}
+    {%- set kept = ['_entry', '_amount', '_effect', '_day', '_since', '_number', '_name_1', '_is_cheque',
+        '_raw_reference'] -%}
 journal_rows as (
     select
         *,
@@ -63,8 +65,8 @@ journal_rows as (
 
 journal_texts {{ tieout._stepwise() }} (
     select
-        {{ tieout._list(['_entry', '_amount', '_effect', '_day', '_since', '_number', '_name_1', '_is_cheque',
-            '_raw_reference', tieout._one_text(tieout._block_texts(spec, 'j')) ~ ' as _block']) }},
+        {{ tieout._list(kept) }},
+        {{ tieout._one_text(tieout._block_texts(spec, 'j')) }} as _block,
         case
             when _match is not null{{ ' or ' ~ tieout._is_carried_difference() if spec.carried }} then 'difference'
             when _is_twin and _side = 'left' then 'duplicate'
@@ -88,8 +90,7 @@ journal_texts {{ tieout._stepwise() }} (
 
 journal_words {{ tieout._materialized() }} (
     select
-        {{ tieout._list(['_entry', '_amount', '_effect', '_day', '_since', '_number', '_name_1', '_is_cheque',
-            '_raw_reference', '_block', '_kind', '_may_post', '_is_gap', '_is_old', '_cited_as']) }},
+        {{ tieout._list(kept + ['_block', '_kind', '_may_post', '_is_gap', '_is_old', '_cited_as']) }},
         _names as _description,
         {%- set said = "concat_ws(' ', _reference, _names, _asides)" %}
         {%- for kind, pattern in words.items() %}
@@ -224,6 +225,7 @@ single_postings as (
 {% macro _joint_postings(spec) %}
     {%- set is_taken = tieout._cast('floor(_way / power(2, _lot - @))', 'integer') ~ ' % 2 = 1' -%}
     {%- set taken, previous = tieout._each(is_taken, ['1', '2']) -%}
+    {%- set in_this_month, in_closed_month = tieout._posting_rules() -%}
 unposted as (
     select j.* from journal_words as j
     left join (select _entry from single_postings union distinct select _posting from single_postings) as s
@@ -319,19 +321,17 @@ all_postings as (
     select
         _entry,
         _posting,
-        case when _is_gap then {{ tieout._literal(tieout._posting_rules()[1]) }}
-            else {{ tieout._literal(tieout._posting_rules()[0]) }}
-        end as _rule
+        case when _is_gap then '{{ in_closed_month }}' else '{{ in_this_month }}' end as _rule
     from (
         select _entry, _posting, _is_gap from single_postings
         union all
         select _entry, _posting, _is_gap
         from (select *, max(_uses) over (partition by _posting) as _most_uses from joint_postings) as counted
         where _most_uses = 1
-        {%- for name in ('_entry', '_correction') %}
         union all
-        select {{ name }}, _reversal, false from corrections where _uses = 3
-        {%- endfor %}
+        select _entry, _reversal, false from corrections where _uses = 3
+        union all
+        select _correction, _reversal, false from corrections where _uses = 3
     ) as every_kind
 )
 {%- endmacro %}

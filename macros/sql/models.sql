@@ -33,3 +33,14 @@
     {% do tieout._is_built(relation, columns != []) %}
     {{ return(columns) }}
 {% endmacro %}
+
+
+{# The columns of an input that must be what `wanted` says, as these `names` show. None if it is not built. #}
+{% macro _columns_with(place, relation, names, wanted) %}
+    {% do tieout._check_relation(place, relation) %}
+    {% set columns = tieout._built_columns(relation) %}
+    {% for name in names if columns %}
+        {% do tieout._expect(tieout._find_column(columns, name), place, relation.identifier, wanted) %}
+    {% endfor %}
+    {{ return(columns or none) }}
+{% endmacro %}

@@ -69,6 +69,18 @@
         'match_text': {'left': 'names', 'right': 'names', 'in': 'names'},
         'roll_forward': {'since': none},
 
-        'entries': {},
+        'entries': {'relation': {'form': 'relation', 'needed': true}, 'drop': none, 'columns': {'form': 'dictionary',
+            'wanted': "options by column, such as {'method': {'from': 'Payment Method'}}"}},
+        'transactions': {'relation': {'form': 'relation', 'needed': true}, 'columns': none, 'drop': none,
+            'where': none},
+        'gaps': {'entries': none},
+        'fees': {'rates': none},
+        'statement_lines': {'sales': {'form': 'relation', 'needed': true}, 'receipts': 'relation',
+            'payouts': {'form': 'relation', 'needed': true}, 'booked_fees': none},
+        'bank_reconciliation': {'opening': none, 'closing': none},
+        'journal': {'accounts': none},
+        'no_gaps': {},
+        'balances': {},
+        'clean': {},
     }) }}
 {% endmacro %}

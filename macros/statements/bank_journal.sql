@@ -1,12 +1,11 @@
 {% macro journal(matched=none, accounts=none) %}
     {%- do tieout._configure_stages() -%}
-    {%- set record = tieout._match_result('journal', matched) -%}
-    {%- if record is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._check_options('journal', kwargs, ['accounts']) -%}
+    {%- do tieout._configure('journal') -%}
+    {%- do tieout._options('journal', kwargs) if execute -%}
+    {%- call(record) tieout._when_built(tieout._match_record, matched) -%}
     {%- set text = "concat_ws(' ', _text_1, _more_text_1)" -%}
-    {%- set choices, bank = tieout._journal_accounts(accounts, record, text) -%}
+    {%- set lower = tieout._lower(text) -%}
+    {%- set general, particular = tieout._journal_accounts(accounts, record) -%}
     {%- set amount = 'case when _leg = 1 then _effect else -_effect end' -%}
     {%- set sql -%}
 
@@ -35,23 +34,32 @@ legs as (
 select
     _entry as entry,
     _date as {{ tieout._identifier('date') }},
-    {{ tieout._case([('_leg = 1', tieout._literal(bank))] + choices, depth=1) }} as account,
+    case
+        when _leg = 1 then {{ tieout._literal(general.bank) }}
+        {%- for _, words, line, account in particular | sort %}
+        when _line = '{{ line }}' and position({{ tieout._lower(tieout._literal(words)) }} in {{ lower }}) > 0
+            then {{ tieout._literal(account) }}
+        {%- endfor %}
+        {%- for line, account in general.items() if line != 'bank' %}
+        when _line = '{{ line }}' then {{ tieout._literal(account) }}
+        {%- endfor %}
+    end as account,
     case when {{ amount }} > 0 then {{ tieout._cast(amount, record.total_type) }} end as debit,
     case when {{ amount }} < 0 then {{ tieout._cast('-' ~ amount, record.total_type) }} end as credit,
-    {{ tieout._list(tieout._named(record.by_aliases, tieout._identifiers(record.by | map(attribute='name'), 'by_'))
+    {{ tieout._list(tieout._named(record.by_aliases, tieout._identifiers(tieout._names_of(record.by), 'by_'))
         + ['_currency as currency'], 1) }},
     nullif({{ text }}, '') as description,
     coalesce(_raw_reference, {{ tieout._as_text('_id', record.id_type) }}) as reference,
     _line as line
 from legs
     {%- endset -%}
-    {{- return(tieout._in_stages(sql)) -}}
+    {{- tieout._in_stages(sql) -}}
+    {%- endcall -%}
 {% endmacro %}
 
 
-{# The other leg's account as (condition, account), and the bank's. A seed's rows with `contains` come first,
-   the longest of them before the others. #}
-{% macro _journal_accounts(seed, record, text) %}
+{# Each line's account, and the seed's rows with `contains`, of which the longest sorts first. #}
+{% macro _journal_accounts(seed, record) %}
     {% set defaults = {'bank': 'Bank', 'fees': 'Bank fees', 'interest': 'Interest', 'other_receipts': 'Suspense',
         'other_payments': 'Suspense', 'differences': 'Suspense', 'duplicate_postings': 'Suspense'} %}
     {% set given = tieout._decisions('accounts', seed, record.name, ['line', 'account'], ['contains']) %}
@@ -64,14 +72,5 @@ from legs
         {% do particular.append((-(row.contains | length), row.contains, row.line, row.account)) if row.contains
             else general.update({row.line: row.account}) %}
     {% endfor %}
-    {% set choices = [] %}
-    {% for _, words, line, account in particular | sort %}
-        {% do choices.append(("_line = '" ~ line ~ "' and position(" ~ tieout._lower(tieout._literal(words)) ~ ' in '
-            ~ tieout._lower(text) ~ ') > 0', tieout._literal(account))) %}
-    {% endfor %}
-    {% set accounts = dict(defaults, **general) %}
-    {% for line, account in accounts.items() if line != 'bank' %}
-        {% do choices.append(("_line = '" ~ line ~ "'", tieout._literal(account))) %}
-    {% endfor %}
-    {{ return((choices, accounts.bank)) }}
+    {{ return((dict(defaults, **general), particular)) }}
 {% endmacro %}

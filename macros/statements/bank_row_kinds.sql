@@ -100,12 +100,5 @@ summed {{ tieout._stepwise() }} (
     from sections
 ),
 
-runs as (
-    select
-        *,
-        count(case when _role = 'total' then 1 end) over (partition by _file{{ so_far }}) as _run
-    from summed
-),
-
-{{ tieout._checked_totals(in_section, 'partition by _file, _run' ~ so_far, so_far, type) }}
+{{ tieout._checked_totals(in_section, so_far, type) }}
 {%- endmacro %}

@@ -2,25 +2,20 @@
     {%- set named = tieout._named_entry_columns(columns) -%}
     {%- set all_columns = tieout._typed_entry_columns(dict(dict.fromkeys(tieout._entry_columns(), {}), **named)) -%}
     {%- do tieout._configure_normalize(all_columns, drop) -%}
-    {%- if not execute -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._check_options('entries', kwargs, ['columns', 'drop']) -%}
-    {%- do tieout._expect(columns is none or columns is mapping, 'columns', columns,
-        "options by column, such as {'method': {'from': 'Payment Method'}}") -%}
-    {%- do tieout._check_relation('the input of entries', relation) -%}
-
+    {%- call(_) tieout._when_built(tieout._options, 'entries', dict(kwargs, relation=relation, columns=columns)) -%}
     {%- set landing = tieout._land_entries(relation, named, all_columns) -%}
-    {%- set headers = (landing.columns if landing else tieout._columns_of(relation)) | map(attribute='name') | list -%}
-    {%- if not headers -%}
-        {{ return(tieout._normalized(relation, all_columns, drop)) }}
-    {%- endif -%}
+    {%- set headers = tieout._names_of(landing.columns if landing else tieout._columns_of(relation)) -%}
     {%- set own = tieout._own_entry_columns(named, headers, landing) -%}
-    {%- if landing.is_settlement or not tieout._entry_columns() | reject('in', own) | list -%}
-        {{ return(tieout._normalized(relation, all_columns, drop, landing)) }}
+    {%- if not headers -%}
+        {{ tieout._normalized(relation, all_columns, drop) }}
+    {%- elif landing.is_settlement or not tieout._entry_columns() | reject('in', own) | list -%}
+        {{ tieout._normalized(relation, all_columns, drop, landing) }}
+    {%- else -%}
+        {%- do tieout._check_entry_spellings(relation, own, named, headers) -%}
+        {%- do tieout._check_own_entry_columns(relation, own, headers) -%}
+        {{ tieout._completed_entries(relation, tieout._with_entry_defaults(own, named), drop, landing) }}
     {%- endif -%}
-    {%- do tieout._check_own_entry_columns(relation, own, named, headers) -%}
-    {{ return(tieout._completed_entries(relation, tieout._with_entry_defaults(own, named), drop, landing)) }}
+    {%- endcall -%}
 {%- endmacro %}
 
 
@@ -30,8 +25,8 @@
         'entry_id': {}, 'account': {}, 'batch': {}, 'record_type': {}, 'kind': {},
         'reference': {}, 'event_reference': {}, 'processor_reference': {}, 'counterparty': {}, 'description': {},
         'booked_on': day, 'value_on': day, 'reported_on': day, 'paid_out_on': day,
-        'currency': {}, 'gross': amount, 'fee': amount, 'net': amount, 'original_currency': {},
-            'original_amount': amount,
+        'currency': {}, 'gross': amount, 'fee': amount, 'net': amount,
+        'original_currency': {}, 'original_amount': amount,
     }) }}
 {% endmacro %}
 
@@ -89,4 +84,9 @@
         {% do wanted.append(column.source) if not column.sql %}
     {% endfor %}
     {{ return(tieout._land(node, wanted) if tieout._is_export(node, relation) else none) }}
+{% endmacro %}
+
+
+{% macro _columns_of_entries(place, entries, names=['entry_id', 'kind', 'batch', 'gross', 'fee', 'net', '_outcome']) %}
+    {{ return(tieout._columns_with(place, entries, names, 'a model made by tieout.entries')) }}
 {% endmacro %}

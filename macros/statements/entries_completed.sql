@@ -33,7 +33,7 @@ judged as (
         *,
         {{ tieout._drop_rule(failures.columns, rules) }} as _own_rule,
         coalesce(_unread, _unfit) as _problem,
-        {{ tieout._entry_identity(columns) }} as _identity
+        {{ tieout._entry_identity() }} as _identity
     from completed
 ),
 
@@ -48,51 +48,38 @@ judged as (
 
 {# Each common column, as SQL over those that were read. #}
 {% macro _entry_values(columns) %}
-    {% set read, values = {}, {} %}
+    {% set has, read = tieout._names_of(columns), {} %}
     {% for name, options in tieout._entry_columns().items() %}
-        {% set column = tieout._find_column(columns, name) %}
-        {% set value = tieout._identifier(name) if column else tieout._cast('null', options.get('type', 'text')) %}
-        {% do values.update({name: tieout._cast(value, 'text') if column and column.sql and column.is_untyped
-            else value}) %}
-        {% do read.update({name: values[name]}) if column %}
+        {% set column, value = tieout._find_column(columns, name), tieout._identifier(name) %}
+        {% do read.update({name: tieout._cast('null', options.get('type', 'text')) if not column
+            else tieout._to_text(value) if column.sql and column.is_untyped else value}) %}
     {% endfor %}
-    {% do values.update(tieout._entry_amounts(columns)) %}
-    {% do values.update({'currency': tieout._currency_code(read.currency)}) %}
-
-    {% set kinds = [(values.net ~ ' < 0', "'debit'"), (values.net ~ ' >= 0', "'credit'")] %}
-    {% if 'kind' in read %}
-        {% set word = 'lower(' ~ tieout._trim(read.kind) ~ ')' %}
-        {% set kinds = [(tieout._matches(word, tieout._entry_kinds() | join('|')), word),
-            (word ~ " <> ''", "'other'")] + kinds %}
+    {% set amounts, word = tieout._entry_amounts(columns), 'lower(' ~ tieout._trim(read.kind) ~ ')' %}
+    {% set currency, original = tieout._each("nullif(upper(@), '')",
+        tieout._map(tieout._trim, [read.currency, read.original_currency])) %}
+    {% set kinds = [(tieout._matches(word, tieout._entry_kinds() | join('|')), word), (word ~ " <> ''", "'other'")]
+        if 'kind' in has else [] %}
+    {% set values = dict(read, currency=currency, original_currency=currency, original_amount=amounts.gross,
+        kind=tieout._case(kinds + [(amounts.net ~ ' < 0', "'debit'"), (amounts.net ~ ' >= 0', "'credit'")]),
+        reported_on=tieout._first_of([read.reported_on] * ('reported_on' in has) + ['booked_on']), **amounts) %}
+    {% if 'original_amount' in has %}
+        {% set is_foreign = read.original_amount ~ ' is not null and ' ~ original ~ ' is not null' %}
+        {% do values.update(original_currency=tieout._case([(is_foreign, original)], currency),
+            original_amount=tieout._case([(is_foreign, read.original_amount)], amounts.gross)) %}
     {% endif %}
-    {% do values.update({'kind': tieout._case(kinds)}) %}
-
-    {% set is_foreign = read.original_amount ~ ' is not null and '
-        ~ tieout._currency_code(read.original_currency) ~ ' is not null' if 'original_amount' in read %}
-    {% do values.update({
-        'original_currency': tieout._case([(is_foreign, tieout._currency_code(read.original_currency))]
-            if is_foreign else [], values.currency),
-        'original_amount': tieout._case([(is_foreign, read.original_amount)] if is_foreign else [], values.gross),
-        'reported_on': 'coalesce(' ~ read.reported_on ~ ', booked_on)' if 'reported_on' in read else 'booked_on',
-    }) %}
-    {% if 'paid_out_on' in read and 'batch' not in read %}
-        {% do values.update({'batch': tieout._cast('paid_out_on', 'text')}) %}
-    {% elif 'batch' in read and 'paid_out_on' not in read %}
-        {% do values.update({'paid_out_on': tieout._when('batch is not null',
-            'max(booked_on) over (partition by ' ~ ('account, ' if 'account' in read else '') ~ 'batch)')}) %}
+    {% if 'paid_out_on' in has and 'batch' not in has %}
+        {% do values.update(batch=tieout._to_text('paid_out_on')) %}
+    {% elif 'batch' in has and 'paid_out_on' not in has %}
+        {% do values.update(paid_out_on=tieout._when('batch is not null',
+            'max(booked_on) over (partition by ' ~ ('account, ' if 'account' in has) ~ 'batch)')) %}
     {% endif %}
     {{ return(values) }}
 {% endmacro %}
 
 
-{% macro _currency_code(text) %}
-    {{ return('nullif(upper(' ~ tieout._trim(text) ~ "), '')") }}
-{% endmacro %}
-
-
 {# gross, fee and net, in a type that holds every amount that was read. An empty cell is like a lacking column. #}
 {% macro _entry_amounts(columns) %}
-    {% set has = columns | map(attribute='name') | list %}
+    {% set has = tieout._names_of(columns) %}
     {% set sides, wide = tieout._entry_sides(has), namespace(type=none) %}
     {% for column in columns if column.name in ['gross', 'fee', 'net'] + sides %}
         {% set wide.type = tieout._common_type(wide.type or column.type, column.type) %}
@@ -107,8 +94,7 @@ judged as (
         'fee': [fee, gross and net and 'gross - net', '0'],
         'net': [net, gross and fee and 'gross - fee', gross],
     }.items() %}
-        {% set ways = ways | select | list %}
-        {% do amounts.update({name: tieout._cast(tieout._first_of(ways), wide.type)}) %}
+        {% do amounts.update({name: tieout._cast(tieout._first_of(ways | select | list), wide.type)}) %}
     {% endfor %}
     {{ return(amounts) }}
 {% endmacro %}
@@ -116,33 +102,29 @@ judged as (
 
 {# Why a row that could be read is no entry, as 'reason|detail'. #}
 {% macro _unfit_entry(own, values) %}
-    {% set cure = ' If the row is a total or is pending, leave it out with drop.' %}
-    {% set branches = [] %}
-    {% for condition, problem in [
-        ('booked_on is null', 'no_date|booked_on is empty.' ~ cure),
-        (values.net ~ ' is null', 'no_amount|its amount is empty.' ~ cure),
-        (values.currency ~ ' is null', 'no_currency|currency is empty.' ~ cure),
-        (tieout._entry_sides(own) and 'credit < 0 or debit < 0', 'negative_amount|its credit or debit is negative, '
-            ~ 'which could mean either direction. Work out net from the two with sql.'),
-        ('gross' in own and 'fee' in own and 'net' in own and 'gross - fee <> net',
-            'amount_mismatch|its gross less its fee is not its net. '
-            ~ "If the file shows fees as negative, add 'fee': false to columns, and the fee is worked out."),
-    ] if condition %}
-        {% do branches.append((condition, tieout._literal(problem))) %}
-    {% endfor %}
-    {{ return(tieout._case(branches)) }}
-{% endmacro %}
+    {%- set cure = 'If the row is a total or is pending, leave it out with drop.' -%}
+        case
+            when booked_on is null then 'no_date|booked_on is empty. {{ cure }}'
+            when {{ values.net }} is null then 'no_amount|its amount is empty. {{ cure }}'
+            when {{ values.currency }} is null then 'no_currency|currency is empty. {{ cure }}'
+            {%- if tieout._entry_sides(own) %}
+            when credit < 0 or debit < 0 then {{ tieout._literal('negative_amount|its credit or debit is negative, '
+                ~ 'which could mean either direction. Work out net from the two with sql.') }}
+            {%- elif 'gross' in own and 'fee' in own and 'net' in own %}
+            when gross - fee <> net then {{ tieout._literal('amount_mismatch|its gross less its fee is not its net. '
+                ~ "If the file shows fees as negative, add 'fee': false to columns, and the fee is worked out.") }}
+            {%- endif %}
+        end
+{%- endmacro %}
 
 
 {# For `_drop_rule`: the `columns` that a rule mentions and that may be NULL because something could not be read, and
    the `flags` that say so of a row. #}
 {% macro _entry_failures(columns, rules) %}
-    {% set amounts = ['gross', 'fee', 'net'] + tieout._entry_sides(columns | map(attribute='name') | list) %}
-    {% set origins = dict.fromkeys(['gross', 'fee', 'net', 'kind', 'original_amount'], amounts) %}
-    {% do origins.update({'reported_on': ['booked_on'], 'batch': ['paid_out_on']}) %}
-    {% set failures = {'columns': [], 'flags': []} %}
-    {% for name in (origins | list + columns | map(attribute='name') | list) | unique
-        if tieout._mentions(rules.values() | join('\n'), name) %}
+    {% set has, amounts, failures = tieout._names_of(columns), ['gross', 'fee', 'net'], {'columns': [], 'flags': []} %}
+    {% set origins = dict(dict.fromkeys(amounts + ['kind', 'original_amount'], amounts + tieout._entry_sides(has)),
+        reported_on=['booked_on'], batch=['paid_out_on']) %}
+    {% for name in (origins | list + has) | unique if tieout._mentions(rules.values() | join('\n'), name) %}
         {% set failed = columns | selectattr('name', 'in', [name] + origins.get(name, []))
             | map(attribute='reading.failed') | select | list %}
         {% if failed %}
@@ -156,28 +138,20 @@ judged as (
 
 
 {# A hash of what a row says. It leaves out the payout, which only a later export may name. #}
-{% macro _entry_identity(columns) %}
-    {% set facts = [tieout._cast('booked_on', 'text'),
-        tieout._replace_all(tieout._cast(tieout._cast('net', 'decimal(38,6)'), 'text'), '[.]?0*$')] %}
-    {% for name in ('entry_id', 'account', 'currency', 'reference', 'counterparty', 'description') %}
-        {% do facts.append(tieout._cast(tieout._identifier(name), 'text')) %}
-    {% endfor %}
-    {% set parts = [] %}
-    {% for fact in facts %}
-        {% do parts.append('coalesce(' ~ tieout._json_string(fact) ~ ", '-')") %}
-    {% endfor %}
-    {{ return(tieout._md5(parts | join('\n            || '))) }}
+{% macro _entry_identity() %}
+    {% set net = tieout._replace_all(tieout._to_text(tieout._cast('net', 'decimal(38,6)')), '[.]?0*$') %}
+    {% set facts = [tieout._to_text('booked_on'), net] + tieout._map(tieout._to_text,
+        tieout._identifiers(['entry_id', 'account', 'currency', 'reference', 'counterparty', 'description'])) %}
+    {{ return(tieout._md5(tieout._each("coalesce(@, '-')", tieout._map(tieout._json_string, facts))
+        | join('\n            || '))) }}
 {% endmacro %}
 
 
 {# The CTEs from `judged` to `named`, which has a `_rule` for rows that another file repeats, and an `entry_id` that is
    unique among the rows that count. Equal rows with no id may be two payments, so they all count. #}
 {% macro _entries_named(names, provenance, cells) %}
-    {%- set order = provenance if provenance | length == 2
-        else tieout._each(tieout._cast('@', 'text'), cells) or ['_identity'] -%}
-    {%- set in_turn = order | join(', ') -%}
-    {%- set own_id = tieout._cast('entry_id', 'text') -%}
-    {%- set suffix = "case when _turn > 1 then ' ' || " ~ tieout._cast('_turn', 'text') ~ " else '' end" -%}
+    {%- set in_turn = (provenance if provenance | length == 2
+        else tieout._map(tieout._to_text, cells) or ['_identity']) | join(', ') -%}
 copies as (
     select
         *,
@@ -214,8 +188,10 @@ numbered as (
 named as (
     select
         case
-            when entry_id is not null and _place = 1 then {{ own_id }}
-            else coalesce({{ own_id }} || ' ', '') || substr(_identity, 1, 16) || {{ suffix }}
+            when entry_id is not null and _place = 1 then {{ tieout._to_text('entry_id') }}
+            else
+                coalesce({{ tieout._to_text('entry_id') }} || ' ', '') || substr(_identity, 1, 16)
+                || case when _turn > 1 then ' ' || {{ tieout._to_text('_turn') }} else '' end
         end as entry_id,
         {{ tieout._list(names[1:] + provenance + ['_rule', '_problem', '_currency_notes']) }}
     from numbered

@@ -3,16 +3,12 @@
 {# The options for normalize: the user's columns in their order, as SQL may build on an earlier one, then the common
    columns that the source has under their own names, which the landing is told of. #}
 {% macro _own_entry_columns(named, headers, landing) %}
-    {% set found = {} %}
-    {% for name, options in named.items() if options is not false %}
-        {% do found.update({name: options}) %}
-    {% endfor %}
+    {% set found = dict(named.items() | rejectattr(1, 'false')) %}
     {% for name in tieout._entry_columns() if name not in named %}
-        {% for header in headers if tieout._bare_name(header) == tieout._bare_name(name) %}
-            {% if name not in found or header | lower == name %}
-                {% do found.update({name: {'from': header}}) %}
-                {% do landing.resolved.update({name: header, header: header}) if landing %}
-            {% endif %}
+        {% for header in headers if tieout._bare_name(header) == tieout._bare_name(name)
+            and (name not in found or header | lower == name) %}
+            {% do found.update({name: {'from': header}}) %}
+            {% do landing.resolved.update({name: header, header: header}) if landing %}
         {% endfor %}
     {% endfor %}
     {{ return(found) }}
@@ -21,12 +17,11 @@
 
 {# Adds what the user need not repeat: types, the file's decimal mark, and its own word for each kind. #}
 {% macro _with_entry_defaults(own, named) %}
-    {% set columns = tieout._typed_entry_columns(own) %}
-    {% for name in tieout._entry_sides(own) %}
+    {% set columns, sides = tieout._typed_entry_columns(own), tieout._entry_sides(own) %}
+    {% for name in sides %}
         {% do columns.update({name: dict(tieout._entry_columns().net, **own[name])}) %}
     {% endfor %}
-    {% do tieout._share_option(columns, 'decimal_mark', ['net', 'gross', 'fee', 'original_amount']
-        + tieout._entry_sides(own)) %}
+    {% do tieout._share_option(columns, 'decimal_mark', ['net', 'gross', 'fee', 'original_amount'] + sides) %}
     {% if 'kind' in own and not own.kind.get('sql') and 'record_type' not in own and 'record_type' not in named %}
         {% do columns.update({'record_type': {'from': own.kind.get('from', 'kind')}}) %}
     {% endif %}
@@ -40,27 +35,19 @@
 {% endmacro %}
 
 
-{% macro _check_own_entry_columns(relation, own, named, headers) %}
-    {% do tieout._check_entry_spellings(relation, own, named, headers) %}
-    {% set missing = [] %}
-    {% for has, cure in [
+{% macro _check_own_entry_columns(relation, own, headers) %}
+    {% set missing = [
         ('booked_on' in own, "the day, as in 'booked_on': {'from': 'Date'}"),
         ('net' in own or 'gross' in own or tieout._entry_sides(own) | length == 2,
             "the amount, as in 'net': {'from': 'Amount'}, or gross, or both credit and debit"),
         ('currency' in own, "the currency, as in 'currency': {'sql': \"'EUR'\"}"),
         ('original_currency' in own or 'original_amount' not in own, 'original_currency, for its original_amount'),
-    ] if not has %}
-        {% do missing.append(cure) %}
-    {% endfor %}
-    {% if missing %}
-        {% do tieout._fail('entries cannot do without ' ~ missing | join('; ') ~ '. Add that to columns. '
-            ~ relation.identifier ~ ' has: ' ~ headers | join(', ') ~ '.') %}
-    {% endif %}
-    {% set kinds = own.get('kind', {}).get('map') %}
-    {% for kind in (kinds if kinds is mapping else {}).values()
-        if kind is not none and kind | lower not in tieout._entry_kinds() %}
-        {% do tieout._fail("columns.kind.map gives '" ~ kind ~ "', which is no kind."
-            ~ tieout._hint(kind, tieout._entry_kinds())) %}
+    ] | rejectattr(0) | map('last') | join('; ') %}
+    {% do tieout._fail('entries cannot do without ' ~ missing ~ '. Add that to columns. ' ~ relation.identifier
+        ~ ' has: ' ~ headers | join(', ') ~ '.') if missing %}
+    {% set given, kinds = own.get('kind', {}).get('map'), tieout._entry_kinds() %}
+    {% for kind in (given.values() if given is mapping else []) if kind is not none and kind | lower not in kinds %}
+        {% do tieout._fail("columns.kind.map gives '" ~ kind ~ "', which is no kind." ~ tieout._hint(kind, kinds)) %}
     {% endfor %}
 {% endmacro %}
 

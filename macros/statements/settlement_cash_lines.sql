@@ -3,17 +3,13 @@
 {% macro _cash_rows(legs) %}
     {%- set payouts, receipts = legs.payouts, legs.get('receipts') -%}
     {%- set batch = 'over (partition by p.account, p.batch, p._base_currency)' -%}
-    {%- for name in ('account', 'batch') -%}
-        {%- do tieout._expect(tieout._find_column(tieout._typed_columns(payouts.left.columns), name),
-            'the left side of payouts', payouts.left.name, 'a model made by tieout.payouts') -%}
-    {%- endfor -%}
 payout_batches as (
     select
-        {{ tieout._input_id(payouts, 'left') }} as _payout_id,
+        {{ payouts.left_id }} as _payout_id,
         min(account) as account,
         min(batch) as batch
     from {{ payouts.left_relation }}
-    group by {{ tieout._input_id(payouts, 'left') }}
+    group by {{ payouts.left_id }}
 ),
 
 payout_rows as (
@@ -22,10 +18,10 @@ payout_rows as (
         b.account,
         b.batch,
         {{ tieout._account_of_match(legs, 'b.account') }} as _account,
-        {{ tieout._id_text('m._id', payouts.id_type) }} as _id_text
+        {{ payouts.own_id }} as _id_text
     from {{ payouts.relation }} as m
-    left join payout_batches as b on m._side = 'left' and {{ tieout._id_text('m._id', payouts.id_type) }} = b._payout_id
-    where {{ tieout._is_known('m') }}
+    left join payout_batches as b on m._side = 'left' and {{ payouts.own_id }} = b._payout_id
+    where {{ tieout._is_known() }}
 ){{ tieout._heavy('payout_rows') }},
 
 paid_batches as (
@@ -43,7 +39,7 @@ batched_rows as (
     select
         p.*,
         (b.payouts is not null and count(case when p.kind <> 'payout' then 1 end) {{ batch }} > 0) as _is_paid,
-        count(case when {{ tieout._is_batch_payout('p.kind', 'p.record_type') }} then 1 end) {{ batch }} as _payouts,
+        count(case when {{ tieout._is_batch_payout('p.') }} then 1 end) {{ batch }} as _payouts,
         sum(p.net) {{ batch }} as _batch_net,
         min(p._n) {{ batch }} as _batch_start
     from processor_rows as p
@@ -66,13 +62,12 @@ receipt_rows as (
     select
         m.*,
         {{ tieout._account_of_match(legs, 'a.account') }} as _account,
-        {{ tieout._id_text('m._id', receipts.id_type) }} as _id_text,
+        {{ receipts.own_id }} as _id_text,
         (p._n is not null) as _is_payout
     from {{ receipts.relation }} as m
-    left join ledger_accounts as a on m._side = 'left' and {{ tieout._id_text('m._id', receipts.id_type) }} = a._id_text
-    left join payout_members as p on m._side = 'right' and p._side = 'right' and {{ tieout._id_text('m._id',
-        receipts.id_type) }} = p._id_text
-    where {{ tieout._is_known('m') }}
+    left join ledger_accounts as a on m._side = 'left' and {{ receipts.own_id }} = a._id_text
+    left join payout_members as p on m._side = 'right' and p._side = 'right' and {{ receipts.own_id }} = p._id_text
+    where {{ tieout._is_known() }}
 ){{ tieout._heavy('receipt_rows') }},
 
 {{ tieout._members(receipts, 'receipt_rows', 'receipt_members') }},
@@ -106,40 +101,34 @@ uncovered_rows as (
 
 {# A bank line has the account of the rows that it matched. #}
 {% macro _account_of_match(legs, account) %}
-    {{ return(tieout._cast('min(' ~ account ~ ') over (partition by coalesce(m._match, m._n))'
-        if legs.sales.by else 'null', 'text')) }}
+    {{ return(tieout._to_text('min(' ~ account ~ ') over (partition by coalesce(m._match, m._n))' if legs.sales.by
+        else 'null')) }}
 {% endmacro %}
 
 
+{# The arguments of each `_contribution`. #}
 {% macro _cash_lines(legs) %}
-    {% set payouts, bank = legs.payouts.left.name, legs.payouts.right.name %}
-    {% set ledger, processor = legs.sales.left.name, legs.sales.right.name %}
-    {% set lines = [
-        tieout._contribution("'not_paid_out'", 'batched_rows', 'true',
+    {% set ledger, processor = legs.sales.left, legs.sales.right %}
+    {% set payouts, bank = legs.payouts.left, legs.payouts.right %}
+    {% set left, right, open = "_side = 'left' and ", "_side = 'right' and ", "_outcome = 'open'" %}
+    {{ return([
+        ("'not_paid_out'", 'batched_rows', 'true',
             "case when _is_paid then 0 else net end - case when kind = 'transfer' then net else 0 end", processor),
-        tieout._contribution("'batch_does_not_add_up'", 'batched_rows',
-            '_is_paid and _payouts > 0 and _n = _batch_start', '_batch_net', processor, id='batch'),
-        tieout._contribution("'in_no_match'", 'uncovered_rows', 'true', '_base_amount', ledger),
-        tieout._contribution("'unknown_at_bank'", 'payout_rows', "_side = 'right' and _outcome = 'open'",
-            '_base_amount', bank),
-        tieout._contribution("'set_aside'", 'payout_rows', "_side = 'right' and " ~ tieout._is_set_aside(),
-            'null', bank),
-        tieout._contribution("'cash_not_booked'", 'shared_credits', 'true', '_base_amount', payouts),
-        tieout._contribution("'cash_not_booked'", 'shared_credits', 'true', '-_base_amount',
-            payouts, account='account'),
-        tieout._contribution(tieout._case([('_is_due', "'cash_overdue'")], "'cash_in_transit'", none), 'payout_rows',
-            "_side = 'left' and _outcome = 'open'", '_base_amount', payouts),
-        tieout._contribution("'write_offs'", 'payout_members', '_member = 1', '_base_difference', payouts),
-        tieout._contribution("'cash_not_booked'", 'unbooked_cash', 'true', '-_base_amount', bank),
-        tieout._contribution("'set_aside'", 'payout_rows', "_side = 'left' and " ~ tieout._is_set_aside(),
-            'null', payouts),
-    ] %}
-    {{ return(lines + ([
-        tieout._contribution("'cash_not_received'", 'receipt_rows', "_side = 'left' and _outcome = 'open'",
-            '_base_amount',
-        ledger),
-        tieout._contribution("'cash_not_received'", 'receipt_members', "_side = 'right' and not _is_payout",
-        '_base_amount', bank),
-        tieout._contribution("'write_offs'", 'receipt_members', '_member = 1', '-_base_difference', ledger),
+        ("'batch_does_not_add_up'", 'batched_rows', '_is_paid and _payouts > 0 and _n = _batch_start', '_batch_net',
+            processor, 'batch'),
+        ("'in_no_match'", 'uncovered_rows', 'true', '_base_amount', ledger),
+        ("'unknown_at_bank'", 'payout_rows', right ~ open, '_base_amount', bank),
+        ("'set_aside'", 'payout_rows', right ~ tieout._is_set_aside(), 'null', bank),
+        ("'cash_not_booked'", 'shared_credits', 'true', '_base_amount', payouts),
+        ("'cash_not_booked'", 'shared_credits', 'true', '-_base_amount', payouts, '_id_text', 'account'),
+        ("case when _is_due then 'cash_overdue' else 'cash_in_transit' end", 'payout_rows', left ~ open,
+            '_base_amount', payouts),
+        ("'write_offs'", 'payout_members', '_member = 1', '_base_difference', payouts),
+        ("'cash_not_booked'", 'unbooked_cash', 'true', '-_base_amount', bank),
+        ("'set_aside'", 'payout_rows', left ~ tieout._is_set_aside(), 'null', payouts),
+    ] + ([
+        ("'cash_not_received'", 'receipt_rows', left ~ open, '_base_amount', ledger),
+        ("'cash_not_received'", 'receipt_members', right ~ 'not _is_payout', '_base_amount', bank),
+        ("'write_offs'", 'receipt_members', '_member = 1', '-_base_difference', ledger),
     ] if 'receipts' in legs else [])) }}
 {% endmacro %}

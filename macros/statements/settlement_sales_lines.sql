@@ -1,18 +1,17 @@
 {# What the ledger and the processor's entries add to the statement. #}
 
-{% macro _sales_rows(sales, booked_fees) %}
-    {%- do tieout._conditions('statement_lines', {} if booked_fees is none else {'booked_fees': booked_fees}, none) -%}
+{% macro _sales_rows(sales, booked_fees) -%}
 sales_rows as (
     select
         m.*,
-        {{ tieout._cast('m._by_1' if sales.by else 'null', 'text') }} as _account,
-        {{ tieout._id_text('m._id', sales.id_type) }} as _id_text
+        {{ tieout._to_text('m._by_1' if sales.by else 'null') }} as _account,
+        {{ sales.own_id }} as _id_text
     from {{ sales.relation }} as m
-    where {{ tieout._is_known('m') }}
+    where {{ tieout._is_known() }}
 ),
 
 booked_fees as (
-    select distinct {{ tieout._cast(tieout._input_id(sales, 'left'), 'text') }} as _fee_id
+    select distinct {{ tieout._to_text(sales.left_id) }} as _fee_id
     from {{ sales.left_relation }}
     where {{ tieout._bracketed(booked_fees) if booked_fees else 'false' }}
 ),
@@ -29,7 +28,7 @@ ledger_rows as (
 entries as (
     select
         *,
-        {{ tieout._input_id(sales, 'right') }} as _entry_id
+        {{ sales.right_id }} as _entry_id
     from {{ sales.right_relation }}
     where _outcome is null
 ),
@@ -56,38 +55,26 @@ accounts as (
 {%- endmacro %}
 
 
+{# The arguments of each `_contribution`. #}
 {% macro _sales_lines(sales) %}
-    {% set ledger, processor = sales.left.name, sales.right.name %}
-    {% set doubtful = "_reason in ('ambiguous', 'settled_short', 'settled_over')" %}
-    {% set unbooked = "_outcome = 'open' and not " ~ doubtful ~ " or _reason = 'out_of_scope'" %}
+    {% set ledger, processor = sales.left, sales.right %}
+    {% set open, doubtful = "_outcome = 'open' and ", "_reason in ('ambiguous', 'settled_short', 'settled_over')" %}
+    {% set unbooked = '(' ~ open ~ 'not ' ~ doubtful ~ " or _reason = 'out_of_scope') and " %}
+    {% set by_kind = tieout._case([("kind = 'fee'", "'invoice_fees'"), ("kind = 'chargeback'", "'chargebacks'"),
+        ("kind = 'conversion'", "'conversions'")], "'not_in_ledger'") %}
     {{ return([
-        tieout._contribution("'ledger_balance'", 'ledger_rows', 'true', '_base_amount', ledger),
-        tieout._contribution("'duplicate_postings'", 'ledger_rows',
-            "_outcome = 'open' and _reason = 'likely_duplicate'", '-_base_amount', ledger),
-        tieout._contribution('_reason', 'ledger_rows', "_outcome = 'open' and _reason <> 'likely_duplicate'",
-            '_base_amount',
-        ledger),
-        tieout._contribution("'fees_booked'", 'ledger_rows', "_is_fee and _reason = 'out_of_scope'",
-            '-_base_amount', ledger),
-        tieout._contribution("'transaction_fees'", 'processor_rows', 'true', '-fee', processor),
-        tieout._contribution(tieout._case([("kind = 'fee'", "'invoice_fees'"),
-            ("kind = 'chargeback'", "'chargebacks'"), ("kind = 'conversion'", "'conversions'")],
-        "'not_in_ledger'"), 'processor_rows', '(' ~ unbooked ~ ") and kind not in ('payout', 'transfer', 'reserve')",
-            '_base_amount', processor),
-        tieout._contribution("'reserve'", 'processor_rows', '(' ~ unbooked ~ ") and kind = 'reserve'", '-_base_amount',
-        processor),
-        tieout._contribution('_reason', 'processor_rows', "_outcome = 'open' and " ~ doubtful,
-            '-_base_amount', processor),
-        tieout._contribution("'exchange_differences'", 'sales_members', '_member = 1',
-            tieout._exchange_difference(sales),
-        ledger),
-        tieout._contribution("'write_offs'", 'sales_members', '_member = 1', tieout._base_write_off(sales), ledger),
-        tieout._contribution("'set_aside'", 'ledger_rows', tieout._is_set_aside(), 'null', ledger),
-        tieout._contribution("'set_aside'", 'processor_rows', tieout._is_set_aside(), 'null', processor),
+        ("'ledger_balance'", 'ledger_rows', 'true', '_base_amount', ledger),
+        ("'duplicate_postings'", 'ledger_rows', open ~ "_reason = 'likely_duplicate'", '-_base_amount', ledger),
+        ('_reason', 'ledger_rows', open ~ "_reason <> 'likely_duplicate'", '_base_amount', ledger),
+        ("'fees_booked'", 'ledger_rows', "_is_fee and _reason = 'out_of_scope'", '-_base_amount', ledger),
+        ("'transaction_fees'", 'processor_rows', 'true', '-fee', processor),
+        (by_kind, 'processor_rows', unbooked ~ "kind not in ('payout', 'transfer', 'reserve')", '_base_amount',
+            processor),
+        ("'reserve'", 'processor_rows', unbooked ~ "kind = 'reserve'", '-_base_amount', processor),
+        ('_reason', 'processor_rows', open ~ doubtful, '-_base_amount', processor),
+        ("'exchange_differences'", 'sales_members', '_member = 1', tieout._exchange_difference(sales), ledger),
+        ("'write_offs'", 'sales_members', '_member = 1', tieout._base_write_off(sales), ledger),
+        ("'set_aside'", 'ledger_rows', tieout._is_set_aside(), 'null', ledger),
+        ("'set_aside'", 'processor_rows', tieout._is_set_aside(), 'null', processor),
     ]) }}
-{% endmacro %}
-
-
-{% macro _is_set_aside() %}
-    {{ return("_outcome in ('rejected', 'null_key', 'duplicate_key')") }}
 {% endmacro %}

@@ -1,23 +1,39 @@
 {# Not called `statement`, which would hide the macro through which dbt runs every query. #}
 {% macro settlement_statement(lines=none) %}
-    {%- do config(materialized='table', meta={'tieout': {'kind': 'statement'}}) -%}
-    {%- if not execute -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._parent_of_kind(lines, 'statement_lines') -%}
-    {%- set position, whole = tieout._identifier('position'), 'over (partition by account, currency)' -%}
-    {%- set layout, place = [], namespace(number=0) -%}
-    {%- for section, names in tieout._statement_layout() -%}
-        {%- for name in names -%}
-            {#- It shares a position, so that the lines of the first release keep theirs. -#}
-            {%- set place.number = place.number + (name != 'conversions') -%}
-            {%- do layout.append('(' ~ place.number ~ ', ' ~ tieout._literals([section, name]) ~ ')') -%}
-        {%- endfor -%}
-    {%- endfor -%}
+    {%- do tieout._configure('statement') -%}
+    {%- call(_) tieout._when_built(tieout._parent_of_kind, lines, 'statement_lines') -%}
+    {%- set whole = 'over (partition by account, currency)' -%}
 
 with layout (place, part, line) as (
     values
-    {{ tieout._list(layout, 1) }}
+    (1, 'balance', 'ledger_balance'),
+    (2, 'adjustment', 'duplicate_postings'),
+    (3, 'adjustment', 'transaction_fees'),
+    (4, 'adjustment', 'invoice_fees'),
+    (5, 'adjustment', 'fees_booked'),
+    (6, 'adjustment', 'chargebacks'),
+    (7, 'adjustment', 'not_in_ledger'),
+    (8, 'adjustment', 'exchange_differences'),
+    (9, 'adjustment', 'write_offs'),
+    (10, 'adjustment', 'cash_not_booked'),
+    (11, 'adjustment', 'cash_not_received'),
+    {#- It shares a position, so that the lines of the first release keep theirs. #}
+    (11, 'adjustment', 'conversions'),
+    (12, 'total', 'adjusted_balance'),
+    (13, 'open', 'cash_in_transit'),
+    (14, 'open', 'cash_overdue'),
+    (15, 'open', 'not_paid_out'),
+    (16, 'open', 'reserve'),
+    (17, 'open', 'not_yet_due'),
+    (18, 'open', 'overdue'),
+    (19, 'open', 'settled_short'),
+    (20, 'open', 'settled_over'),
+    (21, 'open', 'ambiguous'),
+    (22, 'memo', 'unknown_at_bank'),
+    (23, 'memo', 'set_aside'),
+    (24, 'memo', 'in_no_match'),
+    (25, 'memo', 'batch_does_not_add_up'),
+    (26, 'total', 'unexplained')
 ),
 
 sums as (
@@ -55,8 +71,8 @@ totals as (
         ) as unexplained,
         (part = 'memo' and line <> 'unknown_at_bank') as is_flaw,
         (
-            part = 'memo' or line in ({{ tieout._literals(['not_in_ledger', 'cash_not_received', 'cash_overdue',
-                'overdue', 'settled_short', 'settled_over', 'ambiguous']) }})
+            part = 'memo' or line in ('not_in_ledger', 'cash_not_received', 'cash_overdue', 'overdue')
+            or line in ('settled_short', 'settled_over', 'ambiguous')
             or (line = 'fees_booked' and sum(case when line like '%fees%' then amount end) {{ whole }} > 0)
         ) as needs_chasing
     from sums
@@ -65,48 +81,32 @@ totals as (
 select
     account,
     currency,
-    place as {{ position }},
+    place as {{ tieout._identifier('position') }},
     part as {{ tieout._identifier('section') }},
     line,
     {{ tieout._cast("case line when 'adjusted_balance' then adjusted when 'unexplained' then unexplained "
-        ~ 'else coalesce(amount, 0) end',
-        tieout._decimal(34, 4)) }} as amount,
+        ~ 'else coalesce(amount, 0) end', 'decimal(34,4)') }} as amount,
     cast(row_count as bigint) as row_count,
     needs_chasing,
     (unexplained = 0 and count(case when is_flaw then 1 end) {{ whole }} = 0) as balances,
     (unexplained = 0 and count(case when needs_chasing then 1 end) {{ whole }} = 0) as clean
 from totals
 where row_count is not null or part in ('balance', 'total')
+    {%- endcall -%}
 {%- endmacro %}
-
-
-{% macro _statement_layout() %}
-    {{ return([
-        ('balance', ['ledger_balance']),
-        ('adjustment', ['duplicate_postings', 'transaction_fees', 'invoice_fees', 'fees_booked', 'chargebacks',
-            'not_in_ledger', 'exchange_differences', 'write_offs', 'cash_not_booked', 'cash_not_received',
-            'conversions']),
-        ('total', ['adjusted_balance']),
-        ('open', ['cash_in_transit', 'cash_overdue', 'not_paid_out', 'reserve', 'not_yet_due', 'overdue',
-            'settled_short', 'settled_over', 'ambiguous']),
-        ('memo', ['unknown_at_bank', 'set_aside', 'in_no_match', 'batch_does_not_add_up']),
-        ('total', ['unexplained']),
-    ]) }}
-{% endmacro %}
 
 
 {# A statement's counts and findings, which hold no amount. #}
 {% macro _statement_results(statement, node) %}
-    {% set counts, reasons = {'statements': 0, 'balanced': 0, 'clean': 0}, {} %}
-    {% for line, rows, balances, clean in run_query('select line, row_count, balances, clean from '
-        ~ statement ~ ' order by ' ~ tieout._identifier('position')).rows %}
-        {% do tieout._count(reasons, line, rows) if rows %}
-        {% for name, holds in [('statements', true), ('balanced', balances), ('clean', clean)] if line == 'unexplained'
-            and holds %}
-            {% do tieout._count(counts, name, 1) %}
-        {% endfor %}
+    {% set lines, reasons = run_query('select line, row_count, balances, clean from ' ~ statement ~ ' order by '
+        ~ tieout._identifier('position')).rows, {} %}
+    {% for line, rows, _, _ in lines if rows %}
+        {% do tieout._count(reasons, line, rows) %}
     {% endfor %}
-    {{ return([{'findings': tieout._finding('untied', counts.balanced < counts.statements),
-        'rows_checked': counts.statements, 'discrepancies': counts.statements - counts.balanced, 'counts': counts,
-        'reasons': reasons}]) }}
+    {% set ends = lines | selectattr(0, '==', 'unexplained') | list %}
+    {% set counts = {'statements': ends | length, 'balanced': ends | selectattr(2) | list | length,
+        'clean': ends | selectattr(3) | list | length} %}
+    {% set untied = counts.statements - counts.balanced %}
+    {{ return([{'findings': tieout._finding('untied', untied), 'rows_checked': counts.statements,
+        'discrepancies': untied, 'counts': counts, 'reasons': reasons}]) }}
 {% endmacro %}

@@ -13,7 +13,7 @@
     {%- set node = graph.nodes.get(model.attached_node) if execute else none -%}
     {%- set is_bank = tieout._meta_of(node).get('kind') == 'bank_reconciliation' and test == 'balances' -%}
     {%- if execute -%}
-        {%- do tieout._check_options(test, unknown, []) -%}
+        {%- do tieout._options(test, unknown) -%}
         {%- if not is_bank and tieout._meta_of(node).get('kind') != 'statement' -%}
             {%- do tieout._fail(test ~ ' belongs on a model made by tieout.settlement_statement. Move it there.') -%}
         {%- endif -%}

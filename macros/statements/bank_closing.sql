@@ -1,19 +1,10 @@
 {# A month as it ends, for the next to start from. #}
 {% macro closing(statement=none) %}
-    {%- do config(materialized='table', meta={'tieout': {'kind': 'closing'}}) -%}
-    {%- if not execute -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- set node = tieout._made_from(tieout._parent_of_kind(statement, 'bank_reconciliation'), 'match') -%}
-    {%- set matched = tieout._relation_of(node) -%}
-    {%- set record = tieout._match_record(matched, node) -%}
-    {%- if record is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._expect(record.has_text and not record.by, 'the match', node.name, 'given a text, and no by') -%}
-    {%- set id, day = tieout._as_text('_id', record.id_type), tieout._typed_literal(record.as_of, 'date') -%}
-    {%- set texts = ['_text_1', '_more_text_1', '_raw_reference'] + tieout._numbered_names('_show_', record.show) -%}
-    {%- set content = (['_side', '_date', '_amount'] + texts[:3]) | join(', ') -%}
+    {%- do tieout._configure('closing') -%}
+    {%- call(record) tieout._when_built(tieout._match_behind, statement) -%}
+    {%- set matched, id = record.relation, tieout._as_text('_id', record.id_type) -%}
+    {%- set texts = tieout._row_texts() + tieout._numbered_names('_show_', record.show) -%}
+    {%- set content = (['_side', '_date', '_amount'] + tieout._row_texts()) | join(', ') -%}
     {%- set is_difference = tieout._is_carried_difference() if record.carried else 'false' -%}
     {%- set start = tieout._typed_literal(tieout._first_day(record), 'date') -%}
     {%- set is_earlier = '_date < ' ~ start
@@ -106,7 +97,7 @@ closed as (
 )
 
 select
-    {{ day }} as as_of,
+    {{ tieout._typed_literal(record.as_of, 'date') }} as as_of,
     _side as side,
     _id as id,
     _status as status,
@@ -116,11 +107,15 @@ select
     {{ tieout._list(tieout._named(texts, ['_text', '_more_text', '_reference']
         + tieout._identifiers(record.show)), 1) }}
 from closed
+    {%- endcall -%}
 {%- endmacro %}
 
 
-{# The day after the carried month, or else the first of this one. #}
-{% macro _first_day(record) %}
-    {{ return((tieout._parsed(record.carried.as_of) + modules.datetime.timedelta(days=1)).date() | string
-        if record.carried else record.as_of[:8] ~ '01') }}
+{% macro _match_behind(statement) %}
+    {% set node = tieout._made_from(tieout._parent_of_kind(statement, 'bank_reconciliation'), 'match') %}
+    {% set matched = tieout._relation_of(node) %}
+    {% set record = tieout._match_record(matched, node) %}
+    {% do tieout._expect(record.has_text and not record.by, 'the match', node.name, 'given a text, and no by')
+        if record %}
+    {{ return(record and dict(record, relation=matched)) }}
 {% endmacro %}

@@ -1,11 +1,12 @@
 """The shape of the code, as docs/development.md describes it."""
 
 import ast
+import itertools
 import re
 import subprocess
 import sys
 
-from support.macros import MACROS
+from support.macros import MACROS, QUERIES
 from support.project import ROOT
 
 CODE = ROOT / "scripts/tieout"
@@ -79,14 +80,41 @@ def test_diff_and_match_start_without_dbt():
     assert [name for name in loaded if name.startswith("dbt")] == []
 
 
-def test_python_names_only_the_command_macros_and_in_one_package():
-    named, reaching = set(), set()
+def macros_named_in(tree):
+    """A method of `Macros` takes the name first, also through `partial`."""
+    for node in ast.walk(tree):
+        parts = [node.func, *node.args] if isinstance(node, ast.Call) else []
+        for method, name in itertools.pairwise(parts):
+            is_call = re.search(r"(?i)(macros(\(.*\))?|^self)\.(call|data|items|text)$", ast.unparse(method))
+            if is_call and isinstance(name, ast.Constant):
+                yield name.value
+
+
+NAMED = {name for tree in MODULES.values() for name in macros_named_in(tree)}
+QUERY_MACROS = {name for name, macro in MACROS.items() if macro.path in QUERIES}
+
+
+def test_every_macro_that_python_names_is_there():
+    assert NAMED - MACROS.keys() == set()
+
+
+def test_every_macro_of_the_commands_is_used():
+    reached, found = set(), NAMED & QUERY_MACROS
+    while found:
+        reached |= found
+        found = {called for name in found for called in MACROS[name].calls & QUERY_MACROS} - reached
+    assert QUERY_MACROS - reached == set()
+
+
+def test_every_query_that_python_names_is_described():
+    described = re.findall(r"#}\n{% macro (\w+)", "".join(path.read_text() for path in QUERIES))
+    assert set(described) >= NAMED & QUERY_MACROS
+
+
+def test_python_reaches_the_macros_only_through_their_package():
+    reaching = set()
     for module, tree in MODULES.items():
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Constant) and node.value in MACROS and node.value.startswith("_"):
-                named.add((package_of(module), node.value))
-            elif isinstance(node, ast.Attribute) and node.attr == "namespace":
-                reaching.add(package_of(module))
-        reaching.update(package_of(module) for name in imports_in(tree) if name.startswith("tieout.macros.jinja"))
-    assert named == {("macros", name) for name in MACROS if name.startswith("_command_")}
+        uses_namespace = any(isinstance(node, ast.Attribute) and node.attr == "namespace" for node in ast.walk(tree))
+        if uses_namespace or any(name.startswith("tieout.macros.jinja") for name in imports_in(tree)):
+            reaching.add(package_of(module))
     assert reaching == {"macros"}

@@ -145,6 +145,12 @@ left join changes as c on m.name = c.name
 {%- endmacro %}
 
 
+{# Of a row of tieout_runs: that the run looked at something. #}
+{% macro _was_tried() -%}
+    (verdict <> 'unchecked' or rows_checked > 0)
+{%- endmacro %}
+
+
 {# One row for each check and batch, from the last run of that batch. #}
 {% macro _rates_sql(runs) -%}
 with runs as (
@@ -152,7 +158,7 @@ with runs as (
         *,
         dense_rank() over (partition by name, batch order by run_number desc, run_id) as recency
     from {{ runs }}
-    where verdict <> 'unchecked' or rows_checked > 0
+    where {{ tieout._was_tried() }}
 )
 
 select

@@ -76,7 +76,7 @@ def test_nothing_to_account_for_is_no_pass(scratch):
 def declared(scratch, number, **options):
     # Scratch takes a model's parents from its positional arguments, and a number is none.
     committed = scratch.source("b")
-    scratch.macros.namespace.declaring = lambda exits, **named: scratch.macros.model(
+    scratch.macros.namespace.declaring = lambda exits, **named: scratch.macros.text(
         "dispositions", number, exits, **named
     )
     return scratch.build("batches", "declaring", committed, key="id", **options)

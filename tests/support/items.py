@@ -52,7 +52,7 @@ class Database:
         with Scratch(self.folder) as scratch:
             side = scratch.build("side", "normalize", scratch.source("items", self.options), columns=columns, drop=drop)
             scratch.build("compared", "compare", side, side, key=key, **options)
-            spec = scratch.macros.spec(scratch.nodes["model.compared"])
+            spec = scratch.macros.data("_compared_spec", scratch.nodes["model.compared"])
         return Target(Options.parse(self.options), self.folder, spec, "right", columns, drop)
 
 

@@ -30,7 +30,10 @@ def land(
     warehouse: Warehouse, scope: Scope, nodes: Sequence[Node], pair: TablePair, scratch: Scratch
 ) -> list[dict[str, str]]:
     """Returns the types of each side's columns."""
-    sides = {side: warehouse.macros.texts(warehouse.relation(node)) for side, node in zip(SIDES, nodes, strict=True)}
+    sides = {
+        side: warehouse.macros.data("_column_texts", warehouse.relation(node))
+        for side, node in zip(SIDES, nodes, strict=True)
+    }
     for side in sides.values():
         if not side["types"]:
             raise TieoutError(f"{side['relation']} does not exist. Build it first.")
@@ -41,7 +44,7 @@ def land(
     ignored = set(map(known.find, asked.ignore))
     shared = {name: other for name, other in partners.items() if name not in ignored}
     keys = [[known.find(name) or name for name in key] for key in ([asked.key] if asked.key else pair.keys)]
-    query = warehouse.macros.unsettled(sides, shared, [key for key in keys if shared.keys() >= set(key)])
+    query = warehouse.macros.text("_unsettled_rows", sides, shared, [key for key in keys if shared.keys() >= set(key)])
     path = scratch.folder / "unsettled.duckdb"
     path.unlink(missing_ok=True)
     with duckdb.connect(path, config={"autoinstall_known_extensions": False}) as connection:

@@ -165,7 +165,9 @@ class Evidence:
             return False
         left_out = self._left_out(node, list(held)) if is_run else ()
         columns = [self._today.quote(name) for name in held if name not in left_out]
-        count = self._today.count(self._macros.unlike(node["relation_name"], query, columns, self._today.text_type))
+        count = self._today.count(
+            self._macros.text("_count_unlike_rows", node["relation_name"], query, columns, self._today.text_type)
+        )
         return None if count is None else count == 0
 
 

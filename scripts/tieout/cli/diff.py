@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     with Scratch() as scratch:
         plan, compared = compare_exports(scratch, asked, wanted)
         check, found = compared.check, compared.found
-        about = options_in_words(scratch.macros.spec(scratch.nodes["model.compared"]))
+        about = options_in_words(scratch.macros.data("_compared_spec", scratch.nodes["model.compared"]))
         # A tolerance would give a difference away.
         shows_advice = not files.counts_only and (files.html or not (arguments.json or arguments.markdown))
         if check.verdict == "differed" and shows_advice:

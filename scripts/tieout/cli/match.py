@@ -25,7 +25,7 @@ from tieout.warehouse.scratch import Scratch
 def run(arguments: Namespace) -> int:
     with Scratch() as scratch:
         if arguments.print_rules:
-            print(yaml.safe_dump(scratch.macros.bank_rules(), sort_keys=False, default_flow_style=None), end="")
+            print(yaml.safe_dump(scratch.macros.items("bank_rules"), sort_keys=False, default_flow_style=None), end="")
             return 0
         month, files = Month(scratch, options_of(Filing, arguments)), options_of(Files, arguments)
         plan, check = month.match(matching_of(arguments), files)
@@ -52,7 +52,7 @@ def _show_next(out: Folder, refusals: Refusals) -> None:
 
 def _described(scratch: Scratch, plan: MatchPlan, check: Check) -> dict[str, Any]:
     statement = "select currency, section, line, cast(amount as varchar) as amount, row_count, basis from statement"
-    spec = scratch.macros.question(scratch.nodes["model.matched"])["spec"]
+    spec = scratch.macros.data("_spec_and_key", scratch.nodes["model.matched"])["spec"]
     return {
         "as_of": plan.as_of(),
         "verdict": check.verdict,

@@ -111,7 +111,11 @@ def changes_since_build(project: "Project", warehouse: Warehouse, check: CheckMo
     """In a project, where the run's record has the files, and a model's receipt the tables that it landed."""
     then = {each["file"]: each["sha256"] for each in record["inputs"] or () if each["sha256"]}
     now: dict[str, str] = {}
-    exports = {node["unique_id"]: given for node in check.above if (given := warehouse.macros.node(node)["export"])}
+    exports = {
+        node["unique_id"]: given
+        for node in check.above
+        if (given := warehouse.macros.data("_about_node", node)["export"])
+    }
     with fresh_lander(warehouse.project) as lander:
         for given in exports.values():
             now |= listing(Options.parse(given).dated(record["batch"]), lander)
@@ -126,7 +130,7 @@ def changes_since_build(project: "Project", warehouse: Warehouse, check: CheckMo
             service = Service(folder_beside(project.warehouse_path))
             receipt = service.ask("receipt", request | {"exports": own, "as_of": record["batch"]})
             found += receipt["changes"] if receipt else [f"the receipt of {node['name']} has gone"]
-    if record["digest"] and record["digest"] != warehouse.macros.digest(check.node):
+    if record["digest"] and record["digest"] != warehouse.macros.text("_digest_of_check", check.node):
         found.append(f"the table {check.node['name']} has changed")
     return found
 

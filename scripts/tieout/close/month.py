@@ -49,7 +49,7 @@ def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
 
 def earlier_entries(scratch: Scratch) -> list[str]:
     """What only a person can confirm of the last month's journal."""
-    carried = scratch.macros.question(scratch.nodes["model.matched"])["spec"]["carried"]
+    carried = scratch.macros.data("_spec_and_key", scratch.nodes["model.matched"])["spec"]["carried"]
     if not carried:
         return []
     ((taken, repeated),) = scratch.rows(

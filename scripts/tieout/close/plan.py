@@ -168,7 +168,7 @@ class MatchPlan:
     def _land(self, name: str, side: Side) -> str | None:
         """Returns the currency that a flag gives as a code."""
         own, shared = (dict(self._asked.headers.get(each, {})) for each in (name, ""))
-        codes = self._scratch.macros.currencies()["places"]
+        codes = self._scratch.macros.data("_currency_spellings")["places"]
         named = [header for flags in (own, shared) for headers in flags.values() for header in headers]
         # A currency's code is in the rows, and would make one of them look like the header.
         side.source["layout"] = "report"
@@ -259,7 +259,9 @@ class MatchPlan:
         for role, names in self._names.items():
             names[name] = []
             for header in roles.get(role, ()):
-                is_ours = header.lower() in _OWN_NAMES or self._scratch.macros.names([header])["reserved"]
+                is_ours = (
+                    header.lower() in _OWN_NAMES or self._scratch.macros.data("_reserved_among", [header])["reserved"]
+                )
                 names[name].append(unused_name(f"{header}_", columns) if is_ours else header)
                 columns[names[name][-1]] = column(header) if is_ours else side.column_options(header, "text")
         return columns

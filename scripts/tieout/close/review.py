@@ -61,7 +61,7 @@ class Suggestion:
 
 
 def suggestions_of(warehouse: Warehouse, matched: Node) -> list[Suggestion]:
-    query = warehouse.macros.model("suggestions", *warehouse.reading(matched))
+    query = warehouse.macros.text("suggestions", *warehouse.reading(matched))
     rows = sorted(warehouse.records(query), key=itemgetter("suggestion_id", "side", "id"))
     return [Suggestion(list(members)) for _, members in itertools.groupby(rows, lambda row: row["suggestion_id"])]
 

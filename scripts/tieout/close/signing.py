@@ -72,7 +72,9 @@ def refusals_of(
         is_signed = bool(after.signature())
         month["before"] = {"name": str(after.path), "account": after.names["account"], "is_signed": is_signed}
     suggestions = f"select * from {Relation('suggestions')}"
-    return Refusals(**scratch.macros.signing(matched, Relation("statement"), suggestions, findings, month))
+    return Refusals(
+        **scratch.macros.data("_signing_refusals", matched, Relation("statement"), suggestions, findings, month)
+    )
 
 
 def despite_in_words(signature: Data) -> list[str]:
@@ -103,15 +105,17 @@ def _refusals_in_project(subject: Subject, statement: Relation) -> Refusals:
         raise TieoutError(f"{', '.join(changed)} since the build. Run `dbt build` again.")
     last_signed = max((str(day) for day in days if str(day) < subject.as_of), default=None)
     month: Data = {"account": subject.name, "last_signed": last_signed, "before": None}
-    if carried := warehouse.macros.question(subject.node)["spec"]["carried"]:
+    if carried := warehouse.macros.data("_spec_and_key", subject.node)["spec"]["carried"]:
         name = carried["name"]
         month["before"] = {"name": name, "account": name.rpartition(_CLOSED)[0], "is_signed": name in signed}
         if name in signed and (sha256 := _signature_of(signed[name]).get("sha256")):
             path = warehouse.project / signed[name]["original_file_path"]
             if path.is_file() and _sha256_of_seed(path) != sha256:
                 raise TieoutError(f"{path} changed after its month was signed. Restore it.")
-    suggestions = warehouse.macros.model("suggestions", *warehouse.reading(subject.node))
-    return Refusals(**warehouse.macros.signing(subject.node, statement, suggestions, subject.findings, month))
+    suggestions = warehouse.macros.text("suggestions", *warehouse.reading(subject.node))
+    return Refusals(
+        **warehouse.macros.data("_signing_refusals", subject.node, statement, suggestions, subject.findings, month)
+    )
 
 
 def _signature_of(node: Node) -> Data:
@@ -132,8 +136,8 @@ def _write_seed(subject: Subject, about: Data) -> Path:
     """The seed comes into place last, as dbt would load it with the wrong types if it stood alone."""
     warehouse, table = subject.warehouse, _built(subject, "closing")
     seed = subject.seed().with_name(f"{_seed_name(subject)}.csv")
-    built = warehouse.macros.texts(table)
-    types = {column: _TYPES.get(column) or warehouse.macros.type_sql("text") for column in built["types"]}
+    built = warehouse.macros.data("_column_texts", table)
+    types = {column: _TYPES.get(column) or warehouse.macros.text("_type_in_sql", "text") for column in built["types"]}
     types["amount"] = built["types"]["amount"]["name"].upper()
     texts = Listing(warehouse, f"select * from {table}").query(instead=built["texts"])
     # Whatever is there is the rest of a signing that failed.
@@ -150,5 +154,5 @@ def _write_seed(subject: Subject, about: Data) -> Path:
 
 
 def _figures(warehouse: Warehouse, statement: Relation) -> Data:
-    rows = warehouse.rows(f"select line, amount from {statement} order by {warehouse.macros.quoted('position')}")
+    rows = warehouse.rows(f"select line, amount from {statement} order by {warehouse.quoted('position')}")
     return {line: None if amount is None else f"{amount:f}" for line, amount in rows}

@@ -35,7 +35,7 @@ _CHANGES = """
 
 def changes_since_signing(scratch: Scratch, folder: Folder) -> list[str]:
     """In words, for the month that has just been built."""
-    numbered = scratch.macros.question(scratch.nodes["model.matched"])["spec"]["numbered"]
+    numbered = scratch.macros.data("_spec_and_key", scratch.nodes["model.matched"])["spec"]["numbered"]
     sides = ", ".join(map(literal, ["", *numbered]))
     for name, closing in (("then", folder.load(scratch, "closing", "signed")), ("now", Relation("closing"))):
         scratch.rows(_KEYED.format(name=Relation(name), numbered=sides, content=_CONTENT, closing=closing))

@@ -34,7 +34,7 @@ class Subject:
 
     @property
     def as_of(self) -> str:
-        return str(self.warehouse.macros.question(self.node)["spec"]["as_of"])
+        return str(self.warehouse.macros.data("_spec_and_key", self.node)["spec"]["as_of"])
 
     def seed(self) -> Path:
         """The file of its decisions."""
@@ -44,7 +44,7 @@ class Subject:
             return self.folder.decisions
         for node in self.warehouse.owner(self.node).above:
             is_own = node["resource_type"] == "seed" and node["unique_id"] in self.node["depends_on"]["nodes"]
-            if is_own and "action" in self.warehouse.macros.columns(self.warehouse.relation(node)):
+            if is_own and "action" in self.warehouse.columns(self.warehouse.relation(node)):
                 return self.warehouse.project / str(node["original_file_path"])
         raise TieoutError(f"{self.node['name']} reads no seed of decisions. Give it one with decisions=ref('...').")
 

@@ -80,7 +80,7 @@ class AdapterWarehouse(Warehouse):
             names = self._context | {"flags": {"WHICH": "test", "EMPTY": False}}
             in_dbt = _InDbt(self._adapter, names)
             self.macros = Macros(in_dbt.context, in_dbt.macro)
-            self.macros.prepare()
+            self.macros.call("_prepare_session")
             self._stack = stack.pop_all()
 
     def __exit__(self, *_: object) -> None:
@@ -88,7 +88,10 @@ class AdapterWarehouse(Warehouse):
 
     def fetch(self, sql: str, parameters: Sequence[Any] = ()) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
         pieces = sql.rsplit("?", len(parameters))
-        literals = [*(str(each) if isinstance(each, int) else self.macros.literal(each) for each in parameters), ""]
+        literals = [
+            *(str(each) if isinstance(each, int) else self.literal(each) for each in parameters),
+            "",
+        ]
         cursor = self._run("".join(piece + literal for piece, literal in zip(pieces, literals, strict=True)))
         types = self._types(cursor)
         return list(types), self._rows(cursor, list(types.values()))

@@ -155,7 +155,7 @@ class Project:
     def _code_for_run(self, check: Node, record: Data) -> Data:
         with DuckWarehouse(duckdb.connect(), self.folder) as parsed:
             self._load(parsed, record)
-            return parsed.macros.code(parsed.nodes.get(check["unique_id"], check))
+            return parsed.macros.data("_code_of_check", parsed.nodes.get(check["unique_id"], check))
 
     def _manifest(self, run: Data) -> Any:
         """The project as it is now, with a run's vars. That run's own manifest spares dbt's start-up, if it will do."""

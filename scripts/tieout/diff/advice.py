@@ -45,7 +45,7 @@ def advice_for(scratch: Scratch, asked: Comparison, plan: Plan, found: dict[str,
         build_compared(scratch, trial.compare_options(), "trial")
     except (TieoutError, duckdb.Error):
         return None
-    counts = scratch.macros.record(scratch.nodes["model.trial"])["counts"]
+    counts = scratch.macros.data("_unlogged_record", scratch.nodes["model.trial"])["counts"]
     before, after = found["left"].get("matched", 0), counts["left"].get("matched", 0)
     left, right = (sum(counts[side].values()) - after - counts[side].get("dropped", 0) for side in SIDES)
     if after <= before:

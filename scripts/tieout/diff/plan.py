@@ -65,7 +65,7 @@ class Plan:
         """Whether both sides have the key's columns, in types that meet."""
         return all(
             len(self.headers[name]) == 2
-            and self._macros.types_meet(*(self.columns[side][name].get("type", "text") for side in SIDES))
+            and self._macros.call("_types_meet", *(self.columns[side][name].get("type", "text") for side in SIDES))
             for name in self._key
         )
 
@@ -218,7 +218,7 @@ class Plan:
         """A column named like one of tieout's own gains an underscore."""
         shown = {*self._key, *self._named("by")}
         renamed: dict[str, str] = {}
-        taken = self._macros.names(list(self.headers))
+        taken = self._macros.data("_reserved_among", list(self.headers))
         for name in self.headers:
             is_ours = name in taken["reserved"] or (name in shown and name in taken["in_results"])
             renamed[name] = unused_name(name, [*self.headers, *renamed.values()]) if is_ours else name

@@ -18,7 +18,7 @@ class Question:
         self.warehouse, self.has_drifted = warehouse, False
         self.name: str = node["name"].removesuffix("__compared").removesuffix("__matched")
         warehouse.reading(node)
-        question = warehouse.macros.question(node)
+        question = warehouse.macros.data("_spec_and_key", node)
         if not question:
             raise TieoutError(
                 f"{self.name} was built on no records, so it has none to look up. Check its inputs and build again."
@@ -29,9 +29,10 @@ class Question:
         self.spec = question["spec"]
         with DuckWarehouse(duckdb.connect(), warehouse.project) as reader:
             self.key: Key = tuple(
-                reader.macros.key_text(self.named_key[column["name"]], column["type"]) for column in question["key"]
+                reader.macros.call("_typed_key_text", self.named_key[column["name"]], column["type"])
+                for column in question["key"]
             )
-        self._queries = warehouse.macros.explain(node, question, self.key)
+        self._queries = warehouse.macros.data("_explained_key", node, question, self.key)
         self.warnings = [
             f"{column['name']} is {column['type']['name']}, which cannot hold "
             f"{terminal.value(self.named_key[column['name']])}."
@@ -53,7 +54,9 @@ class Question:
         return dict(self._queries["terms"])
 
     def ask_stage(self, query: str, stage: dict[str, Any], keys: set[Key], new_keys: set[Key]) -> list[dict[str, Any]]:
-        return self._in_order(self.warehouse.macros.stage(self.spec, stage, list(keys), list(new_keys))[query])
+        return self._in_order(
+            self.warehouse.macros.data("_explained_stage", self.spec, stage, list(keys), list(new_keys))[query]
+        )
 
     def _in_order(self, sql: str) -> list[dict[str, Any]]:
         """Sorted here, as engines differ on where NULL and each letter go."""

@@ -55,7 +55,7 @@ def _candidates(scratch: Scratch, columns: Data, options: Data) -> list[str]:
         types = [scratch.macros.type(each.get("type") or each.get("like", "text")) for each in readings]
         is_fit = all(each["family"] not in ("float", "json", "other") and not each["scale"] for each in types)
         is_secret = options.get("fields", {}).get(name, {}).get("sensitive")
-        if is_fit and not is_secret and scratch.macros.types_meet(*(each["name"] for each in types)):
+        if is_fit and not is_secret and scratch.macros.call("_types_meet", *(each["name"] for each in types)):
             names.append(name)
     order = list(columns["left"])
     return sorted(names, key=lambda name: (not _KEY_NAME.search(name), order.index(name)))

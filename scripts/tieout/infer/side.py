@@ -63,13 +63,13 @@ class Side:
             del self.source["path"]
             if "query" not in self.source:
                 self.source.setdefault("table", label)
-        if problem := scratch.macros.secret({"path": label, **self.source}):
+        if problem := scratch.macros.text("_holds_secret", {"path": label, **self.source}):
             with self.blamed():
                 raise TieoutError(f"the command line {problem}")
         # The macros land it again, and must take the same day.
         if reading.as_of and "{as_of" in label:
             scratch.variables["tieout_as_of"] = reading.as_of
-        self._batch = scratch.macros.batch()
+        self._batch = scratch.macros.text("_as_of")
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -141,7 +141,7 @@ class Side:
     def values(self, header: str) -> Values:
         if header not in self._values:
             null_if, negative = self._given("null_if", header), next(reversed(self._given("negative", header)), None)
-            cells = partial(self._scratch.macros.cells, self.landing, header, null_if, negative)
+            cells = partial(self._scratch.macros.data, "_cell_questions", self.landing, header, null_if, negative)
             self._values[header] = Values(self._scratch, cells, masked=header in self.sensitive)
         return self._values[header]
 

@@ -91,12 +91,13 @@ class Values:
 
     def date_formats(self, place: str, flag: str) -> list[str]:
         """The formats that the values need and leave no doubt about."""
-        formats = [format_ for format_ in _LONE_FORMATS if self.first(self._macros.is_date([format_]))]
+        formats = [format_ for format_ in _LONE_FORMATS if self.first(self._macros.text("_text_is_date", [format_]))]
         day_first, month_first = self._orders()
         if not day_first:
             return formats
-        by_day = self.first(f"{self._macros.is_date(day_first)} and not {self._macros.is_date(month_first)}")
-        by_month = self.first(f"{self._macros.is_date(month_first)} and not {self._macros.is_date(day_first)}")
+        is_by_day, is_by_month = (self._macros.text("_text_is_date", each) for each in (day_first, month_first))
+        by_day = self.first(f"{is_by_day} and not {is_by_month}")
+        by_month = self.first(f"{is_by_month} and not {is_by_day}")
         cure = f"Set format to '{day_first[0]}' or '{month_first[0]}' with {flag}."
         if by_day and by_month:
             raise TieoutError(
@@ -105,7 +106,7 @@ class Values:
             )
         if by_day or by_month:
             return formats + (day_first if by_day else month_first)
-        if unclear := self.first(self._macros.is_date(day_first)):
+        if unclear := self.first(is_by_day):
             raise TieoutError(
                 f"{place}: {self._shown(unclear)} could have the day or the "
                 f"month first, and no other value tells. {cure}"
@@ -125,11 +126,13 @@ class Values:
         )
 
     def are_dates(self) -> bool:
-        return self.all(self._macros.is_date([*_LONE_FORMATS[1:], *itertools.chain(*self._orders())], or_clear=True))
+        return self.all(
+            self._macros.text("_text_is_date", [*_LONE_FORMATS[1:], *itertools.chain(*self._orders())], or_clear=True)
+        )
 
     def are_mostly_dates(self, *, or_compact: bool) -> bool:
         formats = [*_LONE_FORMATS[not or_compact :], *itertools.chain(*self._orders())]
-        return self.most(self._macros.is_date(formats, or_clear=True))
+        return self.most(self._macros.text("_text_is_date", formats, or_clear=True))
 
     def currency_signs(self) -> dict[str, str]:
         """How each currency is written, by the name under which the macros know it."""

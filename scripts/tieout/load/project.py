@@ -36,7 +36,7 @@ def load_sources(project: Project, names: list[str], loaded: Callable[[str, str,
                     tables[name] = table
                 except ForeignTableError:
                     # Such a source reads this very table when the target is DuckDB.
-                    if names or not scratch.macros.node(source)["export"].get("url_env"):
+                    if names or not scratch.macros.data("_about_node", source)["export"].get("url_env"):
                         raise
                     show(f"{name}: not loaded, as {table.name} is the warehouse's own")
         for name, table in tables.items():
@@ -61,7 +61,7 @@ def _chosen(scratch: Scratch, manifest: dict[str, Any], names: list[str]) -> dic
     sources = {
         f"{source['source_name']}.{source['name']}": source
         for source in manifest["sources"].values()
-        if scratch.macros.node(source)["export"]
+        if scratch.macros.data("_about_node", source)["export"]
     }
     known = {*sources, *(source["source_name"] for source in sources.values())}
     for name in names:

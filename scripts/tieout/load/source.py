@@ -15,12 +15,12 @@ def load(scratch: Scratch, source: Node, models: list[Node], table: Table) -> di
     scratch.clear()
     rows = scratch.folder / "rows.csv"
     try:
-        plan = scratch.macros.load(source, models)
+        plan = scratch.macros.data("_load_plan", source, models)
         _write(scratch, plan, str(rows))
-        record: dict[str, Any] = plan["record"] | scratch.macros.load_receipt(is_broken=False)
+        record: dict[str, Any] = plan["record"] | scratch.macros.data("_load_receipt", is_broken=False)
         retired = table.replace(plan["columns"], rows, record)
     except (TieoutError, OSError, duckdb.Error):
-        table.note_failure({"failure": "failed"} | scratch.macros.load_receipt(is_broken=True))
+        table.note_failure({"failure": "failed"} | scratch.macros.data("_load_receipt", is_broken=True))
         raise
     finally:
         rows.unlink(missing_ok=True)

@@ -34,7 +34,7 @@ def _columns(scratch: Scratch, side: Side, types: list[tuple[str, str]]) -> dict
             raise no_column("--type", name, side.headers)
         stated[header] = type_name
     columns: dict[str, dict[str, Any]] = {}
-    names = scratch.macros.names(side.headers)
+    names = scratch.macros.data("_reserved_among", side.headers)
     common = names["entry_columns"] if side.landing["is_settlement"] else {}
     for header in side.headers:
         type_name = stated.get(header) or common.get(header, {}).get("type")
@@ -58,7 +58,7 @@ def _controls(
         )
         for header in totalled
     }
-    found = scratch.macros.controls(side.landing, marks)
+    found = scratch.macros.data("_controls_and_gaps", side.landing, marks)
     names = ("file", "origin", "figure", "stated", "found", "holds")
     return [
         {name: control[name] for name in (*names, *(["difference"] if control["difference"] else []))}
@@ -78,7 +78,7 @@ def _reading(scratch: Scratch, side: Side, columns: dict[str, dict[str, Any]]) -
         rows = scratch.build("rows", "normalize", scratch.source("export", side.source), columns=columns)
         if side.landing["is_settlement"]:
             scratch.store(rows)
-        read = scratch.macros.totals(rows, list(columns))
+        read = scratch.macros.data("_read_totals", rows, list(columns))
         count, totals = read["count"], read["totals"]
         if side.landing["is_settlement"]:
             settlement = _settlement_figures(scratch, rows) | {"gaps": gaps}

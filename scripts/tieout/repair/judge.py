@@ -35,7 +35,7 @@ class Judge:
         self._spellings = {
             f"tieout stored key {at}": {"from": column.name, "keep_empty": True} for at, column in enumerate(key)
         }
-        self._queries = scratch.macros.judge(target.spec, target.side, shown=list(self._spellings))
+        self._queries = scratch.macros.data("_action_queries", target.spec, target.side, shown=list(self._spellings))
         register_actions(scratch, target.spec, actions)
 
     def repeats_a_key(self) -> bool:

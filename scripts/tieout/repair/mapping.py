@@ -40,7 +40,7 @@ class _Column:
 class Mapping:
     def __init__(self, target: Target, warehouse: Warehouse) -> None:
         self._target, self._warehouse = target, warehouse
-        readings = warehouse.macros.mapping(target.spec, target.columns)
+        readings = warehouse.macros.data("_column_mappings", target.spec, target.columns)
         self._columns: dict[str, _Column] = {}
         for compared in (*target.key, *target.fields):
             own = readings[compared["name"]]
@@ -51,7 +51,7 @@ class Mapping:
                 )
             codes, places = (
                 self._codes(own["options"], own["meanings"]),
-                warehouse.macros.currencies(own["processor"])["places"],
+                warehouse.macros.data("_currency_spellings", own["processor"])["places"],
             )
             self._columns[compared["name"]] = _Column(compared, own["options"], codes, own["units"], places)
         self._names = Names(self._columns)

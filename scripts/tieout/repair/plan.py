@@ -59,11 +59,11 @@ def read_plan(warehouse: Warehouse, name: str) -> Plan:
     node = _plan_node(warehouse, name)
     check = warehouse.owner(node)
     relation, _ = warehouse.reading(node, check.node)
-    status, spec = warehouse.standing(node).status, warehouse.macros.spec(check.node)
-    if not (status and spec and warehouse.macros.columns(relation)):
+    status, spec = warehouse.standing(node).status, warehouse.macros.data("_compared_spec", check.node)
+    if not (status and spec and warehouse.columns(relation)):
         raise TieoutError(f"{node['name']} is not built. Run `dbt build`.")
     unusable = warehouse.staleness(node)
-    withheld = [] if unusable else warehouse.macros.withheld(node)
+    withheld = [] if unusable else warehouse.macros.items("_withheld_repairs", node)
     if not unusable and status["verdict"] in _UNSOUND:
         unusable = (
             f"{node['name']} cannot be used: {_UNSOUND[status['verdict']]}. Mend that, and run `dbt build` again."
@@ -76,8 +76,8 @@ def read_plan(warehouse: Warehouse, name: str) -> Plan:
 
 def actions_in(warehouse: Warehouse, node: Node, spec: Spec) -> list[Action]:
     key = [column["name"] for column in spec["key"]]
-    query = warehouse.macros.keyed(
-        spec, warehouse.relation(node), ["action", "values_before", "values_after", "reason"]
+    query = warehouse.macros.text(
+        "_rows_by_key", spec, warehouse.relation(node), ["action", "values_before", "values_after", "reason"]
     )
     actions = [
         Action(
@@ -97,7 +97,7 @@ def unmasked(warehouse: Warehouse, node: Node, spec: Spec, side: str, writes: li
     names, width = [field["name"] for field in spec["fields"] if field["sensitive"]], len(spec["key"])
     if not names:
         return writes
-    rows = warehouse.rows(warehouse.macros.keyed(spec, warehouse.relation(node), side=side))
+    rows = warehouse.rows(warehouse.macros.text("_rows_by_key", spec, warehouse.relation(node), side=side))
     seen = {row[:width]: dict(zip(names, row[width:], strict=True)) for row in rows}
     return [
         replace(action, before=action.before | seen.get(tuple(action.key.values()), {})) if action.before else action

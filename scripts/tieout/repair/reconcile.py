@@ -43,5 +43,7 @@ def reconcile(project: Project, plan: Plan, rebuild: Rebuild) -> tuple[Plan, int
 def _unsettled(warehouse: DuckWarehouse, plan: Plan, actions: list[Action]) -> int:
     """How many of the keys compare still sets apart. Breaks cannot say: a batch that is built again forgets its own."""
     register_actions(warehouse, plan.spec, actions)
-    queries = warehouse.macros.judge(plan.spec, plan.side, compared=warehouse.relation(warehouse.owner(plan.node).node))
+    queries = warehouse.macros.data(
+        "_action_queries", plan.spec, plan.side, compared=warehouse.relation(warehouse.owner(plan.node).node)
+    )
     return int(warehouse.rows(queries["unsettled"])[0][0])

@@ -74,7 +74,7 @@ def target_of(warehouse: Warehouse, spec: Spec, side: str, warehouse_path: Path)
     name: tuple[str, ...] = ()
     if not isinstance(warehouse, DuckWarehouse):
         raise NotATableError("tieout writes to a table only from a DuckDB target")
-    if given := warehouse.macros.node(source)["export"]:
+    if given := warehouse.macros.data("_about_node", source)["export"]:
         options = Options.parse(given)
         if not (databases.reads(options) and options.table):
             raise NotATableError(f"{node['name']} is read from {'a query' if options.query else 'files'}")
@@ -97,7 +97,7 @@ def changed_since(warehouse: Warehouse, side: str, name: str, run_id: str) -> st
     runs = warehouse.history("tieout_runs", "run_id = ? and name = ?", [run_id, name])
     if not (node and runs and warehouse.kind(node) == "normalize"):
         return None
-    return next(iter(warehouse.macros.remapped(node, json.loads(runs[0]["code"] or "{}"))), None)
+    return next(iter(warehouse.macros.items("_remapped_since", node, json.loads(runs[0]["code"] or "{}"))), None)
 
 
 def _restored(value: Any) -> Any:

@@ -31,7 +31,11 @@ def describe(warehouse: Warehouse, check: Check, node: Node, labels: Mapping[str
     if check.kind not in ("compare", "match"):
         return
     warehouse.reading(node)
-    spec = warehouse.macros.spec(node) if check.kind == "compare" else warehouse.macros.question(node)["spec"]
+    spec = (
+        warehouse.macros.data("_compared_spec", node)
+        if check.kind == "compare"
+        else warehouse.macros.data("_spec_and_key", node)["spec"]
+    )
     labels = labels or {side: _source_of(warehouse, spec[side]) for side in SIDES}
     check.names = side_names(labels)
     check.about |= {side.capitalize(): labels[side] for side in SIDES}
@@ -76,7 +80,7 @@ def _source_of(warehouse: Warehouse, side: dict[str, Any]) -> str:
         if node["resource_type"] != "source":
             ids = node.get("depends_on", {}).get("nodes", []) if warehouse.kind(node) else []
             continue
-        export = warehouse.macros.node(node)["export"]
+        export = warehouse.macros.data("_about_node", node)["export"]
         # `tieout new` calls its two tables a and b.
         own = node["name"] in ("a", "b") and (export.get("table") or export.get("path"))
         return str(own or f"{node['source_name']}.{node['name']}")

@@ -95,7 +95,7 @@ def item_of(warehouse: Warehouse, checks: list[Check]) -> Item:
 
 def _runs(warehouse: Warehouse, name: str, condition: str, parameters: list[Any], most: int) -> list[Finding]:
     """The latest first."""
-    condition = f"name = ? and (verdict <> 'unchecked' or rows_checked > 0) and {condition}"
+    condition = f"name = ? and {warehouse.macros.text('_was_tried')} and {condition}"
     condition += " order by batch desc, run_number desc"
     rows = warehouse.history("tieout_runs", f"{condition} limit {most}", [name, *parameters])
     runs = (
@@ -108,7 +108,7 @@ def _runs(warehouse: Warehouse, name: str, condition: str, parameters: list[Any]
 def _new_breaks(warehouse: Warehouse, check: Check) -> int:
     """The same count of discrepancies may be of other rows."""
     ((count,),) = warehouse.rows(
-        f"select count(*) from {warehouse.macros.history('tieout_findings')} where name = ? and run_id = ? "
+        f"select count(*) from {warehouse.history_table('tieout_findings')} where name = ? and run_id = ? "
         "and status in ('new', 'confirmed') and first_seen = cast(batch as timestamp)",
         [check.name, check.record["run_id"]],
     )

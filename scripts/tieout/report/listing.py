@@ -20,8 +20,7 @@ Order = Iterable[str | Down]
 
 class Listing:
     def __init__(self, warehouse: Warehouse, sql: str) -> None:
-        self._macros, self._types = warehouse.macros, warehouse.types_of(sql)
-        self._fetchable = warehouse.fetchable
+        self._warehouse, self._types = warehouse, warehouse.types_of(sql)
         self.source = f"({sql}\n) as listed"
 
     @property
@@ -32,8 +31,9 @@ class Listing:
         terms: dict[str, str] = {}
         for each in order:
             name = self._spelt(each if isinstance(each, str) else each.name)
-            value = f"listed.{self._macros.quoted(name)}"
-            value = self._macros.sorted_text(value) if _TEXT.fullmatch(self._types[name]) else value
+            value = f"listed.{self._warehouse.quoted(name)}"
+            if _TEXT.fullmatch(self._types[name]):
+                value = self._warehouse.macros.text("_sortable_text", value)
             terms.setdefault(name, f"{value}{' desc' * isinstance(each, Down)} nulls last")
         return ", ".join(terms.values())
 
@@ -41,8 +41,8 @@ class Listing:
         """By `order`, then by every column that is shown. `instead` has SQL for some columns."""
         shown = [name for name in self._types if name not in hidden and not name.startswith("_tieout_sort")]
         items = [
-            f"{instead.get(name) or self._fetchable(quoted, self._types[name])} as {quoted}"
-            for name, quoted in zip(shown, map(self._macros.quoted, shown), strict=True)
+            f"{instead.get(name) or self._warehouse.fetchable(quoted, self._types[name])} as {quoted}"
+            for name, quoted in zip(shown, map(self._warehouse.quoted, shown), strict=True)
         ]
         return f"select {', '.join(items)} from {self.source} order by {self.sorts([*order, *shown])}"
 

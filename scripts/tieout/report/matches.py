@@ -15,7 +15,7 @@ class MatchTables(Tables):
         return current_result(self._warehouse, self._node, kind)
 
     def _match(self) -> None:
-        if not self._counts_only and "amount" not in self._macros.secrets(self._node):
+        if not self._counts_only and "amount" not in self._macros.items("_secret_columns", self._node):
             late = f"({self._result('open_items')}) as items where status <> 'not_yet_due'"
             self.stake = added_up(
                 self._warehouse.rows(f"select currency, sum(abs(open_amount)) from {late} group by currency")
@@ -40,7 +40,7 @@ class MatchTables(Tables):
 
     def _by_rule(self) -> None:
         summary = f"({self._result('summary')}) as summary where outcome <> 'not_checked'"
-        counts = f"select side, outcome, reason, sum(row_count) as {self._macros.quoted('rows')} from {summary}"
+        counts = f"select side, outcome, reason, sum(row_count) as {self._warehouse.quoted('rows')} from {summary}"
         by_rule = f"{counts} group by side, outcome, reason" if self._counts_only else f"select * from {summary}"
         self._add("By rule and status", by_rule, is_masked=True)
 

@@ -1,6 +1,5 @@
 """The tables of a bank reconciliation, each with what a bookkeeper looks for first."""
 
-import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -34,12 +33,12 @@ class MonthTables(MatchTables):
     ) -> None:
         super().__init__(warehouse, node, counts_only=counts_only, rest=rest)
         self._lines = warehouse.relation(statement)
-        self._queries = self._macros.reconciling(node)
+        self._queries = self._macros.data("_month_queries", node)
         self._spec, self._shown = self._queries["spec"], self._queries["shown"]
         self._every_row = f"({self._queries['rows']}) as every_row"
-        self._accounts = account_columns(dict.fromkeys(self._macros.columns(self._lines)))
+        self._accounts = account_columns(dict.fromkeys(self._warehouse.columns(self._lines)))
         self._by = dict(zip(self._accounts, self._spec["by_aliases"], strict=True))
-        self._secrets = self._macros.secrets(node)
+        self._secrets = self._macros.items("_secret_columns", node)
         self.as_of: str = self._spec["as_of"]
 
     def cover(self, filing: Data, findings: list[Data]) -> Cover:
@@ -48,8 +47,8 @@ class MonthTables(MatchTables):
         ties = all(line["balances"] for line in lines) and not any(each["code"] == "untied" for each in findings)
         if self._counts_only:
             return Cover(ties if lines else None)
-        if carried := self._spec["carried"]:
-            first = datetime.date.fromisoformat(carried["as_of"]) + datetime.timedelta(1)
+        if self._spec["carried"]:
+            first = self._macros.text("_first_day", self._spec)
         else:
             ((first,),) = self._warehouse.rows(
                 f"select min(_date) from {self._every_row} where _outcome in ('matched', 'open')"
@@ -104,13 +103,13 @@ class MonthTables(MatchTables):
             select _side as _on, _id as _of, _reason as _open_as from {self._every_row} where _outcome = 'open'
         ) as statuses on _side = _on and _id = _of"""
         rows = self._select(columns, source)
-        kept = [self._macros.quoted(name) for name in ("line", "currency", *self._by)]
-        sums = dict.fromkeys(columns, "null") | {name: self._macros.quoted(name) for name in ("line", "currency")}
-        sums |= {name: self._macros.quoted(name) for name in self._by} | {"text": "'Subtotal'", "amount": "sum(amount)"}
-        both = f"{rows} union all {self._select(sums, f'({rows}) as items')} group by {', '.join(kept)}"
+        quoted = self._warehouse.quoted
+        kept = {name: quoted(name) for name in ("line", "currency", *self._by)}
+        sums = dict.fromkeys(columns, "null") | kept | {"text": "'Subtotal'", "amount": "sum(amount)"}
+        both = f"{rows} union all {self._select(sums, f'({rows}) as items')} group by {', '.join(kept.values())}"
         sql = f"""select scheduled.*, places.place as {_SORTS[0]}, scheduled.side is null as {_SORTS[1]}
             from ({both}) as scheduled
-            inner join (select distinct line, {self._macros.quoted("position")} as place from {self._lines}) as places
+            inner join (select distinct line, {quoted("position")} as place from {self._lines}) as places
                 on scheduled.line = places.line"""
         order = [*self._by, "currency", *_SORTS[:2], "date"]
         self._listed("Schedules", sql, "open_items", order, style="schedules", accounts=self._accounts, group="side")
@@ -132,7 +131,7 @@ class MonthTables(MatchTables):
         self._listed("Brought forward", sql, "matches", _SORTS, note=note)
 
     def _open_items(self) -> None:
-        source, literal = self._every_row, self._macros.literal
+        source, literal = self._every_row, self._warehouse.literal
         failed = literal("Nothing open on the other side is like it")
         if nearest := self._queries["nearest"]:
             other = f"{self._masked_id('other_id')} || case when _are_equal then ', of the same amount' else '' end"
@@ -154,7 +153,7 @@ class MonthTables(MatchTables):
     def _suggestions(self) -> None:
         if not (node := self.built("suggestions")):
             return
-        rank = self._macros.quoted("rank")
+        rank = self._warehouse.quoted("rank")
         source = f"""{self._every_row} inner join (
             select suggestion_id as _suggestion, {rank} as _rank, why as _why, difference as _by, side as _on, id as _of
             from {self._warehouse.relation(node)}
@@ -167,8 +166,8 @@ class MonthTables(MatchTables):
         self._listed("Suggestions", sql, "suggestions", [*_SORTS, "date"], group="suggestion")
 
     def _matched(self) -> None:
-        literal = self._macros.literal
-        phrases = rule_phrases(self._spec["rules"], self._queries["terms"], self._macros.bank_rules())
+        literal = self._warehouse.literal
+        phrases = rule_phrases(self._spec["rules"], self._queries["terms"], self._macros.items("bank_rules"))
         cases = " ".join(f"when {literal(name)} then {literal(phrase)}" for name, phrase in phrases.items())
         phrase = f"case _reason {cases} else replace(_reason, '_', ' ') end"
         columns = self._described({"matched by": phrase}) | {"partner": "_partner"}
@@ -187,10 +186,10 @@ class MonthTables(MatchTables):
         across = "case when _side = 'left' then {} else {} end".format
         firsts = (f"min(case when _side = '{side}' then {own} end) {whole}" for side in ("right", "left"))
         more = across("_right_rows", "_left_rows") + " - 1"
+        text = self._macros.text("_type_in_sql", "text")
         partner = f"""coalesce(
             {across(*firsts)}
-                || case when {more} > 0 then ' and ' || cast({more} as {self._macros.type_sql("text")}) || ' more'
-                else '' end,
+                || case when {more} > 0 then ' and ' || cast({more} as {text}) || ' more' else '' end,
             nullif(min({own}) {whole}, {own}),
             nullif(max({own}) {whole}, {own})
         )"""
@@ -210,9 +209,8 @@ class MonthTables(MatchTables):
 
     def _select(self, columns: Columns, source: str, sorts: Sequence[str] = ()) -> str:
         items = columns | dict(zip(_SORTS, sorts, strict=False))
-        return (
-            f"select {', '.join(f'{sql} as {self._macros.quoted(name)}' for name, sql in items.items())} from {source}"
-        )
+        named = ", ".join(f"{sql} as {self._warehouse.quoted(name)}" for name, sql in items.items())
+        return f"select {named} from {source}"
 
     def _listed(self, title: str, sql: str, kind: str | None, order: Order, **how: Any) -> None:
         telling = ("difference", "what failed", "why") if "amount" in self._secrets else ()

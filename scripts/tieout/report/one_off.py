@@ -23,7 +23,7 @@ def as_check(
 ) -> Check:
     """`warnings` are the plan's, which are in the flags' words, and `more` the command's own findings."""
     node = scratch.nodes[f"model.{table.identifier}"]
-    record = scratch.macros.record(node, more)
+    record = scratch.macros.data("_unlogged_record", node, more)
     check = Check(name, str(scratch.kind(node)), record, list(notes))
     check.warnings = check.messages + [warning.removesuffix(".") for warning in warnings]
     return check
@@ -31,7 +31,7 @@ def as_check(
 
 def without_table(warehouse: Warehouse, name: str, kind: str, found: Data, **facts: Any) -> Check:
     """A check that has this one finding."""
-    return Check(name, kind, warehouse.macros.judged({"findings": [found], **facts}))
+    return Check(name, kind, warehouse.macros.data("_judged", {"findings": [found], **facts}))
 
 
 def add_tables(
@@ -71,7 +71,7 @@ def write_results(scratch: Scratch, folder: Path, results: Iterable[str]) -> Non
 
     for result in results:
         table = Relation(result)
-        names = scratch.macros.columns(table)
+        names = scratch.columns(table)
         rows = f"(select * from {table} order by all)"
         titles = scratch.rows(f"select {inert('name')} from unnest(?) as names (name)", [names])
         cells = [

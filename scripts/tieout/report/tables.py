@@ -35,9 +35,9 @@ class Tables:
         return self._tables
 
     def _compare(self) -> None:
-        quoted = self._macros.quoted
+        quoted = self._warehouse.quoted
         self._add("Columns that differ", self._result("schema_diffs"))
-        stakes = self._macros.stakes(self._node)
+        stakes = self._macros.data("_stake_queries", self._node)
         differences = self._warehouse.kept(f"{self._node['unique_id']} differences", stakes["differences"])
         self._causes(stakes, differences)
         self._totals(stakes["spec"])
@@ -77,7 +77,7 @@ class Tables:
         self._values("Set aside", rows, "set_aside", [_FIRST, _SECOND, "_outcome", *keys], style="rows")
 
     def _causes(self, stakes: dict[str, Any], differences: str) -> None:
-        quoted = self._macros.quoted
+        quoted = self._warehouse.quoted
         items, groups = ["field", "pattern", f"count(*) as {quoted('rows')}"], "field, pattern"
         order: list[str | Down] = [Down(_FIRST), "field", "pattern"]
         if is_staked := bool(stakes["spec"]["totals"]) and not self._counts_only:
@@ -97,14 +97,14 @@ class Tables:
 
     def _stake_of_comparison(self, causes: str, total: str) -> None:
         """Rows that were not compared are mostly on both sides, and count on the side where they weigh more."""
-        counting = f"field in ({self._macros.literal(total)}, '(whole row)', '(left row)', '(right row)')"
+        counting = f"field in ({self._warehouse.literal(total)}, '(whole row)', '(left row)', '(right row)')"
         sums = f"select _currency, pattern, sum(_stake) as stake from {causes} where {counting}"
         heaviest = f"select _currency, max(stake) from ({sums} group by _currency, field, pattern) as sums"
         rows = self._warehouse.rows(f"{heaviest} group by _currency, pattern")
         self.stake = added_up((total if unit in (None, "NULL") else unit, stake) for unit, stake in rows)
 
     def _totals(self, spec: dict[str, Any]) -> None:
-        quoted = self._macros.quoted
+        quoted = self._warehouse.quoted
         totals = {column["name"]: f"total_{column['name']}" for column in spec["totals"]}
         measures = {unused_name("rows", totals): "row_count", **totals}
         groups = ", ".join(["outcome", "reason", *(quoted(column["name"]) for column in spec["by"] + spec["splits"])])
@@ -127,21 +127,25 @@ class Tables:
                 "30 or more": ">= 30",
             }
             ages = ", ".join(
-                f"count(case when age_days {test} then 1 end) as {self._macros.quoted(name)}"
+                f"count(case when age_days {test} then 1 end) as {self._warehouse.quoted(name)}"
                 for name, test in buckets.items()
             )
             self._add("Age of breaks", f"select status, outcome, {ages} from {breaks} group by status, outcome")
             hidden = ["confirmed_at", "cleared_at", "is_churn", "other_key", "accepted_until"]
-            hidden += self._macros.names()["private"]
+            hidden += self._macros.data("_reserved_among")["private"]
             self._values("Breaks", f"select * from {breaks}", "breaks", [Down("age_days")], hidden=hidden)
 
     def _stage_ledger(self) -> None:
-        money = "" if self._counts_only or "total" in self._macros.secrets(self._node) else "total, unexplained_total, "
+        money = (
+            ""
+            if self._counts_only or "total" in self._macros.items("_secret_columns", self._node)
+            else "total, unexplained_total, "
+        )
         figures = f"stage, row_count, by_rule, unexplained, unexplained_changed, {money}balanced"
-        position = self._macros.quoted("position")
+        position = self._warehouse.quoted("position")
         stages = f"select {figures}, {position} as {_FIRST} from {self._relation}"
         self._add("Stages", stages, [_FIRST], style="waterfall")
-        if money and "total_by_currency" in self._macros.columns(self._relation):
+        if money and "total_by_currency" in self._warehouse.columns(self._relation):
             self._totals_by_currency()
         if money:
             faulty = self._warehouse.records(f"select * from {self._relation} where not balanced")
@@ -155,7 +159,7 @@ class Tables:
             self._values("Unexplained rows", unexplained, "audit_trail", hidden=hidden, is_masked=True)
 
     def _totals_by_currency(self) -> None:
-        columns = f"{self._macros.quoted('position')}, stage, total_by_currency, unexplained_by_currency"
+        columns = f"{self._warehouse.quoted('position')}, stage, total_by_currency, unexplained_by_currency"
         records = []
         for position, stage, *texts in self._warehouse.rows(f"select {columns} from {self._relation}"):
             totals, unexplained = (json.loads(text or "{}") for text in texts)
@@ -165,7 +169,7 @@ class Tables:
                 for currency in totals | unexplained
             ]
         if records:
-            self._add("Totals by currency", self._macros.text_rows(records), [_FIRST])
+            self._add("Totals by currency", self._macros.text("_records_as_rows", records), [_FIRST])
 
     def _dispositions(self) -> None:
         if review := current_result(self._warehouse, self._node, "unaccounted"):
@@ -173,7 +177,7 @@ class Tables:
             self._values("Records with a problem", problems, "unaccounted", is_masked=True)
 
     def _statement(self) -> None:
-        position, rows = map(self._macros.quoted, ("position", "rows"))
+        position, rows = map(self._warehouse.quoted, ("position", "rows"))
         if self._counts_only:
             counts = f"select line, sum(row_count) as {rows}, min({position}) as {_FIRST} from {self._relation}"
             self._add("Rows by line", f"{counts} where row_count > 0 group by line", [_FIRST])
@@ -183,7 +187,7 @@ class Tables:
             self._warehouse.relation(node) for node in parents if self._warehouse.kind(node) == "statement_lines"
         )
         as_of = self._warehouse.standing(self._node).status.get("batch")
-        ((first,),) = self._warehouse.rows(f"select min({self._macros.quoted('date')}) from {lines}")
+        ((first,),) = self._warehouse.rows(f"select min({self._warehouse.quoted('date')}) from {lines}")
         period = f"As of {as_of}" + (f", with rows from {first}" if first else "")
         figures = "account, currency, section, line, amount, row_count, needs_chasing, balances, clean"
         statement = f"select {figures}, {position} as {_FIRST} from {self._relation}"
@@ -197,7 +201,7 @@ class Tables:
         )
 
     def _result(self, kind: str) -> str:
-        return f"{self._macros.model(kind, self._relation)}\n"
+        return f"{self._macros.text(kind, self._relation)}\n"
 
     def _values(self, title: str, sql: str, kind: str | None = None, order: Order = (), **how: Any) -> None:
         """A table that shows keys or values. `kind` is the result model that has all its rows."""
@@ -221,7 +225,10 @@ class Tables:
         **how: Any,
     ) -> None:
         if total := self._warehouse.rows(f"select count(*) from ({sql}\n) as counted")[0][0]:
-            listing, secrets = Listing(self._warehouse, sql), self._macros.secrets(self._node) if is_masked else []
+            listing, secrets = (
+                Listing(self._warehouse, sql),
+                self._macros.items("_secret_columns", self._node) if is_masked else [],
+            )
             masks = {name: "'***'" for name in listing.names if name.lower() in secrets}
             query = listing.query(order, hidden, {**instead, **masks})
             self._tables.append(Table(title, query, total, rest, **how))

@@ -33,14 +33,14 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
     if causes := standing.verdict_causes:
         notes = [f"Stale: {'; '.join(causes)}.", f"Run `dbt build --select +{model.selector}+`."]
         for record in records or [{}]:
-            stale = warehouse.macros.judged(record | {"findings": [finding("stale", cause) for cause in causes]})
+            stale = warehouse.macros.data(
+                "_judged", record | {"findings": [finding("stale", cause) for cause in causes]}
+            )
             yield Check(name, kind, stale, notes, trend=trend)
         return
     arrived = [] if standing.table_causes else arrivals(warehouse, model, records[0])
     # A test's table may have moved with an upgrade.
-    has_tables = not standing.table_causes and (
-        "test_name" not in node or warehouse.macros.columns(warehouse.relation(node))
-    )
+    has_tables = not standing.table_causes and ("test_name" not in node or warehouse.columns(warehouse.relation(node)))
     for record in records:
         check = Check(name, kind, record, notes_on(record) + arrived, trend=trend)
         check.warnings = _warnings(record, standing.status)
@@ -51,7 +51,7 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
         if check.counts and kind == "compare":
             check.notes += not_compared(warehouse.meta(node)["options"])
         if kind == "stage_ledger" and check.verdict == "differed" and check.has_tables:
-            stages = f"select {warehouse.macros.quoted('position')}, stage from {warehouse.relation(node)}"
+            stages = f"select {warehouse.quoted('position')}, stage from {warehouse.relation(node)}"
             _, first = min(warehouse.rows(f"{stages} where not balanced"))
             check.notes.insert(0, f"The first unexplained stage is {first}.")
         yield check
@@ -59,7 +59,7 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
 
 def _trend(warehouse: Warehouse, name: str) -> list[Record]:
     """The worst record of each of the latest batches, the oldest first."""
-    rates = warehouse.macros.history("tieout_rates")
+    rates = warehouse.history_table("tieout_rates")
     if not rates:
         return []
     rank = "row_number() over (partition by batch order by verdict = 'balanced', rate desc nulls last)"
@@ -79,7 +79,9 @@ def arrivals(warehouse: Warehouse, model: CheckModel, record: Record) -> list[st
     found = []
     with temporary_folder() as folder:
         finder = Finder(Store(Path(folder)), warehouse.project)
-        for given in filter(None, (warehouse.macros.node(source)["export"] for source in model.above if read)):
+        for given in filter(
+            None, (warehouse.macros.data("_about_node", source)["export"] for source in model.above if read)
+        ):
             options = Options.parse(given).dated(record["batch"])
             # A report needs no credentials, and so looks at no URL.
             with contextlib.suppress(TieoutError):

@@ -69,7 +69,9 @@ def watch_check(warehouse: Warehouse, name: str, path: Path, *, with_tables: boo
     found = {"not_conserved": not is_conserved, "rows": standings.get("open"), "unproved": notes}
     # An open finding stands whatever has become of its watcher.
     found["stale"] = is_silent and not found["rows"]
-    record = warehouse.macros.judged(record | {"findings": [finding(code) for code, holds in found.items() if holds]})
+    record = warehouse.macros.data(
+        "_judged", record | {"findings": [finding(code) for code, holds in found.items() if holds]}
+    )
     notes = ["The watcher's counts do not add up."] * (not is_conserved) + notes
     # Older watchers kept the stop in the log alone.
     last_word = (

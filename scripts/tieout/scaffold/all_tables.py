@@ -97,7 +97,7 @@ def _alone(scratch: Scratch, pair: TablePair) -> tuple[dict[str, Any], dict[str,
     """Left out, it would let the project pass without it."""
     side = Side(scratch, pair.readings["left" if pair.missing == "right" else "right"])
     side.land([])
-    reserved = scratch.macros.names(side.headers)["reserved"]
+    reserved = scratch.macros.data("_reserved_among", side.headers)["reserved"]
     columns = {
         f"{name}_" if name in reserved else name: {"from": name} if name in reserved else {} for name in side.headers
     }

@@ -47,7 +47,7 @@ def write_reconciliation(project: Path, name: str, asked: Comparison, start: Pat
         queries = {letter: f"from {Relation(side)}" for side, letter in _LETTERS.items()}
         queries["compared"] = scratch.compile("compared", "compare", *map(Relation, _LETTERS), **workable)
         built = {each: [row[0] for row in scratch.rows(f"describe {query}")] for each, query in queries.items()}
-        names = scratch.macros.names(options.get("key", []))
+        names = scratch.macros.data("_reserved_among", options.get("key", []))
     results = [*RESULTS, *(["breaks"] if names["suit_breaks"] else [])]
 
     files = {

@@ -23,7 +23,7 @@ def rebuild(project: Project, names: list[str], variables: dict[str, Any]) -> di
         path = folder / project.warehouse_path.name
         with project.open_file() as warehouse:
             checks = [check for check in warehouse.checks.values() if check.name in names]
-            table = warehouse.macros.history("tieout_runs")
+            table = warehouse.history_table("tieout_runs")
             tables = _source_tables(warehouse, checks)
         if not checks:
             return {}
@@ -53,7 +53,7 @@ def _source_tables(warehouse: Warehouse, checks: list[CheckModel]) -> set[tuple[
                 f"{node['name']} is an external model, whose file a second build would overwrite. Make it a table."
             )
         relation = warehouse.relation(node) if node["resource_type"] == "source" else None
-        if relation and relation.database == database and not relation.external and warehouse.macros.columns(relation):
+        if relation and relation.database == database and not relation.external and warehouse.columns(relation):
             tables.add((relation.schema, relation.identifier))
     return tables
 

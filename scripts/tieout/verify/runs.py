@@ -33,7 +33,7 @@ def _built_again(project: Project, run: str | None) -> dict[str, Any]:
             raise TieoutError(
                 f"{path} is missing. Restore it, or add the plugin to the profile, and the next build writes it."
             )
-        log = chain.check(path, chain.stored_records(warehouse.connection, warehouse.macros.history("tieout_runs")))
+        log = chain.check(path, chain.stored_records(warehouse.connection, warehouse.history_table("tieout_runs")))
         logged = _tried(warehouse, run) if run else []
     checks = []
     if logged:
@@ -70,7 +70,10 @@ def _as_it_stands(warehouse: Warehouse, record: Record) -> dict[str, Any]:
         changed = ["the project no longer has it"]
     elif not record["digest"]:
         changed = [f"the run broke, at {', '.join(record['failures'])}, and has no results"]
-    elif not warehouse.macros.columns(warehouse.relation(node)) or warehouse.macros.digest(node) != record["digest"]:
+    elif (
+        not warehouse.columns(warehouse.relation(node))
+        or warehouse.macros.text("_digest_of_check", node) != record["digest"]
+    ):
         changed = [f"{node['name']} no longer holds the rows that the run logged"]
     else:
         changed = []
@@ -80,16 +83,16 @@ def _as_it_stands(warehouse: Warehouse, record: Record) -> dict[str, Any]:
 def _tried(warehouse: Warehouse, run: str | None = None) -> list[Record]:
     """The records of the checks that looked at something, in one run or in all."""
     ids = [_run_id(warehouse, run)] if run else []
-    condition = "verdict <> 'unchecked' or rows_checked > 0"
-    condition = f"({condition}){' and run_id = ?' * len(ids)} order by run_number, run_id, name, batch_id"
-    records = list(map(chain.as_record, warehouse.history("tieout_runs", condition, ids)))
+    condition = warehouse.macros.text("_was_tried") + " and run_id = ?" * len(ids)
+    rows = warehouse.history("tieout_runs", f"{condition} order by run_number, run_id, name, batch_id", ids)
+    records = list(map(chain.as_record, rows))
     if run and not records:
         raise TieoutError(f"run {run} checked nothing, so it has no results to reproduce. Name another.")
     return records
 
 
 def _run_id(warehouse: Warehouse, run: str) -> str:
-    runs = sorted(warehouse.rows(f"select distinct run_number, run_id from {warehouse.macros.history('tieout_runs')}"))
+    runs = sorted(warehouse.rows(f"select distinct run_number, run_id from {warehouse.history_table('tieout_runs')}"))
     ids = {id_ for number, id_ in runs if str(number) == run} if run != "latest" else {runs[-1][1]}
     ids = ids or {id_ for _, id_ in runs if len(run) >= 6 and id_.startswith(run)}
     if len(ids) != 1:

@@ -77,7 +77,7 @@ class Warehouse(ABC):
         self.packages: dict[str, Data] = {}
         self.lost_build: datetime.datetime | None = None
         """When a build last died before it could be logged."""
-        self.code_for_run: Callable[[Node, Data], Data] = lambda check, record: self.macros.code(check)
+        self.code_for_run: Callable[[Node, Data], Data] = lambda check, _: self.macros.data("_code_of_check", check)
         """A check's code today, as the vars of a run's record would make it."""
         self._standings: dict[tuple[Any, ...], Standing] = {}
         self._model: Node = {"name": "", "depends_on": {"nodes": []}}
@@ -128,7 +128,7 @@ class Warehouse(ABC):
                 self.packages[macro["package_name"]]["macros"][macro["name"]] = macro["macro_sql"]
         self.nodes.update(manifest["nodes"])
         self.sources.update(manifest["sources"])
-        self.nodes.update({node["unique_id"]: node for node in self.macros.test_checks()})
+        self.nodes.update({node["unique_id"]: node for node in self.macros.items("_tests_as_checks")})
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return list(self.fetch(sql, parameters)[1])
@@ -137,8 +137,18 @@ class Warehouse(ABC):
         names, rows = self.fetch(sql, parameters)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
+    def quoted(self, name: str) -> str:
+        return self.macros.text("_identifier", name)
+
+    def literal(self, text: str) -> str:
+        return self.macros.text("_literal", text)
+
+    def columns(self, relation: Relation) -> list[str]:
+        """None at all if it does not exist."""
+        return [column["name"] for column in self.macros.items("_columns_of", relation)]
+
     def relation(self, node: Node) -> Relation:
-        relation: Relation = self.macros.node(node)["relation"]
+        relation: Relation = self.macros.data("_about_node", node)["relation"]
         return relation
 
     def reading(self, *nodes: Node) -> list[Relation]:
@@ -147,7 +157,7 @@ class Warehouse(ABC):
         return [self.relation(node) for node in nodes]
 
     def meta(self, node: Node) -> dict[str, Any]:
-        return dict(self.macros.node(node)["meta"])
+        return dict(self.macros.data("_about_node", node)["meta"])
 
     def kind(self, node: Node) -> str | None:
         """The macro that made the model."""
@@ -155,7 +165,7 @@ class Warehouse(ABC):
 
     @cached_property
     def checks(self) -> dict[str, CheckModel]:
-        return {name: CheckModel(name, **check) for name, check in self.macros.checks().items()}
+        return {name: CheckModel(name, **check) for name, check in self.macros.data("_checks_with_results").items()}
 
     def check(self, name: str) -> CheckModel:
         exact = [check for check in self.checks.values() if name in (check.name, check.node["name"])]
@@ -177,9 +187,13 @@ class Warehouse(ABC):
     def results(self, check: Node, kind: str) -> list[Node]:
         return [node for node in self.owner(check).results if self.kind(node) == kind]
 
+    def history_table(self, name: str) -> str:
+        """One of the run log's tables or views; empty before the first build."""
+        return self.macros.text("_history_if_built", name)
+
     def history(self, table: str, condition: str = "true", parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
         """Rows of one of the run log's tables or views; none before the first build."""
-        relation = self.macros.history(table)
+        relation = self.history_table(table)
         return self.records(f"select * from {relation} where {condition}", parameters) if relation else []
 
     def latest_run(self) -> dict[str, Any]:
@@ -193,7 +207,7 @@ class Warehouse(ABC):
         return self._standings[key]
 
     def _standing(self, node: Node, batch: str | None, max_age: float | None) -> Standing:
-        check, query = self.owner(node), self.macros.status(batch)
+        check, query = self.owner(node), self.macros.text("_status_query", batch)
         own = [check.name, node["name"]]
         rows = self.records(f"select * from ({query}) as latest where name = ? and model = ?", own) if query else []
         if not rows:
@@ -201,12 +215,12 @@ class Warehouse(ABC):
             return Standing({}, [], never, never)
         records = self.history("tieout_runs", "name = ? and run_id = ?", [check.name, rows[0]["run_id"]])
         record = next(iter(records), {})
-        seen = {"code": self.macros.code(check.node), "lost": self.lost_build, "max_age": max_age}
-        found = self.macros.standing(check.node, rows[0], record, seen)
+        seen = {"code": self.macros.data("_code_of_check", check.node), "lost": self.lost_build, "max_age": max_age}
+        found = self.macros.data("_standing", check.node, rows[0], record, seen)
         # The graph is that of the latest run, whose vars may be others.
         if found["is_edited"]:
             seen["code"] = self.code_for_run(check.node, record)
-            found = self.macros.standing(check.node, rows[0], record, seen)
+            found = self.macros.data("_standing", check.node, rows[0], record, seen)
         return Standing(rows[0], records, found["verdict"], found["table"])
 
     def staleness(self, node: Node, batch: str | None = None) -> str | None:

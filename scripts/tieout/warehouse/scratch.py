@@ -65,7 +65,7 @@ class Scratch(DuckWarehouse):
         node = self._node(name, "model", _relations_in([*inputs, *options.values()]))
         self._model.update(node, name="")
         self._config.clear()
-        sql = self.macros.model(macro, *inputs, **options)
+        sql = self.macros.text(macro, *inputs, **options)
         self.nodes[node["unique_id"]] = {**node, "name": label or name, "config": dict(self._config)}
         return sql
 
@@ -92,7 +92,7 @@ class Scratch(DuckWarehouse):
         """The rows that make a generic test fail."""
         parents = _relations_in([summary, *arguments.values()])
         self._model.update(self._node(test, "test", parents), name="", attached_node=f"model.{summary.identifier}")
-        return self.rows(self.macros.test(test, summary, arguments))
+        return self.rows(self.macros.text(f"_{test}", summary, **arguments))
 
     def check_conserved(self, summary: Relation, outputs: list[Relation]) -> None:
         if unbalanced := self.test("conservation", summary, outputs=outputs):

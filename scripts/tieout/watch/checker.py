@@ -41,8 +41,8 @@ class Checker:
             scratch.connection.from_arrow(rules.decisions[argument]).create(relation.identifier)
         self.compared = Relation(f"{rules.name}__compared")
         self._compare()
-        self.spec = scratch.macros.spec(scratch.nodes[f"model.{self.compared.identifier}"])
-        self._verdicts = scratch.macros.key_verdicts(self.spec, self.compared, self._finals(final))
+        self.spec = scratch.macros.data("_compared_spec", scratch.nodes[f"model.{self.compared.identifier}"])
+        self._verdicts = scratch.macros.text("_key_verdicts", self.spec, self.compared, self._finals(final))
         self._keys = self._key_query()
         # A mistake should show now, and not with the first message.
         for source in self._sources.values():
@@ -102,7 +102,7 @@ class Checker:
     def keyed(self, model: str, *columns: str) -> list[tuple[Cells, Cells]]:
         """Some columns of a result model, with each row's key."""
         rows, width = (
-            self.scratch.rows(self.scratch.macros.keyed(self.spec, Relation(model), columns)),
+            self.scratch.rows(self.scratch.macros.text("_rows_by_key", self.spec, Relation(model), columns)),
             len(self.rules.key),
         )
         return [(row[:width], row[width:]) for row in rows]
@@ -142,7 +142,7 @@ class Checker:
         scratch.connection.register("asked", self._as_table([]))
         scratch.connection.execute("create view messages as select * from asked")
         rows = scratch.compile("keys", "normalize", scratch.source("messages"), columns=columns)
-        texts = scratch.macros.key_texts(self.spec)
+        texts = scratch.macros.items("_key_column_texts", self.spec)
         return f"select _reason, {', '.join(texts)} from ({rows}) order by _row"
 
     def _as_table(self, keys: Sequence[Cells]) -> pa.Table:

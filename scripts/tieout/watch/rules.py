@@ -54,11 +54,11 @@ def read_rules(warehouse: DuckWarehouse, name: str, warehouse_path: Path) -> Rul
     name, node = check.name, check.node
     if warehouse.kind(node) != "compare":
         raise TieoutError(f"{name} is not made by tieout.compare. Name a reconciliation of two database tables.")
-    spec = warehouse.macros.spec(node)
+    spec = warehouse.macros.data("_compared_spec", node)
     if not spec["key"]:
         raise TieoutError(f"{name} has no key, so a message cannot name a record. Set compare's key.")
     sides = {side: _side(warehouse, name, spec, side, warehouse_path) for side in SIDES}
-    guards = warehouse.macros.guards(node, spec, warehouse.results(node, "repair_plan"))
+    guards = warehouse.macros.data("_repair_limits", node, spec, warehouse.results(node, "repair_plan"))
     return Rules(
         name,
         spec,

@@ -1,9 +1,9 @@
 {# Two relations of another engine are compared on DuckDB, but rows that need no second look stay where they are.
    This is a query for the others: whether each is on the left, and the texts of its columns. `sides` are from
-   _command_texts, `shared` has the right's name for each left column that is compared, and `keys` are lists of those.
+   _column_texts, `shared` has the right's name for each left column that is compared, and `keys` are lists of those.
    A row stays if the other side has as many that are the same in each of them, and if each key is whole and pairs it
    with one row alone. #}
-{% macro _command_unsettled(sides, shared, keys) %}
+{% macro _unsettled_rows(sides, shared, keys) %}
     {%- set alike, places, selects = [], {}, [] -%}
     {%- set state = namespace(are_alike=true) -%}
     {%- for name, other in shared.items() -%}
@@ -45,7 +45,7 @@ where not stays
 
 {# A query for the number of distinct rows that a relation and a query do not have equally often, by the texts of these
    quoted columns. Any engine takes it, so a project needs no package to run it. #}
-{% macro _command_unlike(relation, query, columns, text_type) %}
+{% macro _count_unlike_rows(relation, query, columns, text_type) %}
 select count(*)
 from (
     select 1 as unlike

@@ -10,7 +10,7 @@
 
 
 {# The `spec` of a check, and the columns of its `key`; none if it was built on no records. #}
-{% macro _command_question(check) %}
+{% macro _spec_and_key(check) %}
     {% set kind = check.config.meta.tieout.kind %}
     {% if not tieout._explainers(check) %}
         {% do tieout._fail(check.name ~ ' is a ' ~ kind
@@ -23,7 +23,7 @@
 
 {# What a person typed, as _as_text would write it; false where it is no value of the type. A plain cast would round
    1.5 to the key 2. This one always runs on DuckDB, so that every engine takes the same spellings. #}
-{% macro _command_key_text(text, type) %}
+{% macro _typed_key_text(text, type) %}
     {% set literal = tieout._literal(text) %}
     {% if not text or type.name == 'text' or type.family == 'other' %}
         {{ return(text) }}
@@ -45,9 +45,9 @@
 {% endmacro %}
 
 
-{# The queries that explain one key, of texts from _command_key_text. `drift` are those for the figures that are no
+{# The queries that explain one key, of texts from _typed_key_text. `drift` are those for the figures that are no
    longer the build's. #}
-{% macro _command_explain(check, question, key) %}
+{% macro _explained_key(check, question, key) %}
     {% set explain = tieout._explainers(check)[1] %}
     {{ return(explain(question.spec, tieout._relation_of(check), key)) }}
 {% endmacro %}
@@ -55,7 +55,7 @@
 
 {# Queries on one stage of a ledger: its `rows` with one of `new_keys`, and its `events`: what it did to the rows that
    had one of `keys` before it, or have one of `new_keys` after a change. #}
-{% macro _command_stage(spec, stage, keys, new_keys) %}
+{% macro _explained_stage(spec, stage, keys, new_keys) %}
     {% set rows %}
         select {{ tieout._place(tieout._columns_of(stage.relation)) }}
         from {{ stage.relation }}

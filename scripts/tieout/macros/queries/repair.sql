@@ -1,6 +1,6 @@
 {# What limits the repairs of a comparison, by the side that would be written. `most_deletes` has the sides that its
    `plans` mend. `forbidden` gives the reason for each action that a row with no readable key rules out. #}
-{% macro _command_guards(compared, spec, plans) %}
+{% macro _repair_limits(compared, spec, plans) %}
     {% set relation = tieout._relation_of(compared) %}
     {% set counts, guards = tieout._judged_batch(relation).counts, {'most_deletes': {}, 'forbidden': {}} %}
     {% for options in plans | map(attribute='config.meta.tieout.options') %}
@@ -21,14 +21,14 @@
 
 
 {# A sentence for each kind of repair that a plan withholds. #}
-{% macro _command_withheld(plan) %}
+{% macro _withheld_repairs(plan) %}
     {{ return(tieout._plan_notes(tieout._plan_spec_of(plan))) }}
 {% endmacro %}
 
 
 {# A query for some `columns` of a result model, after its key as text, in the key's order. With a `side`, they are
    instead the sensitive fields as that input holds them. #}
-{% macro _command_keyed(spec, relation, columns, side) %}
+{% macro _rows_by_key(spec, relation, columns=[], side=none) %}
     {%- set present, items, same_key, order = tieout._columns_of(relation), [], [], [] -%}
     {%- for name in spec.key | map(attribute='name') | list + columns -%}
         {%- do order.append(tieout._exact('p.' ~ tieout._identifier(name), tieout._find_column(present, name).type)
@@ -56,7 +56,7 @@ order by {{ order | join(', ') }}
 {# For each compared column, how normalize's `columns` read it: its `options` with every default filled in, the
    `processor` and `units` of its minor_units, and a query for how a plan spells each of a list of `meanings`. None if
    they lack it. #}
-{% macro _command_mapping(spec, columns) %}
+{% macro _column_mappings(spec, columns) %}
     {% set specs, mapping = tieout._column_specs(columns), {} %}
     {% for column in spec.key + spec.fields %}
         {% set own = tieout._find_column(specs, column.name) %}
@@ -79,7 +79,7 @@ order by {{ order | join(', ') }}
      standing    holds each action against its rows in `found`, the target's rows as normalize reads them, and
                  adds the columns `shown` of those
      unsettled   counts the actions whose key the model `compared` still sets apart #}
-{% macro _command_judge(spec, target, compared, shown) %}
+{% macro _action_queries(spec, target, compared=none, shown=[]) %}
     {% set truth = 'left' if target == 'right' else 'right' %}
     {% set keys, same_key, typed = [], [], [] %}
     {% for column in spec.key %}

@@ -1,6 +1,6 @@
 {# What the run log would hold of a check that no hook has seen, given the command's own `findings`. One command has no
    batch to refuse. #}
-{% macro _command_record(check, findings) %}
+{% macro _unlogged_record(check, findings=[]) %}
     {% set result, more = tieout._results_of(check)[0], findings | list %}
     {% for part in tieout._parts_of(check) %}
         {% do more.extend(tieout._findings_in_part(check, part)) %}
@@ -10,22 +10,10 @@
 {% endmacro %}
 
 
-{# The verdict on a result that no table holds, such as a watcher's. #}
-{% macro _command_judged(result) %}
-    {{ return(tieout._judged(result)) }}
-{% endmacro %}
-
-
-{# The columns of a check's results that may hold a sensitive value, in lower case. #}
-{% macro _command_secrets(check) %}
-    {{ return(tieout._secret_columns(check)) }}
-{% endmacro %}
-
-
 {# A comparison's money at stake: the query `differences`, and the `whole_rows` to append to its field, pattern,
    _stake, _stake_of, _group and _currency. `groups` names what keeps the stakes apart, and the spec has the `splits`
    that keep currencies apart. #}
-{% macro _command_stakes(compared) %}
+{% macro _stake_queries(compared) %}
     {% set relation = tieout._relation_of(compared) %}
     {% set spec = tieout._spec_of(relation, compared) %}
     {% do spec.update({'splits': tieout._currency_splits(spec, relation)}) %}
@@ -54,7 +42,7 @@
 {# Of a match with a bank statement: its `spec`, its rules' `terms`, and queries for its `rows`, the `members` of its
    matches, the rows `behind` its lines, what came `nearest` to each open row and the inputs' `faults`. The SQL `shown`
    gives a row of the first three its id, its reference and the rest of its text. #}
-{% macro _command_reconciling(matched) %}
+{% macro _month_queries(matched) %}
     {% set relation = tieout._relation_of(matched) %}
     {% set record, secrets = tieout._match_record(relation, matched), tieout._secret_columns(matched) %}
     {% set texts, faults, blank = [], [], tieout._null_text() %}
@@ -88,14 +76,8 @@
 
 
 {# The digest of a check's table as it stands, as the run log would hold it. #}
-{% macro _command_digest(check) %}
+{% macro _digest_of_check(check) %}
     {{ return(tieout._digest(tieout._relation_of(check), check.config.meta.tieout.kind)) }}
-{% endmacro %}
-
-
-{# The query of one of the generic tests, with no thought of the history. #}
-{% macro _command_test(name, tested, arguments) %}
-    {{ return(tieout['_' ~ name](tested, **arguments)) }}
 {% endmacro %}
 
 

@@ -2,7 +2,7 @@
    looks like a mistake, and a stated reason overrides them. `suggestions` is a query, and `month` has what only a
    command can see: the `account`, the day `last_signed` if it is known, and the month `before`, with its `name`, its
    `account` and whether it `is_signed`. #}
-{% macro _command_signing(check, statement, suggestions, findings, month) %}
+{% macro _signing_refusals(check, statement, suggestions, findings, month) %}
     {% set matched, faults, doubts = tieout._relation_of(check), [], [] %}
     {% set record = tieout._match_record(matched, check) %}
     {% set as_of, closed = tieout._parsed(record.as_of), record.carried and tieout._parsed(record.carried.as_of) %}
@@ -50,7 +50,7 @@
     {% for side, date in run_query(dates).rows if not closed or date > record.carried.as_of %}
         {% do days[side].append(tieout._parsed(date)) %}
     {% endfor %}
-    {% set start = closed + day if closed else (days.left + days.right + [as_of.replace(day=1)]) | min %}
+    {% set start = ([tieout._parsed(tieout._first_day(record))] + ([] if closed else days.left + days.right)) | min %}
     {% set middle = start + ((as_of - start).days + 1) // 2 * day %}
     {% if not days.right | select('>=', middle) | list %}
         {% do doubts.append('The bank has no row in the second half of the period, from ' ~ middle.date() ~ ' to '

@@ -1,7 +1,7 @@
 {# What `diff`, `read` and `new` ask, to propose the options of normalize and compare. #}
 
 {# A type's `name` and `family`. `is_spelt_so` is the condition that the text `raw` is just what it would print. #}
-{% macro _command_type(spelling) %}
+{% macro _about_type(spelling) %}
     {% set type = tieout._type(spelling) %}
     {{ return(dict(type, is_nested=tieout._is_nested(type),
         is_spelt_so='raw = ' ~ tieout._as_text(tieout._try_cast('raw', type), type))) }}
@@ -9,14 +9,14 @@
 
 
 {# Whether two types have an exact common form. #}
-{% macro _command_types_meet(one, other) %}
+{% macro _types_meet(one, other) %}
     {{ return(tieout._meeting_type(tieout._type(one), tieout._type(other)) is not none) }}
 {% endmacro %}
 
 
 {# Which of these names no column may have (`reserved`), no key or group (`in_results`), and whether they would do as
    the key of breaks. Also the `private` columns of breaks, and the `entry_columns` of a settlement file. #}
-{% macro _command_names(names) %}
+{% macro _reserved_among(names=[]) %}
     {% set found = {'reserved': [], 'in_results': []} %}
     {% for name in names %}
         {% do found.reserved.append(name) if tieout._is_reserved(name) %}
@@ -33,7 +33,7 @@
 
 
 {# The decimal `places` of each currency, as ISO 4217 or a processor has them, and the pattern of a `sign`. #}
-{% macro _command_currencies(processor) %}
+{% macro _currency_spellings(processor=none) %}
     {% set table = {} %}
     {% for places, codes in tieout._currencies(processor).items() %}
         {% do table.update({}.fromkeys(codes.split(), places)) %}
@@ -47,7 +47,7 @@
    a `comma` would read, or a point at least (`either`). `is_bare` holds for digits with no doubtful mark.
    `currencies` and `digits` are whole queries. `written` has blank cells too, and the `class` of each; over those,
    `is_misspelt` is `strict`'s condition for each family of types. #}
-{% macro _command_cells(landing, header, null_if, negative) %}
+{% macro _cell_questions(landing, header, null_if, negative) %}
     {% set signed = tieout._signed_by_side('text', negative) if negative else 'text' %}
     {% set plain, digits = {}, {} %}
     {% for mark in ('.', ',', none) %}
@@ -129,7 +129,7 @@
 
 {# The condition that `text` has the shape of one of these formats; with `or_clear`, that it is a date in one of them or
    in a form that needs no format. #}
-{% macro _command_is_date(formats, or_clear) %}
+{% macro _text_is_date(formats, or_clear=false) %}
     {% set layouts = [] %}
     {% for format in formats %}
         {% do layouts.append(tieout._format_layout('format', format)) %}
@@ -140,7 +140,7 @@
 
 
 {# An export's control figures, each `stated` beside the one `found`, and the `gaps` among its statements. #}
-{% macro _command_controls(landing, decimal_marks) %}
+{% macro _controls_and_gaps(landing, decimal_marks) %}
     {{ return({
         'controls': tieout._controls(tieout._typed_landing(landing), decimal_marks),
         'gaps': tieout._gaps_in(landing.statements) if landing.is_settlement else [],
@@ -150,7 +150,7 @@
 
 {# Follows a reader's running balance. The rows of `table` have their `position`, the number of their `moment`, and
    their `place`, `amount` and `balance` as text. #}
-{% macro _command_balance(table) %}
+{% macro _balance_of_steps(table) %}
     {% set type = tieout._decimal(34, 12) %}
     {% set lines %}
         select make_timestamp(moment) as _when, '' as _file, position as _row, place as _place,
@@ -164,7 +164,7 @@
 
 {# Of a normalize model: the `count` of its read rows, the `totals` of those of these columns that are numbers, and
    which of them are `mixed` currencies. #}
-{% macro _command_totals(relation, names) %}
+{% macro _read_totals(relation, names) %}
     {% set numbers, sums = [], ['count(*)'] %}
     {% for column in tieout._columns_of(relation) if column.name in names and tieout._is_number(column.type) %}
         {% do numbers.append(column) %}

@@ -1,12 +1,12 @@
 {# The columns key_0, key_1 and so on, as the results spell a key. #}
-{% macro _command_key_texts(spec) %}
+{% macro _key_column_texts(spec) %}
     {{ return(tieout._kept_texts(spec, tieout._each('key_@', range(spec.key | length) | map('string')))) }}
 {% endmacro %}
 
 
 {# A query for the verdict on each key that the inputs hold. `finals` is each side's condition for a row in its final
    state. A key's `picture` changes when a row that disagrees does. #}
-{% macro _command_key_verdicts(spec, compared, finals) %}
+{% macro _key_verdicts(spec, compared, finals) %}
     {%- set ids = tieout._numbered_names('_id_', spec.key) -%}
     {%- set texts = tieout._kept_texts(spec, tieout._each('f.@', ids)) -%}
     {%- set ranks = ['rejected', 'held', 'duplicate_key', 'left_only', 'right_only', 'different', 'failed_check'] -%}

@@ -93,7 +93,7 @@ def fingerprint(*facts: object) -> str:
 
 @functools.cache
 def exponents(processor: str | None = None) -> dict[str, int]:
-    return dict(Macros({}).currencies(processor)["places"])
+    return dict(Macros({}).data("_currency_spellings", processor)["places"])
 
 
 class Book:
@@ -167,7 +167,7 @@ class Book:
         with query.database().cursor() as connection:
             connection.register("steps", pa.table(columns))
             macros = Macros({"run_query": lambda sql: {"rows": connection.execute(sql).fetchall()}, "zip": zip})
-            fault = macros.balance("steps")["fault"]
+            fault = macros.data("_balance_of_steps", "steps")["fault"]
         row, balance = stated[-1]
         fault = fault or {"place": f"row {row}", "stated": balance, "found": balance}
         self.control(origin, f"the {currency} on {fault['place']}", Decimal(fault["stated"]), Decimal(fault["found"]))

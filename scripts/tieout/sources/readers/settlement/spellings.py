@@ -9,7 +9,7 @@ from decimal import Decimal
 from tieout.macros import Macros
 
 # Processors write no currency sign, so one comes from the cell's format, and the row's currency column is what counts.
-_CURRENCY_SIGN = re.compile(r"kr\.|" + Macros({}).currencies()["sign"])
+_CURRENCY_SIGN = re.compile(r"kr\.|" + Macros({}).data("_currency_spellings")["sign"])
 _SIGNED = re.compile(r"\((?P<bracketed>.+)\)|[-−](?P<led>.+)|(?P<trailed>.+)[-−]|\+?(?P<positive>.+)")
 _SPACED = re.compile(r"\d{1,3}(?:[\s'’]\d{3})+(?:[.,]\d*)?")
 _PLAIN = re.compile(r"-?\d{1,18}(?:\.\d{1,2})?", re.ASCII)

@@ -1,25 +1,10 @@
 {% macro stage_ledger(stages=none, key=none, total=none) %}
     {%- do tieout._configure_stages() -%}
-    {%- do config(materialized='table', meta={'tieout': {'kind': 'stage_ledger', 'total': total}}) -%}
-    {%- if not execute -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._check_options('stage_ledger', kwargs, ['stages', 'key', 'total']) -%}
-    {%- set is_chain = stages is sequence and stages | length > 1 and stages | reject('mapping') | list == [] -%}
-    {%- do tieout._expect(is_chain, 'stages', stages,
-        "a list of two or more, each such as {'model': ref('orders')}") -%}
-    {%- set records = [] -%}
-    {%- for stage in stages -%}
-        {%- set options = dict(stage.items() | rejectattr('0', '==', 'model')) -%}
-        {%- do records.append(dict(tieout._record_of('the model of stage ' ~ loop.index0, stage.get('model')),
-            options=options, key=key, total=total)) -%}
-    {%- endfor -%}
-    {%- set spec = tieout._ledger_spec(key, total, records, stages | map(attribute='model') | list) -%}
-    {%- if spec is none -%}
-        {{ return(tieout._not_built()) }}
-    {%- endif -%}
-    {%- do tieout._find_currencies(spec) -%}
+    {%- do tieout._configure('stage_ledger', total=total) -%}
+    {%- call(spec) tieout._when_built(tieout._new_ledger_spec, stages, key, total, kwargs) -%}
+    {%- do tieout._find_currencies(spec) if total -%}
     {%- set position = tieout._identifier('position') -%}
+    {%- set rule_count = tieout._json_string('_reason') ~ " || ': ' || " ~ tieout._to_text('removed - added') -%}
     {%- set sql -%}
 
 with {{ tieout._events(spec) }}{{ tieout._heavy('events') }},
@@ -39,8 +24,7 @@ explained as (
     select
         _position,
         cast(sum(case when _reason is not null then removed - added end) as bigint) as by_rule,
-        {{ tieout._joined_in_order(tieout._when('removed + added > 0', tieout._json_string('_reason') ~ " || ': ' || "
-            ~ tieout._cast('removed - added', 'text')), ', ') }} as rule_counts,
+        {{ tieout._joined_in_order(tieout._when('removed + added > 0', rule_count), ', ') }} as rule_counts,
         max(case when _reason is null then removed end) as removed,
         max(case when _reason is null then added end) as added,
         max(case when _reason is null then changed end) as changed
@@ -64,19 +48,19 @@ select
     s.stage,
     s.row_count,
     s.key_count,
-    {{ tieout._money_figure(spec, 'total') }} as total,
+    {{ tieout._money_figure(spec, 'total') }},
     coalesce(e.by_rule, 0) as by_rule,
     s.rows_lost,
     s.rows_lost - coalesce(e.by_rule, 0) as unexplained,
-    {{ tieout._money_figure(spec, 'unexplained_total') }} as unexplained_total,
+    {{ tieout._money_figure(spec, 'unexplained_total') }},
     coalesce(e.removed, 0) as unexplained_removed,
     coalesce(e.added, 0) as unexplained_added,
     coalesce(e.changed, 0) as unexplained_changed,
     s.repeated_rows,
-    {{ tieout._money_figure(spec, 'repeated_total') }} as repeated_total,
+    {{ tieout._money_figure(spec, 'repeated_total') }},
     (s.rows_lost = coalesce(e.by_rule, 0) and coalesce(e.removed + e.added + e.changed, 0) = 0) as balanced,
     '{' || coalesce(e.rule_counts, '') || '}' as rule_counts,
-    {%- if spec.stages[0].record.get('currencies') %}
+    {%- if spec.stages[0].record.currencies %}
     '{' || coalesce(m.total_json, '') || '}' as total_by_currency,
     '{' || coalesce(m.unexplained_total_json, '') || '}' as unexplained_by_currency,
     {%- endif %}
@@ -86,26 +70,27 @@ left join explained as e on s.{{ position }} = e._position
 left join stage_money as m on s.{{ position }} = m._position
 order by s.{{ position }}
     {%- endset -%}
-    {{- return(tieout._in_stages(sql)) -}}
+    {{ tieout._in_stages(sql) }}
+    {%- endcall -%}
 {% endmacro %}
 
 
 {# Each stage counted by itself, not from the events, so that the two can disagree. #}
 {% macro _stage_counts(spec) %}
     {%- for stage in spec.stages -%}
-{{ tieout._cte(stage, 'copies') }} as (
+{{ stage.cte }}_copies as (
     select
         count(*) as copies,
         {{ stage.currency }} as currency,
-        max({{ tieout._cast(tieout._amount_of(stage), spec.total_type) }}) as amount,
-        sum({{ tieout._cast(tieout._amount_of(stage), spec.total_type) }}) as total
+        max({{ stage.amount }}) as amount,
+        sum({{ stage.amount }}) as total
     from {{ stage.relation }}
     group by {{ (tieout._exact_texts(stage.columns) + [stage.currency]) | reject('==', tieout._null_text())
         | join(', ') }}
 ),
 
 {% if spec.key -%}
-{{ tieout._cte(stage, 'keys') }} as (
+{{ stage.cte }}_keys as (
     select count(*) as copies
     from {{ stage.relation }}
     where {{ tieout._any_present(tieout._exact_texts(stage.key)) }}
@@ -120,14 +105,11 @@ counted as (
         {{ stage.position }} as {{ tieout._identifier('position') }},
         {{ tieout._literal(stage.name) }} as stage,
         cast(coalesce(sum(copies), 0) as bigint) as row_count,
-        {{ '(select count(*) from ' ~ tieout._cte(stage, 'keys') ~ ')' if spec.key
-            else 'cast(null as bigint)' }} as key_count,
+        {{ '(select count(*) from ' ~ stage.cte ~ '_keys)' if spec.key else 'cast(null as bigint)' }} as key_count,
         cast(coalesce(sum(copies - 1), 0) as bigint) as repeated_rows,
         {{ tieout._literal(tojson(stage.record)) }} as _stage
-    from {{ tieout._cte(stage, 'copies') }}
-    {%- if not loop.last %}
-    union all
-    {%- endif %}
+    from {{ stage.cte }}_copies
+    {{- '\n    union all' if not loop.last }}
     {%- endfor %}
 ){{ tieout._heavy('counted') }}
 {%- endmacro %}

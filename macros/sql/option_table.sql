@@ -11,7 +11,7 @@
 
         'normalize': {
             'columns': none, 'all_columns': 'switch',
-            'drop': {'form': 'conditions', 'wanted': 'named SQL conditions, such as {"void": "is_cancelled"}'},
+            'drop': {'form': 'conditions', 'wanted': "named SQL conditions, such as {'void': 'is_cancelled'}"},
         },
         'column': {
             'from': 'name', 'sql': none, 'type': {'form': none, 'default': 'text'}, 'like': none, 'strict': 'switch',
@@ -22,7 +22,16 @@
             'negative': {'form': ['DR', 'CR'], 'wanted': "'DR' or 'CR', whichever marks a negative amount"},
         },
 
-        'stage_ledger': {},
+        'stage_ledger': {'stages': none, 'key': 'names', 'total': 'name'},
+        'stage': {
+            'model': none, 'drop_repeats': 'switch',
+            'drop': {'form': 'conditions', 'wanted': "named SQL conditions, such as {'void': 'is_cancelled'}"},
+            'fan_out': {'form': 'conditions', 'wanted': "a named number of rows, such as {'by parcel': 'parcels'}"},
+            'changes': {'form': 'dictionary', 'default': {},
+                'wanted': "reasons by column, such as {'amount': 'converted to EUR'}"},
+        },
+        'dispositions': {'received': none, 'committed': none, 'quarantined': none, 'dropped': none,
+            'key': 'names', 'batch': 'name', 'masked': 'name', 'reason': 'name', 'count': 'name'},
 
         'compare': {
             'key': 'names', 'ignore': 'names', 'totals': 'names', 'by': 'names',

@@ -222,3 +222,11 @@
 {% macro _without_trailing_zeros(text) %}
     {{ return(tieout._replace_all(text, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')) }}
 {% endmacro %}
+
+
+{# One amount less another, with NULL as 0. At the full 38 digits, Spark would drop the last place. #}
+{% macro _less(spec, one, other) %}
+    {% set type = tieout._decimal(37, spec.total_type.scale) if spec.total_type.precision else spec.total_type %}
+    {{ return(tieout._cast('coalesce(' ~ one ~ ', 0)', type) ~ ' - '
+        ~ tieout._cast('coalesce(' ~ other ~ ', 0)', type)) }}
+{% endmacro %}

@@ -5,7 +5,7 @@
 
 {% macro default__tieout_collated(text, schema) %}{{ tieout._unsupplied('collated') }}{% endmacro %}
 
-{% macro duckdb__tieout_collated(text, schema) %}{{ return(text ~ ' collate nocase.noaccent') }}{% endmacro %}
+{% macro duckdb__tieout_collated(text, schema) %}{{ text }} collate nocase.noaccent{% endmacro %}
 
 {% macro postgres__tieout_collated(text, schema) %}
     {% do run_query('create collation if not exists ' ~ schema
@@ -13,6 +13,6 @@
     {{ return(text ~ ' collate ' ~ schema ~ '.lax') }}
 {% endmacro %}
 
-{% macro spark__tieout_collated(text, schema) %}{{ return(text ~ ' collate unicode_ci_ai_rtrim') }}{% endmacro %}
+{% macro spark__tieout_collated(text, schema) %}{{ text }} collate unicode_ci_ai_rtrim{% endmacro %}
 
 {% macro trino__tieout_collated(text, schema) %}{{ return(none) }}{% endmacro %}

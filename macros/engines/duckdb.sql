@@ -23,7 +23,7 @@
 
 {% macro duckdb__tieout_lacks(action, type) %}{{ return(none) }}{% endmacro %}
 
-{% macro duckdb__tieout_float_text(number) %}{{ return(tieout._cast(number, 'text')) }}{% endmacro %}
+{% macro duckdb__tieout_float_text(number) %}{{ tieout._to_text(number) }}{% endmacro %}
 
 {# A type with no digit before the point would print .50. #}
 {% macro duckdb__tieout_decimal_text(number, type) %}
@@ -40,17 +40,13 @@
     {{ return(value) }}
 {% endmacro %}
 
-{% macro duckdb__tieout_sorted_json(text) %}
-    {{ return(tieout._cast('json_normalize(' ~ text ~ ')', 'text')) }}
-{% endmacro %}
+{% macro duckdb__tieout_sorted_json(text) %}{{ tieout._to_text('json_normalize(' ~ text ~ ')') }}{% endmacro %}
 
-{% macro duckdb__tieout_matches(text, regex) %}
-    {{ return('regexp_full_match(' ~ text ~ ', ' ~ tieout._literal(regex) ~ ')') }}
-{% endmacro %}
+{% macro duckdb__tieout_matches(text, regex) %}regexp_full_match({{ text }}, {{ tieout._literal(regex) }}){% endmacro %}
 
-{% macro duckdb__tieout_replace_all(text, regex, replacement='') %}
-    {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement, 'g']) ~ ')') }}
-{% endmacro %}
+{% macro duckdb__tieout_replace_all(text, regex, replacement='') -%}
+    regexp_replace({{ text }}, {{ tieout._literals([regex, replacement]) }}, 'g')
+{%- endmacro %}
 
 {% macro duckdb__tieout_utc_clock(instant, type) %}
     {% set unit = ('make_timestamp_ns(epoch_ns(' if type.name == 'timestamptz_ns' else 'make_timestamp(epoch_us(') %}
@@ -68,11 +64,11 @@
         else 'epoch_us(' ~ value ~ ') * 0.000001') }}
 {% endmacro %}
 
-{% macro duckdb__tieout_count_up_to(count) %}{{ return('unnest(generate_series(1, ' ~ count ~ '))') }}{% endmacro %}
+{% macro duckdb__tieout_count_up_to(count) %}unnest(generate_series(1, {{ count }})){% endmacro %}
 
-{% macro duckdb__tieout_from_hex(text) %}{{ return("cast('0x' || " ~ text ~ ' as bigint)') }}{% endmacro %}
+{% macro duckdb__tieout_from_hex(text) %}cast('0x' || {{ text }} as bigint){% endmacro %}
 
-{% macro duckdb__tieout_sha256(text) %}{{ return('sha256(' ~ text ~ ')') }}{% endmacro %}
+{% macro duckdb__tieout_sha256(text) %}sha256({{ text }}){% endmacro %}
 
 {% macro duckdb__tieout_cte_as(use) %}
     {{ return({'inlined': 'as not materialized', 'materialized': 'as materialized'}.get(use, 'as')) }}

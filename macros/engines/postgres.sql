@@ -52,10 +52,10 @@
     {{ return(tieout._when(fits, tieout._cast(text, type))) }}
 {% endmacro %}
 
-{% macro postgres__tieout_hex(bytes) %}{{ return('encode(' ~ bytes ~ ", 'hex')") }}{% endmacro %}
+{% macro postgres__tieout_hex(bytes) %}encode({{ bytes }}, 'hex'){% endmacro %}
 
 {# A full join refuses `is not distinct from`, but arrays take NULL as equal to NULL, and hash. #}
-{% macro postgres__tieout_joins(one, other) %}{{ return('array[' ~ one ~ '] = array[' ~ other ~ ']') }}{% endmacro %}
+{% macro postgres__tieout_joins(one, other) %}array[{{ one }}] = array[{{ other }}]{% endmacro %}
 
 {% macro postgres__tieout_exact(value, type) %}
     {{ return('(cast(' ~ value ~ ' as text) collate "C")' if type.family in ('text', 'other') else value) }}
@@ -65,37 +65,33 @@
     {{ return('cast(' ~ value ~ ' as text)' if type.family in ('json', 'other') else value) }}
 {% endmacro %}
 
-{% macro postgres__tieout_sorted_json(text) %}{{ return('cast(cast(' ~ text ~ ' as jsonb) as text)') }}{% endmacro %}
+{% macro postgres__tieout_sorted_json(text) %}cast(cast({{ text }} as jsonb) as text){% endmacro %}
 
 {# Under the collation "C", lower() would know only ASCII. #}
-{% macro postgres__tieout_lower_case(text) %}
-    {{ return('(lower((' ~ text ~ ') collate "und-x-icu") collate "C")') }}
-{% endmacro %}
+{% macro postgres__tieout_lower_case(text) %}(lower(({{ text }}) collate "und-x-icu") collate "C"){% endmacro %}
 
 {# Here \d would take the digits of every script, and a character's number is written \uXXXX. #}
 {% macro _postgres_regex(regex) %}
     {{ return(tieout._literal(modules.re.sub('\\\\x\\{(\\w{4})\\}', '\\\\u\\1', regex | replace('\\d', '[0-9]')))) }}
 {% endmacro %}
 
-{% macro postgres__tieout_matches(text, regex) %}
-    {{ return('(' ~ text ~ ' ~ ' ~ tieout._postgres_regex('^(?:' ~ regex ~ ')$') ~ ')') }}
-{% endmacro %}
+{% macro postgres__tieout_matches(text, regex) -%}
+    ({{ text }} ~ {{ tieout._postgres_regex('^(?:' ~ regex ~ ')$') }})
+{%- endmacro %}
 
-{% macro postgres__tieout_replace_all(text, regex, replacement='') %}
-    {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._postgres_regex(regex) ~ ', '
-        ~ tieout._literal(replacement) ~ ", 'g')") }}
-{% endmacro %}
+{% macro postgres__tieout_replace_all(text, regex, replacement='') -%}
+    regexp_replace({{ text }}, {{ tieout._postgres_regex(regex) }}, {{ tieout._literal(replacement) }}, 'g')
+{%- endmacro %}
 
-{% macro postgres__tieout_utc_clock(instant, type) %}{{ return("timezone('UTC', " ~ instant ~ ')') }}{% endmacro %}
+{% macro postgres__tieout_utc_clock(instant, type) %}timezone('UTC', {{ instant }}){% endmacro %}
 
-{% macro postgres__tieout_seconds(value, type) %}{{ return('extract(epoch from ' ~ value ~ ')') }}{% endmacro %}
+{% macro postgres__tieout_seconds(value, type) %}extract(epoch from {{ value }}){% endmacro %}
 
-{% macro postgres__tieout_from_hex(text) %}{{ return("cast(cast('x' || lpad(" ~ text
-    ~ ", 15, '0') as bit(60)) as bigint)") }}{% endmacro %}
+{% macro postgres__tieout_from_hex(text) -%}
+    cast(cast('x' || lpad({{ text }}, 15, '0') as bit(60)) as bigint)
+{%- endmacro %}
 
-{% macro postgres__tieout_sha256(text) %}
-    {{ return('encode(sha256(convert_to(' ~ text ~ ", 'UTF8')), 'hex')") }}
-{% endmacro %}
+{% macro postgres__tieout_sha256(text) %}encode(sha256(convert_to({{ text }}, 'UTF8')), 'hex'){% endmacro %}
 
 {# Compiling these long expressions takes PostgreSQL several times as long as running them. It has no statistics on a
    key in its exact form, and would sort a whole side to join it with a few keys. #}
@@ -103,33 +99,29 @@
     {% do run_query('set jit = off; set enable_mergejoin = off') if flags.WHICH in ('run', 'build', 'test', 'retry') %}
 {% endmacro %}
 
-{% macro postgres__tieout_instant(utc_clock) %}{{ return("timezone('UTC', " ~ utc_clock ~ ')') }}{% endmacro %}
+{% macro postgres__tieout_instant(utc_clock) %}timezone('UTC', {{ utc_clock }}){% endmacro %}
 
-{% macro postgres__tieout_rezone(clock, from_zone, to_zone) %}
-    {{ return('timezone(' ~ tieout._literal(to_zone) ~ ', timezone(' ~ tieout._literal(from_zone) ~ ', ' ~ clock
-        ~ '))') }}
-{% endmacro %}
+{% macro postgres__tieout_rezone(clock, from_zone, to_zone) -%}
+    timezone({{ tieout._literal(to_zone) }}, timezone({{ tieout._literal(from_zone) }}, {{ clock }}))
+{%- endmacro %}
 
-{% macro postgres__tieout_unique_id() %}{{ return('gen_random_uuid()') }}{% endmacro %}
+{% macro postgres__tieout_unique_id() %}gen_random_uuid(){% endmacro %}
 
-{% macro postgres__tieout_count_up_to(count) %}{{ return('generate_series(1, ' ~ count ~ ')') }}{% endmacro %}
+{% macro postgres__tieout_count_up_to(count) %}generate_series(1, {{ count }}){% endmacro %}
 
-{% macro postgres__tieout_joined_in_order(text, separator) %}
-    {{ return('string_agg(' ~ text ~ ', ' ~ tieout._literal(separator) ~ ' order by ' ~ text ~ ')') }}
-{% endmacro %}
+{% macro postgres__tieout_joined_in_order(text, separator) -%}
+    string_agg({{ text }}, {{ tieout._literal(separator) }} order by {{ text }})
+{%- endmacro %}
 
-{% macro postgres__tieout_json_string(text) %}
-    {{ return(tieout._cast('to_json(' ~ tieout._cast(text, 'text') ~ ')', 'text')) }}
-{% endmacro %}
+{% macro postgres__tieout_json_string(text) -%}
+    {{ tieout._to_text('to_json(' ~ tieout._to_text(text) ~ ')') }}
+{%- endmacro %}
 
-{% macro postgres__tieout_word_run(text, start, count) %}
-    {{ return('array_to_string((string_to_array(' ~ text ~ ", ' '))[(" ~ start ~ '):(' ~ start ~ ' + ' ~ count
-        ~ " - 1)], ' ')") }}
-{% endmacro %}
+{% macro postgres__tieout_word_run(text, start, count) -%}
+    array_to_string((string_to_array({{ text }}, ' '))[({{ start }}):({{ start }} + {{ count }} - 1)], ' ')
+{%- endmacro %}
 
-{% macro postgres__tieout_cte_as(use) %}
-    {{ return('as not materialized' if use == 'inlined' else 'as materialized') }}
-{% endmacro %}
+{% macro postgres__tieout_cte_as(use) %}as {{ 'not ' if use == 'inlined' }}materialized{% endmacro %}
 
 {% macro postgres__tieout_holds_up_views(table) %}
     {{ return(tieout._value_of("select count(*) from pg_depend where deptype = 'n' and refobjid = cast("

@@ -8,7 +8,7 @@
     {{ return(columns) }}
 {% endmacro %}
 
-{% macro spark__tieout_identifier(name) %}{{ return('`' ~ name | replace('`', '``') ~ '`') }}{% endmacro %}
+{% macro spark__tieout_identifier(name) %}`{{ name | replace('`', '``') }}`{% endmacro %}
 
 {# A backslash escapes, and ${...} would be replaced by a setting or an environment variable. #}
 {% macro spark__tieout_literal(text) %}
@@ -49,26 +49,24 @@
     ], "'0' || " ~ places, none)) }}
 {% endmacro %}
 
-{% macro spark__tieout_matches(text, regex) %}
-    {{ return('regexp_like(' ~ text ~ ', ' ~ tieout._literal('^(?:' ~ regex ~ ')\\z') ~ ')') }}
-{% endmacro %}
+{% macro spark__tieout_matches(text, regex) -%}
+    regexp_like({{ text }}, {{ tieout._literal('^(?:' ~ regex ~ ')\\z') }})
+{%- endmacro %}
 
-{% macro spark__tieout_replace_all(text, regex, replacement='') %}
-    {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._literals([regex, replacement | replace('\\', '$')]) ~ ')') }}
-{% endmacro %}
+{% macro spark__tieout_replace_all(text, regex, replacement='') -%}
+    regexp_replace({{ text }}, {{ tieout._literals([regex, replacement | replace('\\', '$')]) }})
+{%- endmacro %}
 
 {# A cast between clock and instant would go through the session's time zone. #}
-{% macro spark__tieout_utc_clock(instant, type) %}
-    {{ return("(timestamp_ntz '1970-01-01' + unix_micros(" ~ instant ~ ") * interval '0.000001' second)") }}
-{% endmacro %}
+{% macro spark__tieout_utc_clock(instant, type) -%}
+    (timestamp_ntz '1970-01-01' + unix_micros({{ instant }}) * interval '0.000001' second)
+{%- endmacro %}
 
-{% macro spark__tieout_instant(utc_clock) %}
-    {{ return('timestamp_micros(' ~ tieout._spark_micros(utc_clock) ~ ')') }}
-{% endmacro %}
+{% macro spark__tieout_instant(utc_clock) %}timestamp_micros({{ tieout._spark_micros(utc_clock) }}){% endmacro %}
 
-{% macro spark__tieout_rezone(clock, from_zone, to_zone) %}
-    {{ return('convert_timezone(' ~ tieout._literals([from_zone, to_zone]) ~ ', ' ~ clock ~ ')') }}
-{% endmacro %}
+{% macro spark__tieout_rezone(clock, from_zone, to_zone) -%}
+    convert_timezone({{ tieout._literals([from_zone, to_zone]) }}, {{ clock }})
+{%- endmacro %}
 
 {% macro spark__tieout_seconds(value, type) %}
     {% set micros = 'unix_micros(' ~ value ~ ')' if type.family == 'timestamptz'
@@ -76,31 +74,29 @@
     {{ return(micros ~ ' * 0.000001') }}
 {% endmacro %}
 
-{% macro _spark_micros(clock) %}
-    {{ return("timestampdiff(microsecond, timestamp_ntz '1970-01-01', " ~ clock ~ ')') }}
-{% endmacro %}
+{% macro _spark_micros(clock) %}timestampdiff(microsecond, timestamp_ntz '1970-01-01', {{ clock }}){% endmacro %}
 
-{% macro spark__tieout_unique_id() %}{{ return('uuid()') }}{% endmacro %}
+{% macro spark__tieout_unique_id() %}uuid(){% endmacro %}
 
-{% macro spark__tieout_count_up_to(count) %}{{ return('explode(sequence(1, ' ~ count ~ '))') }}{% endmacro %}
+{% macro spark__tieout_count_up_to(count) %}explode(sequence(1, {{ count }})){% endmacro %}
 
-{% macro spark__tieout_joined_in_order(text, separator) %}
-    {{ return('array_join(array_sort(collect_list(' ~ text ~ ')), ' ~ tieout._literal(separator) ~ ')') }}
-{% endmacro %}
+{% macro spark__tieout_joined_in_order(text, separator) -%}
+    array_join(array_sort(collect_list({{ text }})), {{ tieout._literal(separator) }})
+{%- endmacro %}
 
-{% macro spark__tieout_from_hex(text) %}{{ return('cast(conv(' ~ text ~ ', 16, 10) as bigint)') }}{% endmacro %}
+{% macro spark__tieout_from_hex(text) %}cast(conv({{ text }}, 16, 10) as bigint){% endmacro %}
 
-{% macro spark__tieout_sha256(text) %}{{ return('sha2(' ~ text ~ ', 256)') }}{% endmacro %}
+{% macro spark__tieout_sha256(text) %}sha2({{ text }}, 256){% endmacro %}
 
 {# to_json takes no bare string, so the brackets of an array are cut off. #}
-{% macro spark__tieout_json_string(text) %}
-    {{ return('nullif(' ~ tieout._replace_all('to_json(array(' ~ text ~ '))', '^\\[|\\]\\z') ~ ", 'null')") }}
-{% endmacro %}
+{% macro spark__tieout_json_string(text) -%}
+    nullif({{ tieout._replace_all('to_json(array(' ~ text ~ '))', '^\\[|\\]\\z') }}, 'null')
+{%- endmacro %}
 
-{% macro spark__tieout_days_between(start, end) %}{{ return('datediff(' ~ end ~ ', ' ~ start ~ ')') }}{% endmacro %}
+{% macro spark__tieout_days_between(start, end) %}datediff({{ end }}, {{ start }}){% endmacro %}
 
-{% macro spark__tieout_word_run(text, start, count) %}
-    {{ return('array_join(slice(split(' ~ text ~ ", ' '), " ~ start ~ ', ' ~ count ~ "), ' ')") }}
-{% endmacro %}
+{% macro spark__tieout_word_run(text, start, count) -%}
+    array_join(slice(split({{ text }}, ' '), {{ start }}, {{ count }}), ' ')
+{%- endmacro %}
 
 {% macro spark__tieout_copies_plans() %}{{ return(true) }}{% endmacro %}

@@ -74,25 +74,19 @@
 
 {# From Java's 1.0E-5 and 1.5E7 to DuckDB's 1e-05 and 15000000.0. #}
 {% macro trino__tieout_float_text(number) %}
-    {% set text = tieout._plain_text(number, tieout._type('double')) %}
-    {% set plain = tieout._cast(tieout._cast(text, tieout._decimal(37, 21)), 'text') %}
-    {% set scientific = namespace(text="replace(replace(lower(" ~ text ~ "), 'infinity', 'inf'), '.0e', 'e')") %}
-    {% for regex, replacement in [('e(\\d)', 'e+\\1'), ('e-(\\d)$', 'e-0\\1')] %}
-        {% set scientific.text = tieout._replace_all(scientific.text, regex, replacement) %}
-    {% endfor %}
-    {{ return(tieout._case([(
-        'abs(' ~ number ~ ') >= 1e-4 and abs(' ~ number ~ ') < 1e16',
-        tieout._replace_all(plain, '(\\.\\d|[1-9])0+$', '\\1')
-    )], scientific.text, none)) }}
+    {{ return(tieout._respelt_float(
+        'abs({0}) >= 1e-4 and abs({0}) < 1e16'.format(number), tieout._plain_text(number, tieout._type('double')),
+        [('e(\\d)', 'e+\\1'), ('e-(\\d)$', 'e-0\\1')]
+    )) }}
 {% endmacro %}
 
-{% macro trino__tieout_hex(bytes) %}{{ return('lower(to_hex(' ~ bytes ~ '))') }}{% endmacro %}
+{% macro trino__tieout_hex(bytes) %}lower(to_hex({{ bytes }})){% endmacro %}
 
-{% macro trino__tieout_from_hex(text) %}{{ return('from_base(' ~ text ~ ', 16)') }}{% endmacro %}
+{% macro trino__tieout_from_hex(text) %}from_base({{ text }}, 16){% endmacro %}
 
-{% macro trino__tieout_sha256(text) %}{{ return(tieout._hex('sha256(to_utf8(' ~ text ~ '))')) }}{% endmacro %}
+{% macro trino__tieout_sha256(text) %}{{ tieout._hex('sha256(to_utf8(' ~ text ~ '))') }}{% endmacro %}
 
-{% macro trino__tieout_md5(text) %}{{ return(tieout._hex('md5(to_utf8(' ~ text ~ '))')) }}{% endmacro %}
+{% macro trino__tieout_md5(text) %}{{ tieout._hex('md5(to_utf8(' ~ text ~ '))') }}{% endmacro %}
 
 {# Past the last part, split_part gives NULL. #}
 {% macro trino__tieout_split_part(text, separator, number) %}
@@ -107,17 +101,16 @@
 {% endmacro %}
 
 {# Trino escapes an emoji too, so it is given only what JSON must escape. #}
-{% macro trino__tieout_json_string(text) %}
-    {% set escaped = "regexp_replace(json_format(cast(found[1] as json)), '^\"|\"\\z')" %}
-    {{ return("('\"' || regexp_replace(" ~ tieout._cast(text, 'text') ~ ", '([\"\\\\\\x00-\\x1f])', found -> " ~ escaped
-        ~ ") || '\"')") }}
-{% endmacro %}
+{% macro trino__tieout_json_string(text) -%}
+    ('"' || regexp_replace({{ tieout._to_text(text) }}, '(["\\\x00-\x1f])',
+    found -> regexp_replace(json_format(cast(found[1] as json)), '^"|"\z')) || '"')
+{%- endmacro %}
 
 {# Trino hashes only `=`. A list without NULL and NaN serves for that, and the second condition decides. #}
-{% macro trino__tieout_joins(one, other) %}
-    {{ return(tieout._each('filter(array[@], item -> item = item)', [one, other]) | join(' = ') ~ ' and ' ~ one
-        ~ ' is not distinct from ' ~ other) }}
-{% endmacro %}
+{% macro trino__tieout_joins(one, other) -%}
+    filter(array[{{ one }}], item -> item = item) = filter(array[{{ other }}], item -> item = item)
+    and {{ one }} is not distinct from {{ other }}
+{%- endmacro %}
 
 {# Beside a char, a varchar would lose its trailing spaces. #}
 {% macro trino__tieout_exact(value, type) %}
@@ -139,30 +132,31 @@
     {{ return(tieout._literal(parts | join)) }}
 {% endmacro %}
 
-{% macro trino__tieout_matches(text, regex) %}
-    {{ return('regexp_like(' ~ text ~ ', ' ~ tieout._trino_regex('^(?:' ~ regex ~ ')$') ~ ')') }}
-{% endmacro %}
+{% macro trino__tieout_matches(text, regex) -%}
+    regexp_like({{ text }}, {{ tieout._trino_regex('^(?:' ~ regex ~ ')$') }})
+{%- endmacro %}
 
 {% macro trino__tieout_replace_all(text, regex, replacement='') %}
     {{ return('regexp_replace(' ~ text ~ ', ' ~ tieout._trino_regex(regex) ~ ', '
         ~ tieout._literal(modules.re.sub('\\\\(\\d)', '$\\1', replacement | replace('$', '\\$'))) ~ ')') }}
 {% endmacro %}
 
-{% macro trino__tieout_word_run(text, start, count) %}
-    {{ return('array_join(slice(split(' ~ text ~ ", ' '), " ~ start ~ ', ' ~ count ~ "), ' ')") }}
-{% endmacro %}
+{% macro trino__tieout_word_run(text, start, count) -%}
+    array_join(slice(split({{ text }}, ' '), {{ start }}, {{ count }}), ' ')
+{%- endmacro %}
 
 {# The cast keeps the clock of the value's own zone. #}
 {% macro trino__tieout_utc_clock(instant, type) %}
     {{ return(tieout._cast('at_timezone(' ~ instant ~ ", 'UTC')", type.name | replace('tz', ''))) }}
 {% endmacro %}
 
-{% macro trino__tieout_instant(utc_clock) %}{{ return('with_timezone(' ~ utc_clock ~ ", 'UTC')") }}{% endmacro %}
+{% macro trino__tieout_instant(utc_clock) %}with_timezone({{ utc_clock }}, 'UTC'){% endmacro %}
 
-{% macro trino__tieout_rezone(clock, from_zone, to_zone) %}
-    {{ return(tieout._cast('at_timezone(with_timezone(' ~ clock ~ ', ' ~ tieout._literal(from_zone) ~ '), '
-        ~ tieout._literal(to_zone) ~ ')', 'timestamp')) }}
-{% endmacro %}
+{% macro trino__tieout_rezone(clock, from_zone, to_zone) -%}
+    cast(at_timezone(
+        with_timezone({{ clock }}, {{ tieout._literal(from_zone) }}), {{ tieout._literal(to_zone) }}
+    ) as timestamp(6))
+{%- endmacro %}
 
 {# date_diff stops at milliseconds, so the fraction is read from the text. #}
 {% macro trino__tieout_seconds(value, type) %}
@@ -176,28 +170,27 @@
         ~ tieout._cast('substr(' ~ tieout._cast(clock, 'text') ~ ', -7)', tieout._decimal(6, 6)) ~ ')') }}
 {% endmacro %}
 
-{% macro trino__tieout_days_between(start, end) %}
-    {{ return("date_diff('day', " ~ start ~ ', ' ~ end ~ ')') }}
-{% endmacro %}
+{% macro trino__tieout_days_between(start, end) %}date_diff('day', {{ start }}, {{ end }}){% endmacro %}
 
 {% macro trino__tieout_copies_plans() %}{{ return(true) }}{% endmacro %}
 
 {% macro trino__tieout_repeats_work() %}{{ return(true) }}{% endmacro %}
 
-{% macro trino__tieout_unique_id() %}{{ return('uuid()') }}{% endmacro %}
+{% macro trino__tieout_unique_id() %}uuid(){% endmacro %}
 
 {# sequence() stops at 10,000, and counts down to 0. #}
-{% macro trino__tieout_copied(rows, count, name) %}
-    {{ return('select originals.*, copies.' ~ name ~ ' from ' ~ rows ~ ' as originals cross join unnest('
-        ~ "regexp_extract_all(rpad('', greatest(" ~ count ~ ", 0), 'x'), 'x')) with ordinality as copies (_mark, "
-        ~ name ~ ')') }}
-{% endmacro %}
+{% macro trino__tieout_copied(rows, count, name) -%}
+    select originals.*, copies.{{ name }}
+    from {{ rows }} as originals
+    cross join unnest(regexp_extract_all(rpad('', greatest({{ count }}, 0), 'x'), 'x'))
+        with ordinality as copies (_mark, {{ name }})
+{%- endmacro %}
 
 {# listagg stops at a megabyte. #}
-{% macro trino__tieout_joined_in_order(text, separator) %}
-    {{ return('array_join(array_sort(array_agg(' ~ text ~ ') filter (where ' ~ text ~ ' is not null)), '
-        ~ tieout._literal(separator) ~ ')') }}
-{% endmacro %}
+{% macro trino__tieout_joined_in_order(text, separator) -%}
+    array_join(array_sort(array_agg({{ text }}) filter (where {{ text }} is not null)), {{
+        tieout._literal(separator) }})
+{%- endmacro %}
 
 {# Few connectors truncate, and `memory` cannot delete either. #}
 {% macro trino__tieout_emptying(table) %}

@@ -24,15 +24,11 @@
 {% endmacro %}
 
 
-{% macro _when(condition, result) %}
-    {{ return(tieout._case([(condition, result)], depth=none)) }}
-{% endmacro %}
+{% macro _when(condition, result) %}case when {{ condition }} then {{ result }} end{% endmacro %}
 
 
 {# False where the condition is NULL. Trino has no `is true`. #}
-{% macro _is_true(condition) %}
-    {{ return('coalesce(' ~ condition ~ ', false)') }}
-{% endmacro %}
+{% macro _is_true(condition) %}coalesce({{ condition }}, false){% endmacro %}
 
 
 {# The same for a user's SQL. #}
@@ -48,9 +44,7 @@
 
 
 {# The greater of those that are not NULL. On Trino, greatest() is NULL if either is. #}
-{% macro _later(one, other) %}
-    {{ return('coalesce(greatest(' ~ one ~ ', ' ~ other ~ '), ' ~ one ~ ', ' ~ other ~ ')') }}
-{% endmacro %}
+{% macro _later(one, other) %}coalesce(greatest({{ one }}, {{ other }}), {{ one }}, {{ other }}){% endmacro %}
 
 
 {# A whole number's quotient, rounded down. On Trino, dividing by 7.0 would round to one place. #}
@@ -80,20 +74,12 @@
 
 
 {% macro _identifiers(names, prefix='') %}
-    {% set quoted = [] %}
-    {% for name in names %}
-        {% do quoted.append(tieout._identifier(prefix ~ name)) %}
-    {% endfor %}
-    {{ return(quoted) }}
+    {{ return(tieout._map(tieout._identifier, tieout._each(prefix ~ '@', names) if prefix else names)) }}
 {% endmacro %}
 
 
 {% macro _literals(values) %}
-    {% set quoted = [] %}
-    {% for value in values %}
-        {% do quoted.append(tieout._literal(value)) %}
-    {% endfor %}
-    {{ return(quoted | join(', ')) }}
+    {{ return(tieout._map(tieout._literal, values) | join(', ')) }}
 {% endmacro %}
 
 
@@ -121,9 +107,7 @@
 {% endmacro %}
 
 
-{% macro _trim(text) %}
-    {{ return('trim(both ' ~ tieout._literal(' \t\n\r\u00a0') ~ ' from ' ~ text ~ ')') }}
-{% endmacro %}
+{% macro _trim(text) %}trim(both {{ tieout._literal(' \t\n\r\u00a0') }} from {{ text }}){% endmacro %}
 
 
 {# A number as a plain decimal literal, or none. 1e-07 would be a double in SQL, and so inexact. #}
@@ -173,14 +157,12 @@
 
 
 {# A query for these records as text. `columns` has each column's key in them. #}
-{% macro _literal_rows(records, columns) %}
-    {% set rows = [] %}
-    {% for record in records or [{}] %}
-        {% set items = [] %}
-        {% for name, key in columns.items() %}
-            {% do items.append(tieout._typed_literal(record.get(key), 'text') ~ ' as ' ~ name) %}
-        {% endfor %}
-        {% do rows.append('select\n    ' ~ tieout._list(items, 1)) %}
-    {% endfor %}
-    {{ return(rows | join('\nunion all\n') ~ ('' if records else '\nwhere false')) }}
-{% endmacro %}
+{% macro _literal_rows(records, columns) -%}
+    {%- for record in records or [{}] -%}
+select
+        {%- for name, key in columns.items() %}
+    {{ tieout._typed_literal(record.get(key), 'text') }} as {{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
+        {{- '\nunion all\n' if not loop.last else '\nwhere false' if not records }}
+    {%- endfor %}
+{%- endmacro %}

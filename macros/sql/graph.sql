@@ -1,11 +1,10 @@
 {# The model, seed, snapshot or source behind a ref() or source(); none for any other relation. #}
 {% macro _node_of(relation) %}
     {% set rendered = relation.render() %}
-    {% for nodes in (graph.sources, graph.nodes) %}
-        {% for id in model.depends_on.nodes if id in nodes
-            and rendered in (nodes[id].relation_name, (nodes[id].get('defer_relation') or {}).get('relation_name')) %}
-            {{ return(nodes[id]) }}
-        {% endfor %}
+    {% set parents = tieout._parents(model) %}
+    {% for node in parents | selectattr('resource_type', '==', 'source') | list + parents
+        if rendered in (node.relation_name, (node.get('defer_relation') or {}).get('relation_name')) %}
+        {{ return(node) }}
     {% endfor %}
     {{ return(tieout._scratch().get('nodes', {}).get(rendered)) }}
 {% endmacro %}
@@ -122,11 +121,10 @@
 
 {% macro _parents(node) %}
     {% set parents = [] %}
-    {% for id in (node.get('depends_on') or {}).get('nodes', []) | unique(true)
-        if id in graph.nodes or id in graph.sources %}
-        {% do parents.append(graph.nodes.get(id) or graph.sources[id]) %}
+    {% for id in (node.get('depends_on') or {}).get('nodes', []) | unique(true) %}
+        {% do parents.append(graph.nodes.get(id) or graph.sources.get(id)) %}
     {% endfor %}
-    {{ return(parents) }}
+    {{ return(parents | select | list) }}
 {% endmacro %}
 
 

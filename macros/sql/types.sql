@@ -130,14 +130,12 @@
 {% endmacro %}
 
 
-{% macro _cast(expression, type) %}
-    {{ return('cast(' ~ expression ~ ' as ' ~ tieout._type_sql(tieout._type(type) if type is string else type) ~ ')') }}
-{% endmacro %}
+{% macro _cast(expression, type) -%}
+    cast({{ expression }} as {{ tieout._type_sql(tieout._type(type) if type is string else type) }})
+{%- endmacro %}
 
 
-{% macro _to_text(expression) %}
-    {{ return(tieout._cast(expression, 'text')) }}
-{% endmacro %}
+{% macro _to_text(expression) %}{{ tieout._cast(expression, 'text') }}{% endmacro %}
 
 
 {% macro _typed_literal(value, type) %}
@@ -145,9 +143,7 @@
 {% endmacro %}
 
 
-{% macro _null_text() %}
-    {{ return(tieout._cast('null', 'text')) }}
-{% endmacro %}
+{% macro _null_text() %}{{ tieout._cast('null', 'text') }}{% endmacro %}
 
 
 {# A value in a type that _common_type or _meeting_type chose. #}

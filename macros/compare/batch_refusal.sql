@@ -1,7 +1,8 @@
 {# The batch in a compared table, with its `counts`, its `refusals` and its `standing`. Only one that is
    `counted` is a baseline, or confirms or clears a break. #}
 {% macro _judged_batch(compared) %}
-    {% set header = tieout._header_of(compared) %}
+    {% set header = fromjson(tieout._value_of('select _inputs from ' ~ compared.render()
+        ~ ' where _inputs is not null')) %}
     {% if 'batch' not in header %}
         {% do tieout._fail(compared.identifier ~ ' was built by an earlier tieout. Build it again.') %}
     {% endif %}

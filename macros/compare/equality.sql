@@ -20,7 +20,9 @@
 {# Two values are equal exactly when these forms of them are not distinct. #}
 {% macro _comparable(column, side, value) %}
     {% set common = tieout._common(column, side, value) %}
-    {% do return(tieout._folded(column, tieout._exact(common, column.type))) if column.type.family != 'json' %}
+    {% if column.type.family != 'json' %}
+        {{ return(tieout._folded(column, tieout._exact(common, column.type))) }}
+    {% endif %}
     {# Engines round long JSON numbers, so each becomes a string first: 1.10 is "|1.10" and "a" is "a|". #}
     {% set text = tieout._replace_all(tieout._to_text(common), '"((?:[^"\\\\]|\\\\.)*)"|(-?\\d[0-9.eE+-]*)',
         '"\\1|\\2"') %}

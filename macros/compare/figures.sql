@@ -39,9 +39,9 @@
         ['left_only', 'right_only', 'set_aside', 'field_diffs']) %}
         {% for side in ('left', 'right') if output.kind in (side ~ '_only', 'set_aside') %}
             {% do figures.extend(tieout._recount(spec, side, output.kind, output.name, output.relation)) %}
-        {% else %}
-            {% do figures.extend(tieout._field_figures(spec, output.name, output.relation)) %}
         {% endfor %}
+        {% do figures.extend(tieout._field_figures(spec, output.name, output.relation))
+            if output.kind == 'field_diffs' %}
     {% endfor %}
     {{ return(figures) }}
 {% endmacro %}

@@ -61,14 +61,17 @@
     {% for role in ('key', 'by', 'totals') %}
         {% for column in spec[role] %}
             {% set subject = role ~ " names '" ~ column.name ~ "', " %}
-            {% set fault = 'which is sensitive, and its values would show in the results. Choose another column.'
-                if column.sensitive
-                else "a name reserved for a column of tieout's own results. Rename it on both sides."
-                if role != 'totals' and column.name | lower in taken
-                else 'which is also in ignore. Remove one of the two.' if role == 'key' and column.ignored %}
-            {% do tieout._fail(subject ~ fault) if fault %}
-            {% do column.update(total_type=tieout._total_type(subject, [column.left.type, column.right.type]))
-                if role == 'totals' %}
+            {% if column.sensitive %}
+                {% do tieout._fail(subject
+                    ~ 'which is sensitive, and its values would show in the results. Choose another column.') %}
+            {% elif role == 'totals' %}
+                {% do column.update(total_type=tieout._total_type(subject, [column.left.type, column.right.type])) %}
+            {% elif column.name | lower in taken %}
+                {% do tieout._fail(subject
+                    ~ "a name reserved for a column of tieout's own results. Rename it on both sides.") %}
+            {% elif role == 'key' and column.ignored %}
+                {% do tieout._fail(subject ~ 'which is also in ignore. Remove one of the two.') %}
+            {% endif %}
         {% endfor %}
     {% endfor %}
     {% if not spec.key and not spec.fields %}

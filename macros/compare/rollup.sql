@@ -1,3 +1,4 @@
+{# A group keeps its number of lines in `_detail_rows`. compare leaves that out, and conservation adds it up. #}
 {% macro rollup(relation=none, by=none, sums=none, count=none) %}
     {%- set options = dict(kwargs, by=by, sums=sums, count=count) -%}
     {%- do config(materialized='view', meta={'tieout': {'kind': 'rollup', 'options': options}}) -%}
@@ -70,12 +71,12 @@ from grouped
             {% do spec[role].append(dict(found, name=name, source=found, value=tieout._identifier(found.name))) %}
         {% endfor %}
     {% endfor %}
-    {% set taken = ['_detail_rows'] %}
+    {% set taken = {'_detail_rows': true} %}
     {% for name in tieout._names_of(spec.by + spec.sums) + [options.count] if name %}
         {% if name | lower in taken or tieout._is_reserved(name) %}
             {% do tieout._fail("rollup would have two columns named '" ~ name ~ "'. Give one another name.") %}
         {% endif %}
-        {% do taken.append(name | lower) %}
+        {% do taken.update({name | lower: true}) %}
     {% endfor %}
     {% for column in spec.sums %}
         {% do column.update(tieout._exact_sum(column, 'sum(_amount_' ~ loop.index ~ ')')) %}

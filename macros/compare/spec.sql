@@ -43,6 +43,14 @@
 {% endmacro %}
 
 
+{# The same from the model's node, with that and its relation. #}
+{% macro _spec_of_check(check) %}
+    {% set compared = tieout._relation_of(check) %}
+    {% set spec = tieout._spec_of(compared, check) %}
+    {{ return(spec and dict(spec, compared=compared, compared_node=check)) }}
+{% endmacro %}
+
+
 {# The table was built with the options that it records, whatever the model says now. #}
 {% macro _built_spec(compared, node) %}
     {% set records = tieout._recorded(compared, node, 'compare', '_inputs') %}
@@ -60,10 +68,4 @@
     {% endfor %}
     {{ return(dict(spec, batch=built.get('batch', {'slice': {}}),
         currency_warnings=built.get('currency_warnings', []))) }}
-{% endmacro %}
-
-
-{# What the compared table says of its own inputs, options and batch. #}
-{% macro _header_of(compared) %}
-    {{ return(fromjson(tieout._value_of('select _inputs from ' ~ compared.render() ~ ' where _inputs is not null'))) }}
 {% endmacro %}

@@ -30,13 +30,6 @@
 {% endmacro %}
 
 
-{% macro _spec_of_check(check) %}
-    {% set compared = tieout._relation_of(check) %}
-    {% set spec = tieout._spec_of(compared, check) %}
-    {{ return(spec and dict(spec, compared=compared, compared_node=check)) }}
-{% endmacro %}
-
-
 {% macro _rows_where(condition) -%}
 coalesce(sum(case when {{ condition }} then row_count end), 0)
 {%- endmacro %}

@@ -1,9 +1,7 @@
 {# A test's query. If the tables that it would read are stale, it is instead a failing row for each cause. #}
 {% macro _if_current(query) %}
     {%- set causes = tieout._stale_for_test() if execute and flags.WHICH in ('build', 'test') else [] -%}
-    {%- if not causes -%}
-        {{ return(query) }}
-    {%- endif -%}
+    {%- do return(query) if not causes -%}
     {%- do tieout._say(model.name ~ ' fails, as its tables are stale: ' ~ causes | join('; ')
         ~ '. Build them with their inputs.') -%}
 {{ tieout._mark('stale') }}

@@ -92,5 +92,9 @@ def test_what_engines_spell_differently_stays_in_their_folder():
     assert [f"{name}: {word}" for name, code in shared.items() for word in pattern.findall(code)] == []
 
 
+def test_what_every_project_must_parse_is_within_its_budget():
+    assert sum(path.stat().st_size for path in PACKAGE) <= 750_000
+
+
 def test_no_line_is_wider_than_120():
     assert [path.name for path in PACKAGE + QUERIES if max(map(len, path.read_text().splitlines())) > 120] == []

@@ -8,7 +8,7 @@ from typing import Any
 
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.flags import get_flags
-from dbt_common.clients.jinja import get_environment, template_cache
+from dbt_common.clients import jinja
 from dbt_common.invocation import get_invocation_id
 
 from tieout.dbt import attempts
@@ -31,13 +31,17 @@ class DbtPlugin(BasePlugin):
 @cache
 def _speed_up_rendering() -> None:
     """dbt compiles each macro afresh in every command, and the collector walks all of dbt as the macros run."""
-    known, get_template = template_cache.file_cache, template_cache.get_node_template
+    gc.freeze()
+    try:
+        templates, environment_of = jinja.template_cache, jinja.get_environment
+        known, get_template = templates.file_cache, templates.get_node_template
+    except AttributeError:
+        return  # None of these is dbt's interface, and a build is only slower without them.
     dialect = f"dbt {version('dbt-common')}"
 
     def kept_if_ours(node: Any) -> Any:
-        if node.macro_sql not in known and getattr(node, "package_name", None) == "tieout":
-            known[node.macro_sql] = bytecode.template(get_environment(node), node.macro_sql, dialect)
+        if getattr(node, "package_name", None) == "tieout" and node.macro_sql not in known:
+            known[node.macro_sql] = bytecode.template(environment_of(node), node.macro_sql, dialect)
         return get_template(node)
 
-    template_cache.get_node_template = kept_if_ours  # type: ignore[method-assign]
-    gc.freeze()
+    templates.get_node_template = kept_if_ours  # type: ignore[method-assign]

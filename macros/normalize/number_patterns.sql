@@ -1,4 +1,4 @@
-{# The grammar of amounts. tests/cases/values.yml holds it, and the readers' in Python, to the same cases. #}
+{# The grammar of amounts. tests/cases/amounts.yml holds it, and the readers' in Python, to the same cases. #}
 
 {# A number as people write it, made plain; NULL if the text is none. With no mark, a point is the
    decimal mark and 1,234 is no number, as its comma could be either. #}

@@ -11,7 +11,13 @@ from tieout.sources.places.nodes import File, Folder, Node
 from tieout.sources.places.walk import side_file_name
 from tieout.sources.store.manifest import Manifest
 
-_NUMBER = r"[-+(]?[^\w\s.,;|\"]?\d(?:[\d.,'’\u00a0]*\d)?[-)]?"
+# It only finds where a total ends, and the macros read it. A space may also part two figures, so it groups digits only
+# before a fraction.
+_NUMBER = (
+    r"[-+(]?[^\w\s.,;|\"]?"
+    r"(?:\d{1,3}(?: \d{3})+[.,]\d+(?!\d)|\d(?:[\d.,'’\u00a0\u202f\u2009]*\d)?|(?<![\w.])\.\d+)"
+    r"(?:e[-+]?\d{1,3}(?!\w))?[-)\u2010-\u2015\u2212\ufe63\uff0d]?"
+)
 _SHA256 = r"\b[0-9a-f]{64}\b"
 
 

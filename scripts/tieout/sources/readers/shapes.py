@@ -10,10 +10,11 @@ Row = Sequence[str]
 
 _LONGEST_VALUE = 80
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_UNIT = r"(?:[^\w\s%]|[A-Z]{2,3} )"
+_LETTERED_SIGN = r"(?:kr|zł|Kč|[A-Z]{1,2}[$])"
+_UNIT = rf"(?:[^\w\s%]|[A-Z]{{2,3}} |{_LETTERED_SIGN})"
 _SHAPES = {
     "date": rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d\d?[-/ ]?{_MONTH}[-/ ]?\d+|{_MONTH} \d\d?,? \d+)(?:[T ,].*)?",
-    "number": rf"{_UNIT}* ?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:[^\w\s%]*|[CD]R|(?<= )[A-Z]{{3}})",
+    "number": rf"{_UNIT}* ?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:[^\w\s%]*|[CD]R|(?<= )[A-Z]{{3}}|{_LETTERED_SIGN})",
     "boolean": r"(?i)true|false",
     "hash": r"(?i)[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12,}",
     "address": r"[^@\s]+@[^@\s]+\.\w+",

@@ -10,6 +10,7 @@ from tieout.macros import Macros
 
 # Processors write no currency sign, so one comes from the cell's format, and the row's currency column is what counts.
 _CURRENCY_SIGN = re.compile(r"kr\.|" + Macros({}).data("_currency_spellings")["sign"])
+_OUTER_SIGN = re.compile(rf"^(\D*?)(?:{_CURRENCY_SIGN.pattern})|(?:{_CURRENCY_SIGN.pattern})(?=\D*$)")
 _SIGNED = re.compile(r"\((?P<bracketed>.+)\)|[-−](?P<led>.+)|(?P<trailed>.+)[-−]|\+?(?P<positive>.+)")
 _SPACED = re.compile(r"\d{1,3}(?:[\s'’]\d{3})+(?:[.,]\d*)?")
 _PLAIN = re.compile(r"-?\d{1,18}(?:\.\d{1,2})?", re.ASCII)
@@ -87,7 +88,7 @@ def serial(text: str) -> str:
 
 
 def _undressed(text: str) -> tuple[str, str]:
-    signed = _SIGNED.fullmatch(_CURRENCY_SIGN.sub("", text, count=1).strip())
+    signed = _SIGNED.fullmatch(_OUTER_SIGN.sub(r"\1", text, count=1).strip())
     digits = signed[str(signed.lastgroup)].strip() if signed else ""
     sign = "-" if signed and signed.lastgroup != "positive" else ""
     return sign, re.sub(r"[\s'’]", "", digits) if _SPACED.fullmatch(digits) else digits

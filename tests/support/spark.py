@@ -7,11 +7,11 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
-_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseSerialGC -Xms2g -Xmn1g"
+_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseSerialGC -XX:MetaspaceSize=1g -Xms3g -Xmn2g"
 # On a few rows, compiling and replanning each query takes far longer than running it.
 FOR_FEW_ROWS = {
     "spark.driver.extraJavaOptions": _JAVA,
-    "spark.driver.memory": "4g",
+    "spark.driver.memory": "5g",
     "spark.sql.shuffle.partitions": "2",
     "spark.sql.sources.default": "parquet",
     "spark.sql.adaptive.enabled": "false",
@@ -22,6 +22,10 @@ FOR_FEW_ROWS = {
     "spark.sql.artifact.isolation.enabled": "false",
     "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "1000",
+    "spark.sql.ui.retainedExecutions": "1",
+    "spark.ui.retainedJobs": "1",
+    "spark.ui.retainedStages": "1",
+    "spark.ui.showConsoleProgress": "false",
     # With no native library, Hadoop runs chmod for each file that it writes.
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
     "spark.hadoop.mapreduce.fileoutputcommitter.algorithm.version": "2",

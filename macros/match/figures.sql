@@ -22,7 +22,7 @@
             (select '{{ side }}' as side, {{ tieout._match_currency(record.currency, side) }} as currency,
                 {{ tieout._money(record, record.amount, side) }} as amount
             from {{ tieout._recorded_relation(record[side], matched).render() }}
-            {{- ' union all select * from ' ~ unread if unread }}) as input_rows
+            {{- ' union all select side, currency, amount from ' ~ unread if unread }}) as input_rows
         {%- endset %}
         {% for table in [{'kind': 'input', 'name': record[side].name, 'relation': input}] + published
             if table.kind in counting %}

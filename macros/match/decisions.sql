@@ -14,15 +14,18 @@ from {{ 'judged_decisions' if record.decisions else matched ~ '\nwhere false' }}
 {% endmacro %}
 
 
-{% macro _say_unapplied(record, matched) %}
+{# A sentence for each status of decisions that took no effect. #}
+{% macro _unapplied_decisions(record, matched) %}
     {% set query %}
         with {{ tieout._standing_decisions(record, matched) }}
         select _status, count(distinct _decision) from judged_decisions
         where _status not in ('applied', 'closed_month') group by 1 order by 1
     {% endset %}
+    {% set sentences = [] %}
     {% for status, count in run_query(query).rows %}
-        {% do tieout._say(record.name ~ ': decisions that are not applied, as ' ~ status ~ ': ' ~ count | int) %}
+        {% do sentences.append('decisions that are not applied, as {}: {:,}'.format(status, count | int)) %}
     {% endfor %}
+    {{ return(sentences) }}
 {% endmacro %}
 
 

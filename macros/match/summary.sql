@@ -29,7 +29,9 @@ group by {{ (['_side', '_outcome', '_reason', '_currency'] + record.by_aliases) 
         {% endif %}
     {% endfor %}
     {% set record = tieout._match_record(matched, node) %}
-    {% do tieout._say_unapplied(record, matched) if record.decisions %}
+    {% for sentence in (tieout._unapplied_decisions(record, matched) if record.decisions else []) %}
+        {% do tieout._say(record.name ~ ': ' ~ sentence) %}
+    {% endfor %}
     {% set changes = tieout._changes_to_closed_month(record, matched) if record.carried else [] %}
     {{ return([{
         'findings': tieout._finding('rows', tally.open) + tieout._findings_of('closed_month', changes),

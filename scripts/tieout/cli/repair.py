@@ -2,86 +2,45 @@
 
 import json
 from argparse import Namespace
-from collections import Counter
-from pathlib import Path
 from typing import Any
 
-from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted, say, show, show_table, value
 from tieout.cli.project import project_of
-from tieout.repair import record, writer
 from tieout.repair.actions import Action, Values
-from tieout.repair.plan import Plan, read_plan, unmasked
-from tieout.repair.reconcile import Rebuild, reconcile
-from tieout.repair.target import NotATableError, target_of
+from tieout.repair.plan import Plan
+from tieout.repair.repairing import Repair
 
 _SHOWN = 20
 
 
 def run(arguments: Namespace) -> int:
-    project = project_of(arguments)
-    variables = project.variables
-    report: dict[str, Any] = {"applied": False}
-    # It is closed before anything is written, as it may be the target, and dbt needs it.
-    with project.open() as warehouse:
-        plan = read_plan(warehouse, arguments.name)
-        if plan.unusable:
-            raise TieoutError("\n".join([plan.unusable, *plan.withheld]))
-        try:
-            target = target_of(warehouse, plan.spec, plan.side, project.warehouse_path)
-        except NotATableError as error:
-            target, report["not_a_table"] = None, str(error)
-        actions = (
-            unmasked(warehouse, plan.node, plan.spec, plan.side, plan.writes) if arguments.apply and target else []
-        )
-        rebuild = Rebuild.of(warehouse, plan, variables)
-
-    report |= {**plan.about, "target": target and target.place, "planned": _counts(plan), "withheld": plan.withheld}
-    report["refusals"] = writer.refusals(target, plan.writes) if target and not arguments.apply else []
-    if arguments.out or (arguments.apply and not target):
-        path = Path(arguments.out or project.warehouse_path.with_name(f"{plan.node['name']}.jsonl"))
-        plan.export(path)
-        report["out"] = str(path)
+    repair = Repair(project_of(arguments), arguments.name, arguments.out, applies=arguments.apply)
     if not arguments.json:
-        _show_plan(plan, report, arguments.apply)
-
-    lines = list(plan.lines()) if arguments.json else []
-    is_done = not (plan.actions or plan.withheld)
+        _show_plan(repair.plan, repair.report, arguments.apply)
+    lines = list(repair.plan.lines()) if arguments.json else []
     try:
-        if target and actions:
-            path = record.path_beside(project.warehouse_path)
-            decisions = record.apply_on_record(path, plan.about, target, actions)
-            report |= {"applied": True, "decisions": Counter(decisions), "record": str(path)}
+        if decisions := repair.apply():
             for line, decision in zip(
                 (line for line in lines if line["action"] != "reprocess"), decisions, strict=False
             ):
                 line["decision"] = decision
             if not arguments.json:
-                _show_decisions(
-                    report, [action for action, each in zip(actions, decisions, strict=True) if each == "stale"]
-                )
-            is_done = "stale" not in decisions and len(actions) == len(plan.actions) and not plan.withheld
+                stale = [action for action, each in zip(repair.actions, decisions, strict=True) if each == "stale"]
+                _show_decisions(repair.report, stale)
             if not arguments.no_reconcile:
                 say("Reconciling again...")
-                fresh, consistent = reconcile(project, plan, rebuild)
-                after = {"verdict": fresh.status["verdict"], "planned": _counts(fresh), "withheld": fresh.withheld}
-                report["after"] = {"run_id": fresh.status["run_id"], "consistent": consistent, **after}
-                is_done = not (fresh.actions or fresh.withheld)
+                repair.reconcile()
                 if not arguments.json:
-                    _show_after(fresh, consistent, len(actions))
+                    _show_after(repair.report["after"], len(decisions))
     finally:
         # A caller must learn of a commit even if the build after it fails.
-        if arguments.json and (report["applied"] or not actions):
-            print(json.dumps(report | {"actions": lines}))
-    return 0 if is_done else 1
+        if arguments.json and (repair.report["applied"] or not repair.actions):
+            print(json.dumps(repair.report | {"actions": lines}))
+    return 0 if repair.is_done else 1
 
 
-def _counts(plan: Plan) -> dict[str, int]:
-    return Counter(action.action for action in plan.actions)
-
-
-def _summary(plan: Plan) -> str:
-    return ", ".join(f"{count:,} to {action}" for action, count in _counts(plan).items()) or "nothing planned"
+def _summary(planned: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} to {action}" for action, count in planned.items()) or "nothing planned"
 
 
 def _values(values: Values) -> str:
@@ -100,7 +59,7 @@ def _change(action: Action) -> str:
 def _show_plan(plan: Plan, report: dict[str, Any], applies: bool) -> None:
     show(
         f"{plan.name}, batch {report['batch']}: "
-        f"{_summary(plan)} for {report['target'] or plan.spec[plan.side]['name']}."
+        f"{_summary(report['planned'])} for {report['target'] or plan.spec[plan.side]['name']}."
     )
     show_table([f"  {action.action}", _values(action.key), _change(action)] for action in plan.actions[:_SHOWN])
     if len(plan.actions) > _SHOWN:
@@ -128,10 +87,10 @@ def _show_decisions(report: dict[str, Any], stale: list[Action]) -> None:
     show(f"The record is in {report['record']}.")
 
 
-def _show_after(fresh: Plan, consistent: int, planned: int) -> None:
+def _show_after(after: dict[str, Any], planned: int) -> None:
     show(
-        f"Now consistent: {consistent:,} of {counted(planned, 'key')}. "
-        f"Verdict: {fresh.status['verdict']}; {_summary(fresh)}."
+        f"Now consistent: {after['consistent']:,} of {counted(planned, 'key')}. "
+        f"Verdict: {after['verdict']}; {_summary(after['planned'])}."
     )
-    for note in fresh.withheld:
+    for note in after["withheld"]:
         show(note)

@@ -8,13 +8,11 @@ from tieout.cli.options import options_of
 from tieout.cli.project import project_of
 from tieout.report import text
 from tieout.report.alert import Item, item_of
-from tieout.report.check import Check, exit_status
+from tieout.report.check import exit_status
 from tieout.report.detail import detail
 from tieout.report.files import Files
+from tieout.report.gather import gather
 from tieout.report.stakes import worst_first
-from tieout.report.verdicts import checks_of
-from tieout.report.watch import watch_check
-from tieout.runlog.watch_log import path_beside
 
 
 def run(arguments: Namespace) -> int:
@@ -36,24 +34,12 @@ def run(arguments: Namespace) -> int:
 def _report(arguments: Namespace, items: list[Item] | None) -> int:
     """Adds to `items` what an alert says, as soon as the verdicts are known."""
     project, files = project_of(arguments), options_of(Files, arguments)
-    with_tables = bool(files.names)
     with progress("Opening the warehouse"):
         warehouse = project.open()
     with warehouse:
-        asked = [warehouse.check(name).name for name in arguments.names]
-        groups: list[list[Check]] = []
-        detailed = []
-        for name, model in warehouse.checks.items():
-            if asked and name not in asked:
-                continue
-            groups.append(list(checks_of(warehouse, model, arguments.max_age, arguments.batch)))
-            if with_tables and groups[-1][0].has_tables:
-                detailed.append((groups[-1][0], model.node))
-            log = path_beside(project.warehouse_path, name)
-            if watched := watch_check(warehouse, name, log, with_tables=with_tables, counts_only=arguments.counts_only):
-                groups.append([watched])
-        if not groups:
-            raise TieoutError("the project has no reconciliation or ledger. Add one with `tieout new`.")
+        groups, detailed = gather(
+            warehouse, project.warehouse_path, arguments.names, files, arguments.max_age, arguments.batch
+        )
         checks = worst_first(groups)
         # First, so that a file which cannot be written costs no verdict.
         print(

@@ -115,10 +115,8 @@ def _renamed(signature: Data, names: dict[str, str | None]) -> list[str]:
 def _as_check(scratch: Scratch, plan: MatchPlan, more: list[Data]) -> Check:
     check = one_off.as_check(scratch, one_off.name_of(plan.sides), Relation("matched"), plan.warnings, [], more)
     check.record["batch"] = plan.as_of()
-    counts = "select status, count(distinct coalesce(decision, id)) from decisions"
-    for status, count in scratch.rows(
-        f"{counts} where status not in ('applied', 'closed_month') group by 1 order by 1"
-    ):
-        check.warnings.append(f"decisions that are not applied, as {status}: {count:,}")
-    check.notes += earlier_entries(scratch)
+    spec = scratch.macros.data("_spec_and_key", scratch.nodes["model.matched"])["spec"]
+    if spec["decisions"]:
+        check.warnings += scratch.macros.items("_unapplied_decisions", spec, Relation("matched"))
+    check.notes += earlier_entries(scratch, spec["carried"])
     return check

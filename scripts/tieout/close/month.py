@@ -11,6 +11,7 @@ from tieout.close.folder import Folder
 from tieout.close.plan import MatchPlan
 from tieout.infer.options import SIDES, Reading
 from tieout.infer.side import Side
+from tieout.macros import Data
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
@@ -47,9 +48,8 @@ def build_month(scratch: Scratch, plan: MatchPlan, books: Books) -> None:
     scratch.build("journal", "journal", matched, accounts=books.accounts and _seed(scratch, "accounts", books.accounts))
 
 
-def earlier_entries(scratch: Scratch) -> list[str]:
+def earlier_entries(scratch: Scratch, carried: Data | None) -> list[str]:
     """What only a person can confirm of the last month's journal."""
-    carried = scratch.macros.data("_spec_and_key", scratch.nodes["model.matched"])["spec"]["carried"]
     if not carried:
         return []
     ((taken, repeated),) = scratch.rows(

@@ -1,17 +1,10 @@
 {# The breaks as they stood, joined with tonight's findings. Ends in the CTE `standing`. #}
-{% macro _followed_breaks(spec, compared, rules) %}
-    {%- set keys, ids = tieout._numbered_names('_key_', spec.key), tieout._numbered_names('_id_', spec.key) -%}
-    {%- set now, slice = rules.now, rules.batch.slice -%}
-    {%- set oldest = tieout._parsed(rules.batch.as_of) - modules.datetime.timedelta(days=rules.keep_days) -%}
-    {%- set elsewhere = ' or ' ~ tieout._shard_of(tieout._kept_texts(spec, tieout._each('e.@', ids)), slice.shards)
-        ~ ' <> ' ~ slice.shard if slice.get('shard') else '' -%}
-    {%- set has_gap = rules.batch.baseline and rules.batch.baseline.batch > rules.snapshot.get('batch', '') -%}
-    {%- set shown = [] -%}
-    {%- for key in keys -%}
-        {%- do shown.append(tieout._cast('coalesce(f.' ~ key ~ ', e.' ~ key ~ ')',
-            tieout._kept_type(spec.key[loop.index0])) ~ ' as ' ~ key) -%}
-    {%- endfor -%}
-{{ tieout._undecided_keys(spec, compared, slice) }},
+{% macro _followed_breaks(spec) %}
+    {%- set now, batch, earlier_ids = spec.now, spec.batch, tieout._each('e.@', spec.ids) -%}
+    {%- set oldest = tieout._parsed(batch.as_of) - modules.datetime.timedelta(days=spec.keep_days) -%}
+    {%- set elsewhere = ' or ' ~ tieout._shard_of(tieout._kept_texts(spec, earlier_ids), batch.slice.shards)
+        ~ ' <> ' ~ batch.slice.shard if batch.slice.shard -%}
+{{ tieout._undecided_keys(spec, batch.slice) }},
 
 sighted as (
     select
@@ -26,17 +19,22 @@ known as (
         e.*,
         (u._is_undecided is not null{{ elsewhere }}) as _is_undecided
     from earlier as e
-    left join undecided as u on {{ tieout._all_join(tieout._each('e.@', ids), tieout._each('u.@', ids))
-        | join(' and ') }}
+    left join undecided as u on {{ tieout._meets_ids_of('u', earlier_ids) }}
 ),
 
 joined as (
     select
-        {{ tieout._list(shown) }},
+        {%- for column, key in zip(spec.key, spec.kept) %}
+        {{ tieout._cast('coalesce(f.' ~ key ~ ', e.' ~ key ~ ')', tieout._kept_type(column)) }} as {{ key }},
+        {%- endfor %}
         coalesce(f.outcome, e.outcome) as outcome,
         case
             when f.outcome is not null and coalesce(e.status, 'cleared') = 'cleared' then 'started'
-            when {{ tieout._is_another_fault(spec, rules.snapshot) }} then 'started'
+            {#- None of what is wrong tonight, accepted fields apart, was wrong before. #}
+            {%- if spec.snapshot.faults %}
+            when f._faults <> e._faults and {{ tieout._common_faults(spec, 'f._at_fault', 'e._faults') }} not like '%1%'
+                then 'started'
+            {%- endif %}
             when f.outcome is not null then 'seen'
             when e.status = 'cleared' then 'past'
             when e._is_undecided then 'carried'
@@ -55,17 +53,20 @@ joined as (
         e._faults as _faults_before
     from sighted as f
     full outer join known as e
-        on
-            {{ (tieout._all_join(tieout._each('f.@', ids), tieout._each('e.@', ids)) + ['f.outcome = e.outcome'])
-                | join('\n            and ') }}
+        on {{ tieout._meets_ids_of('e', tieout._each('f.@', spec.ids)) }} and f.outcome = e.outcome
 ),
 
 counted as (
     select
         *,
-        {{ tieout._case([("_event = 'started'", '1')]
-            + ([("_event = 'seen' and status <> 'confirmed'", '1')] if has_gap else [])
-            + [("_event = 'seen'", 'sightings + 1')], 'sightings') }} as _sightings
+        case
+            when _event = 'started' then 1
+            {%- if batch.baseline and batch.baseline.batch > spec.snapshot.batch %}
+            when _event = 'seen' and status <> 'confirmed' then 1
+            {%- endif %}
+            when _event = 'seen' then sightings + 1
+            else sightings
+        end as _sightings
     from joined
     where _event <> 'past' or cleared_at >= {{ tieout._typed_literal(oldest, 'timestamp') }}
 ),
@@ -73,19 +74,21 @@ counted as (
 judged as (
     select
         *,
-        {{ tieout._case([
-            ("_event in ('gone', 'past')", "'cleared'"),
-            ('accepted_until >= ' ~ tieout._typed_literal(rules.batch.as_of[:10], 'date'), "'accepted'"),
-        ] + ([] if rules.is_migrating else [
-            ("_event = 'carried' and status = 'new'", "'new'"),
-            ('_sightings >= ' ~ rules.confirm_after, "'confirmed'"),
-        ]), "'new'") }} as _status
+        case
+            when _event in ('gone', 'past') then 'cleared'
+            when accepted_until >= {{ tieout._typed_literal(batch.as_of[:10], 'date') }} then 'accepted'
+            {%- if not spec.is_migrating %}
+            when _event = 'carried' and status = 'new' then 'new'
+            when _sightings >= {{ spec.confirm_after }} then 'confirmed'
+            {%- endif %}
+            else 'new'
+        end as _status
     from counted
 ),
 
 standing as (
     select
-        {{ tieout._list(keys) }},
+        {{ tieout._list(spec.kept) }},
         outcome,
         _status as status,
         case when _event = 'started' then {{ now }} else first_seen end as first_seen,
@@ -98,13 +101,16 @@ standing as (
         accepted_until,
         _content,
         _open_fields,
-        {{ tieout._lasting_faults(spec, rules.snapshot) }} as _faults
+        {#- Until a break is confirmed, only what was wrong at every sighting counts towards that. #}
+        {{ tieout._case([("_event = 'seen' and _status = 'new' and _faults_now <> _faults_before",
+            tieout._common_faults(spec, '_faults_now', '_faults_before'))] if spec.snapshot.faults else [],
+            'coalesce(_faults_now, _faults_before)') }} as _faults
     from judged
-    {%- if rules.is_waiting != 'false' %}
+    {%- if spec.waits %}
     {#- A row that waits is no break yet, but it may be the new key of a rename. #}
     union all
     select
-        {{ tieout._list(keys) }},
+        {{ tieout._list(spec.kept) }},
         outcome,
         'waiting' as status,
         {{ tieout._list(tieout._each('null as @', ['first_seen', 'last_seen', 'sightings', 'confirmed_at', 'cleared_at',
@@ -120,11 +126,10 @@ standing as (
 
 
 {# Keys of which tonight proves nothing, so that their earlier breaks are not cleared. #}
-{% macro _undecided_keys(spec, compared, slice) %}
-    {%- set ids = tieout._numbered_names('_id_', spec.key) -%}
-    {%- if slice.get('column') -%}
+{% macro _undecided_keys(spec, slice) %}
+    {%- if slice.column -%}
         {%- for side in ('left', 'right') -%}
-{{ tieout._side_rows(spec, side, tieout._recorded_relation(spec[side].record, compared), side ~ '_whole') }},
+{{ tieout._side_rows(spec, side, tieout._recorded_relation(spec[side].record, spec.compared), side ~ '_whole') }},
 
 {% endfor -%}
 {{ tieout._placed_rows(spec, slice) }},
@@ -132,14 +137,14 @@ standing as (
 {% endif -%}
 undecided as (
     select distinct
-        {{ tieout._list(ids) }},
+        {{ tieout._list(spec.ids) }},
         true as _is_undecided
     from findings
     where _waits = 1 or outcome in ('rejected', 'held', 'duplicate_key')
-    {%- for side in ('left', 'right') if slice.get('column') %}
+    {%- for side in ('left', 'right') if slice.column %}
     union distinct
     select
-        {{ tieout._list(tieout._named(tieout._input_ids(spec, side), ids)) }},
+        {{ tieout._as_numbered('_id_', tieout._input_ids(spec, side)) }},
         true as _is_undecided
     from {{ side }}_placed
     where _skipped is not null

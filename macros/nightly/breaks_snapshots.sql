@@ -2,16 +2,6 @@
    shows that it is there, even when it has no break, and names the digits of the others' `faults`. A batch built
    again adds one, and the last is used. #}
 
-{# Breaks under another key cannot be followed, so its history is apart. #}
-{% macro _key_signature(spec) %}
-    {% set columns = [] %}
-    {% for column in spec.key %}
-        {% do columns.append([column.name | lower, tieout._kept_type(column).family]) %}
-    {% endfor %}
-    {{ return(tojson(columns)) }}
-{% endmacro %}
-
-
 {# The snapshot that tonight builds on if `is_continued`, and otherwise shows unchanged. #}
 {% macro _snapshot_before(spec, batch, name) %}
     {% set findings = tieout._readable_history('tieout_findings') %}
@@ -25,29 +15,23 @@
     {% set own = all | selectattr(2, '==', tieout._key_signature(spec)) | list %}
     {% set is_continued = batch.standing == 'counted' and not (own and own[0][0] > batch.as_of) %}
     {% do tieout._say(name ~ ': the key has changed, so its breaks start again.') if all and not own %}
-    {% for as_of, run_id, _, faults in own if not is_continued or as_of < batch.as_of %}
-        {{ return({'batch': as_of, 'run_id': run_id, 'faults': fromjson(faults or '[]'),
-            'is_continued': is_continued}) }}
-    {% endfor %}
-    {{ return({'is_continued': is_continued}) }}
+    {% set as_of, run_id, _, faults = (own | selectattr(0, '<', batch.as_of) if is_continued else own)
+        | first | default(('', none, none, none)) %}
+    {{ return({'batch': as_of, 'run_id': run_id, 'faults': fromjson(faults or '[]'), 'is_continued': is_continued}) }}
 {% endmacro %}
 
 
-{% macro _earlier_breaks(spec, rules) %}
-    {%- set is_there = 'run_id' in rules.snapshot -%}
-    {%- set keys, items = [], [] -%}
+{% macro _earlier_breaks(spec) %}
+    {%- set run_id, keys = spec.snapshot.run_id, [] -%}
     {%- for column in spec.key -%}
-        {%- do keys.append(tieout._cast('key_' ~ loop.index if is_there else 'null', tieout._kept_type(column))) -%}
-    {%- endfor -%}
-    {%- for name, type in tieout._kept_columns().items() -%}
-        {%- do items.append(name if is_there else tieout._cast('null', type) ~ ' as ' ~ name) -%}
+        {%- do keys.append(tieout._cast('key_' ~ loop.index if run_id else 'null', tieout._kept_type(column))) -%}
     {%- endfor -%}
 snapshot_rows {{ tieout._materialized() }} (
-    {%- if is_there %}
+    {%- if run_id %}
     select * from {{ tieout._history('tieout_findings') }}
     where
-        name = {{ tieout._literal(rules.batch.name) }} and model = {{ tieout._literal(model.alias) }}
-        and run_id = {{ tieout._literal(rules.snapshot.run_id) }} and outcome is not null
+        name = {{ tieout._literal(spec.batch.name) }} and model = {{ tieout._literal(model.alias) }}
+        and run_id = {{ tieout._literal(run_id) }} and outcome is not null
     {%- else %}
     select {{ tieout._null_text() }} as content_hash
     where false
@@ -56,10 +40,13 @@ snapshot_rows {{ tieout._materialized() }} (
 
 earlier as (
     select
-        {{ tieout._list(tieout._named(keys, tieout._numbered_names('_key_', keys))
-            + tieout._named(tieout._key_ids(spec, keys), tieout._numbered_names('_id_', keys)) + items) }},
+        {{ tieout._as_numbered('_key_', keys) }},
+        {{ tieout._as_numbered('_id_', tieout._key_ids(spec, keys)) }},
+        {%- for name, type in tieout._kept_columns().items() %}
+        {{ tieout._cast('null', type) ~ ' as ' if not run_id }}{{ name }},
+        {%- endfor %}
         content_hash as _content,
-        {{ tieout._aligned_faults(spec, rules.snapshot) }} as _faults
+        {{ tieout._aligned_faults(spec) }} as _faults
     from snapshot_rows
 )
 {%- endmacro %}
@@ -69,23 +56,22 @@ earlier as (
 {% macro _keep_snapshot(run, node, check) %}
     {% set compared = tieout._relation_of(check.node) %}
     {% set spec, batch = tieout._spec_of(compared, check.node), tieout._judged_batch(compared) %}
-    {% if not tieout._snapshot_before(spec, batch, node.alias).is_continued or tieout._is_unsound(batch) %}
-        {{ return(none) }}
-    {% endif %}
+    {% do return(none) if not tieout._snapshot_before(spec, batch, node.alias).is_continued
+        or tieout._is_unsound(batch) %}
     {% set heading = dict(run, model=node.alias, batch=batch.as_of, key_columns=tieout._key_signature(spec),
         faults=tojson(tieout._fault_names(spec))) %}
-    {% set stored = dict(zip(tieout._kept_columns(), tieout._kept_columns()), content_hash='_content',
-        faults='_faults') %}
-    {% for column in spec.key %}
-        {% do stored.update({'key_' ~ loop.index: tieout._as_text(tieout._identifier(column.name),
-            tieout._kept_type(column))}) %}
+    {% set marker, cells = {}, {'content_hash': '_content', 'faults': '_faults'} %}
+    {% for name, type in tieout._history_columns('tieout_findings').items() %}
+        {% do marker.update({name: tieout._typed_literal(heading.get(name), type)}) %}
     {% endfor %}
-    {% set columns, marker, cells = tieout._history_columns('tieout_findings'), [], [] %}
-    {% for name, type in columns.items() %}
-        {% do marker.append(tieout._typed_literal(heading.get(name), type)) %}
-        {% do cells.append(stored.get(name, marker[-1])) %}
-    {% endfor %}
-    {% do tieout._write('insert into ' ~ tieout._history('tieout_findings') ~ ' ('
-        ~ tieout._identifiers(columns) | join(', ') ~ ') select ' ~ marker | join(', ') ~ ' union all select '
-        ~ cells | join(', ') ~ ' from ' ~ tieout._relation_of(node)) %}
+    {% do cells.update(zip(tieout._kept_columns(), tieout._kept_columns())) %}
+    {% do cells.update(zip(tieout._numbered_names('key_', spec.key),
+        tieout._kept_texts(spec, tieout._identifiers(tieout._names_of(spec.key))))) %}
+    {% set insert %}
+        insert into {{ tieout._history('tieout_findings') }} ({{ tieout._identifiers(marker) | join(', ') }})
+        select {{ marker.values() | join(', ') }}
+        union all
+        select {{ dict(marker, **cells).values() | join(', ') }} from {{ tieout._relation_of(node) }}
+    {% endset %}
+    {% do tieout._write(insert) %}
 {% endmacro %}

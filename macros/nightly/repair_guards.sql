@@ -1,29 +1,23 @@
 {# Which confirmed breaks may be repaired, and why the others may not. #}
 
-{% macro _plan_spec(breaks, options) %}
-    {% do tieout._expect(options.truth in ('left', 'right'), 'truth', options.truth, "'left' or 'right'") %}
-    {% set node = graph.nodes[tieout._owner(breaks)] %}
+{% macro _plan_spec(breaks, given) %}
+    {% set options, node = tieout._options('repair_plan', given), graph.nodes[tieout._owner(breaks)] %}
     {% set compared, relation = tieout._relation_of(node), tieout._relation_of(breaks) %}
     {% set spec = tieout._spec_of(compared, node) %}
-    {% if spec is none or not tieout._exists(relation) %}
-        {% do tieout._not_built(relation) %}
-        {{ return(none) }}
-    {% endif %}
+    {% do return(none) if spec is none or not tieout._is_built(relation) %}
     {% set batch, target = tieout._judged_batch(compared), 'right' if options.truth == 'left' else 'left' %}
     {% set limit = tieout._delete_limit(options) %}
-    {% set rows = tieout._rows_but(batch.counts[target], ['dropped', 'not_checked']) %}
     {% if flags.WHICH in ('run', 'build', 'retry')
         and tieout._value_of('select max(_run_id) from ' ~ relation) not in (none, batch.run_id) %}
         {% do tieout._fail(breaks.name ~ ' is from an earlier build of ' ~ node.name ~ '. Build it again.') %}
-    {% endif %}
-    {% if flags.WHICH in ('run', 'build') and tieout._is_unsound(batch) %}
+    {% elif flags.WHICH in ('run', 'build') and tieout._is_unsound(batch) %}
         {% do tieout._fail(node.name
             ~ ' failed conservation or is stale, so nothing can be planned from it. Build it again.') %}
     {% endif %}
     {{ return({'spec': spec, 'batch': batch, 'compared': compared, 'breaks': relation, 'truth': options.truth,
-        'target': target, 'limit': limit, 'target_rows': rows,
-        'unseen': tieout._unseen_rejects(node).rows or tieout._unread_parts(node),
-        'most_deletes': tieout._rows_allowed(limit, rows)}) }}
+        'target': target, 'limit': limit,
+        'target_rows': tieout._rows_but(batch.counts[target], ['dropped', 'not_checked']),
+        'unseen': tieout._unseen_rejects(node).rows or tieout._unread_parts(node)}) }}
 {% endmacro %}
 
 
@@ -41,18 +35,40 @@
 {% macro _candidates(plan) %}
     {%- set spec, truth, target = plan.spec, plan.truth, plan.target -%}
     {%- set ids = tieout._numbered_names('_id_', spec.key) -%}
-    {%- set names = tieout._each('b.@', tieout._identifiers(spec.key | map(attribute='name'))) -%}
-    {%- set keys = [] -%}
-    {%- for key in tieout._kept_keys(spec, [target, truth], 'e') -%}
-        {%- do keys.append('coalesce(' ~ key ~ ', ' ~ names[loop.index0] ~ ') as _key_' ~ loop.index) -%}
-    {%- endfor -%}
+    {%- set row_ids = tieout._as_numbered('_id_', tieout._key_ids(spec, tieout._kept_keys(spec))) -%}
+    {%- set names = tieout._each('b.@', tieout._identifiers(tieout._names_of(spec.key))) -%}
     {%- set break_ids = tieout._key_ids(spec, names) -%}
-{{ tieout._unsafe_keys(plan, ids) }},
+    {#- A dropped row may be the missing partner. And duplicates='pair' gives outcomes to keys that no write can single
+        out. -#}
+unsafe_rows as (
+    select
+        {{ row_ids }},
+        'dropped' as _why
+    from {{ plan.compared }}
+    where 'dropped' in (_left_outcome, _right_outcome)
+    {%- for side in ('left', 'right') if spec.duplicates == 'pair' %}
+    union all
+    select
+        {{ tieout._as_numbered('_id_', tieout._input_ids(spec, side)) }},
+        'duplicate_key' as _why
+    from {{ tieout._recorded_relation(spec[side].record, plan.compared) }}
+    group by {{ tieout._input_ids(spec, side) | join(', ') }}
+    having count(*) > 1
+    {%- endfor %}
+),
+
+unsafe_keys as (
+    select
+        {{ tieout._list(ids) }},
+        max(_why) as _why
+    from unsafe_rows
+    group by {{ ids | join(', ') }}
+),
 
 exceptions as (
     select
         *,
-        {{ tieout._list(tieout._named(tieout._key_ids(spec, tieout._kept_keys(spec)), ids)) }}
+        {{ row_ids }}
     from {{ plan.compared }}
     where coalesce(_left_outcome, _right_outcome) in ('left_only', 'right_only', 'different', 'failed_check')
 ),
@@ -60,7 +76,9 @@ exceptions as (
 candidates as (
     select
         e.*,
-        {{ tieout._list(keys) }},
+        {%- for key, name in zip(tieout._kept_keys(spec, [target, truth], 'e'), names) %}
+        coalesce({{ key }}, {{ name }}) as _key_{{ loop.index }},
+        {%- endfor %}
         b.outcome,
         b._open_fields,
         case b.outcome
@@ -78,12 +96,12 @@ candidates as (
             when {{ 'true' if plan.unseen else 'false' }} then 'rejected_above'
         end as _obstacle
     from {{ plan.breaks }} as b
-    left join unsafe_keys as u on {{ tieout._all_join(break_ids, tieout._each('u.@', ids)) | join(' and ') }}
+    left join unsafe_keys as u on {{ tieout._meets_ids_of('u', break_ids) }}
     left join exceptions as e
         on
-            {{ (tieout._all_join(break_ids, tieout._each('e.@', ids))
-                + ['b.outcome = coalesce(e._left_outcome, e._right_outcome)',
-                "(u._why is distinct from 'duplicate_key')"]) | join('\n            and ') }}
+            {{ tieout._meets_ids_of('e', break_ids) }}
+            and b.outcome = coalesce(e._left_outcome, e._right_outcome)
+            and (u._why is distinct from 'duplicate_key')
     where b.status = 'confirmed'
 ),
 
@@ -104,41 +122,11 @@ decided as (
             {%- for action, side, reason in tieout._unread_key_guards(truth, target) %}
             when _action = '{{ action }}' and (select u._rows from unread_{{ side }} as u) > 0 then '{{ reason }}'
             {%- endfor %}
-            when _action = 'delete' and (select d._rows from deletes as d) > {{ plan.most_deletes }}
+            when _action = 'delete' and (select d._rows from deletes as d) > {{
+                tieout._rows_allowed(plan.limit, plan.target_rows) }}
                 then 'too_many_deletes'
         end as _withheld
     from candidates
-)
-{%- endmacro %}
-
-
-{# A dropped row may be the missing partner. And duplicates='pair' gives outcomes to keys that no write can single
-   out. #}
-{% macro _unsafe_keys(plan, ids) %}
-    {%- set spec = plan.spec -%}
-unsafe_rows as (
-    select
-        {{ tieout._list(tieout._named(tieout._key_ids(spec, tieout._kept_keys(spec)), ids)) }},
-        'dropped' as _why
-    from {{ plan.compared }}
-    where 'dropped' in (_left_outcome, _right_outcome)
-    {%- for side in ('left', 'right') if spec.duplicates == 'pair' %}
-    union all
-    select
-        {{ tieout._list(tieout._named(tieout._input_ids(spec, side), ids)) }},
-        'duplicate_key' as _why
-    from {{ tieout._recorded_relation(spec[side].record, plan.compared) }}
-    group by {{ tieout._input_ids(spec, side) | join(', ') }}
-    having count(*) > 1
-    {%- endfor %}
-),
-
-unsafe_keys as (
-    select
-        {{ tieout._list(ids) }},
-        max(_why) as _why
-    from unsafe_rows
-    group by {{ ids | join(', ') }}
 )
 {%- endmacro %}
 
@@ -151,13 +139,10 @@ unsafe_keys as (
 
 
 {% macro _unread_keys(spec, compared, side) %}
-    {% set missing = [] %}
-    {% for column in spec.key %}
-        {% do missing.append('c.' ~ tieout._stored(column, side) ~ ' is null') %}
-    {% endfor %}
-    {{ return('select count(*) as _rows from ' ~ compared ~ ' as c\n    where c._' ~ side
-        ~ "_outcome in ('rejected', 'null_key') and (" ~ missing | join(' or ') ~ ')') }}
-{% endmacro %}
+    {%- set missing = tieout._each('c.@ is null', tieout._map(tieout._stored, spec.key, side)) -%}
+    select count(*) as _rows from {{ compared }} as c
+    where c._{{ side }}_outcome in ('rejected', 'null_key') and ({{ missing | join(' or ') }})
+{%- endmacro %}
 
 
 {% macro _explanations(plan) %}
@@ -185,10 +170,13 @@ unsafe_keys as (
     {% if plan.batch.standing == 'refused' %}
         {{ return(['nothing is planned, because ' ~ tieout._refusal_note(plan.batch)]) }}
     {% endif %}
+    {% set query %}
+        with {{ tieout._candidates(plan) }}
+        select coalesce(_action, 'repair'), _withheld, count(*) from decided
+        where _withheld is not null group by 1, 2 order by 1, 2
+    {% endset %}
     {% set notes = [] %}
-    {% for action, reason,
-        count in run_query('with ' ~ tieout._candidates(plan) ~ " select coalesce(_action, 'repair'), "
-        ~ '_withheld, count(*) from decided where _withheld is not null group by 1, 2 order by 1, 2').rows %}
+    {% for action, reason, count in run_query(query).rows %}
         {% do notes.append(count | int ~ ' ' ~ action ~ (' is' if count == 1 else 's are') ~ ' withheld, because '
             ~ tieout._explanations(plan)[reason] ~ '.') %}
     {% endfor %}

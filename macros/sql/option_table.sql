@@ -58,7 +58,10 @@
         'not_refused': {},
         'no_confirmed_breaks': {'breaks': none, 'max_age_days': 'whole'},
 
-        'breaks': {},
+        'breaks': {'accepted': none, 'migrations': none, 'changed_at': none, 'cutoff': none,
+            'confirm_after': {'form': 'whole', 'least': 1, 'most': 36500, 'default': 2},
+            'keep_days': {'form': 'whole', 'most': 36500, 'default': 30}},
+        'repair_plan': {'truth': {'form': ['left', 'right'], 'needed': true}, 'max_deletes': none},
 
         'match': {
             'left': {'form': 'relation', 'needed': true}, 'right': {'form': 'relation', 'needed': true},

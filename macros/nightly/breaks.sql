@@ -52,7 +52,7 @@ select
 from flagged
 where status <> 'waiting'
     {%- endset -%}
-    {{- tieout._lightened(sql) -}}
+    {{- tieout._in_stages(sql) -}}
     {%- endcall -%}
 {% endmacro %}
 

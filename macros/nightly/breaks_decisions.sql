@@ -55,7 +55,7 @@ decisions as (
         {{ texts.outcome }} as _outcome,
         {{ texts.left_value }} as _left,
         {{ texts.right_value }} as _right,
-        cast(substr(coalesce({{ texts.until }}, '9999-12-31'), 1, 10) as date) as _until
+        {{ tieout._cast('substr(coalesce(' ~ texts.until ~ ", '9999-12-31'), 1, 10)", 'date') }} as _until
     from {{ spec.accepted.relation }}
     where {{ spec.accepted.own }}
 ),

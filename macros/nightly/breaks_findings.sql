@@ -44,7 +44,7 @@ described as (
         end as accepted_until
     from covered_exceptions
         {%- else %}
-        cast(null as date) as accepted_until
+        {{ tieout._cast('null', 'date') }} as accepted_until
     from exceptions
         {%- endif %}
     where {{ tieout._each('@ is not null', spec.kept) | join(' or ') }}
@@ -65,7 +65,7 @@ findings as (
         case when count(accepted_until) = count(*) then min(accepted_until) end as accepted_until
     from described
     group by {{ spec.ids | join(', ') }}, outcome
-)
+){{ tieout._heavy('findings') }}
 {%- endmacro %}
 
 

@@ -1,4 +1,4 @@
-{# A break's key is in the columns _key_1 and so on. _id_1 and so on have the form in which compare takes two for one. #}
+{# A break's key is in the columns _key_1 and so on. In _id_1 and so on, keys that compare pairs are equal. #}
 
 {% macro _as_numbered(prefix, expressions) %}
     {{ return(tieout._list(tieout._named(expressions, tieout._numbered_names(prefix, expressions)))) }}

@@ -6,12 +6,16 @@
 
 
 {% macro _parts_of(check) %}
-    {% set kinds, parts = tieout._kind_of(check).get('parts'), [] %}
-    {% for node in (tieout._tieout_models() if kinds else []) if node.config.meta.tieout.kind in kinds
-        and check.unique_id in node.depends_on.nodes %}
+    {% set kinds, parts = tieout._kind_of(check).parts, [] %}
+    {% for node in (tieout._models_of_kind(kinds) if kinds else []) if check.unique_id in node.depends_on.nodes %}
         {% do parts.append(node) %}
     {% endfor %}
     {{ return(parts) }}
+{% endmacro %}
+
+
+{% macro _models_of_kind(kinds) %}
+    {{ return(tieout._tieout_models() | selectattr('config.meta.tieout.kind', 'in', kinds) | list) }}
 {% endmacro %}
 
 
@@ -21,9 +25,11 @@
 
 
 {% macro _find_tieout_models() %}
-    {% set models = graph.nodes.values() | selectattr('resource_type', '==', 'model') | selectattr('config.meta')
-        | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | list %}
-    {{ return((models + tieout._test_checks(models)) | sort(attribute='name')) }}
+    {% set ours = graph.nodes.values() | selectattr('resource_type', 'in', ['model', 'test'])
+        | selectattr('config.meta') | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | list %}
+    {% set models = ours | selectattr('resource_type', '==', 'model') | list %}
+    {% set tests = ours | selectattr('resource_type', '==', 'test') | sort(attribute='unique_id') %}
+    {{ return((models + (tests and tieout._test_checks(tests, models))) | sort(attribute='name')) }}
 {% endmacro %}
 
 
@@ -36,9 +42,8 @@
 
 {% macro _find_checks() %}
     {% set checks = {} %}
-    {% for node in tieout._tieout_models() | selectattr('config.meta.tieout.kind', 'in', tieout._check_kinds()) | list
-        | reverse %}
-        {% set name = tieout._short_name(node.name) ~ ('_v' ~ node.version if node.get('version') else '') %}
+    {% for node in tieout._models_of_kind(tieout._check_kinds()) | reverse %}
+        {% set name = tieout._short_name(node.name) ~ ('_v' ~ node.version if node.version) %}
         {% do checks.update({node.unique_id if name in checks else name: node}) %}
     {% endfor %}
     {{ return(dict(checks | dictsort)) }}
@@ -60,10 +65,8 @@
 
 {# The id of the check whose result this model is; none for an input. #}
 {% macro _owner(node) %}
-    {% set kind = tieout._meta_of(node).get('kind') %}
-    {% if kind in tieout._check_kinds() %}
-        {{ return(node.unique_id) }}
-    {% endif %}
+    {% set kind = tieout._meta_of(node).kind %}
+    {% do return(node.unique_id) if kind in tieout._check_kinds() %}
     {% for id in node.depends_on.nodes if kind and kind not in ('normalize', 'rollup') and id in graph.nodes %}
         {% set owner = tieout._once('owners', id, tieout._owner, graph.nodes[id]) %}
         {% do return(owner) if owner %}
@@ -91,9 +94,9 @@
     {% for check in checks %}
         {% set unclaimed = check.inputs | rejectattr('unique_id', 'in', claimed) | map(attribute='unique_id') | list %}
         {% set is_doubted = ran and not check.models and tieout._found_by_tests(check, ran) %}
+        {% set own_inputs = owned.get(none, []) | selectattr('unique_id', 'in', unclaimed) | list %}
         {% do touched.append(dict(check, unclaimed=unclaimed, is_doubted=is_doubted,
-            is_asked=check.models or is_doubted or owned.get(none, []) | selectattr('unique_id', 'in', unclaimed) | list
-        )) if check.models or check.inputs or is_doubted %}
+            is_asked=check.models or is_doubted or own_inputs)) if check.models or check.inputs or is_doubted %}
     {% endfor %}
     {{ return(touched) }}
 {% endmacro %}

@@ -29,13 +29,14 @@
 {# What the hooks found when an earlier command built the check, or have seen since. #}
 {% macro _noted_since(check, built_in) %}
     {% set name = tieout._name_of(check) %}
-    {% set causes = tieout._records_since(name, built_in)[:1] | selectattr('verdict', '==', 'stale')
-        | sum(attribute='warnings', start=[]) %}
-    {% for row in run_query('select distinct model from ' ~ tieout._history('tieout_builds') ~ ' where name = '
-        ~ tieout._literal(name) ~ " and change = 'unknown' and run_number > " ~ built_in ~ ' order by 1').rows %}
-        {% do causes.append(row[0] ~ ' has been built again since ' ~ check.name) %}
-    {% endfor %}
-    {{ return(causes) }}
+    {% set query %}
+        select distinct model from {{ tieout._history('tieout_builds') }}
+        where name = {{ tieout._literal(name) }} and change = 'unknown' and run_number > {{ built_in }}
+        order by 1
+    {% endset %}
+    {% set stale = tieout._records_since(name, built_in)[:1] | selectattr('verdict', '==', 'stale') %}
+    {{ return(stale | sum(attribute='warnings', start=[])
+        + tieout._map('{} has been built again since {}'.format, run_query(query).rows | map('first'), check.name)) }}
 {% endmacro %}
 
 

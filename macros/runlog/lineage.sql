@@ -10,24 +10,20 @@
         | rejectattr('unique_id', 'in', fresh) | list else {} %}
     {% for node in nodes %}
         {% set last, code = logged.get(node.unique_id, {}), tieout._code_of(tieout._compiled_into(node)) %}
-        {% set is_fresh = node.unique_id in fresh if fresh is not none
-            else last.get('started_in') != last.get('built_in') %}
         {% set hash, uses = tieout._code_hash(code, ['file', 'options', 'table']), tieout._noted_uses(code) %}
         {% set changes = tieout._changed_parts(dict(uses, file=hash), dict(last.uses, file=last.code),
-            flags.WHICH == 'test') if last.get('code')
-            else tieout._edits(code, unnoted, ['path']).values() | sum(start=[]) %}
-        {% if is_fresh %}
-            {% set files = tieout._reads_export(node)
-                and (tieout._receipt(tieout._relation_of(node)) or {}).get('identity') %}
+            flags.WHICH == 'test') if last.code else tieout._edits(code, unnoted, ['path']).values() | sum(start=[]) %}
+        {% if (node.unique_id in fresh if fresh is not none else last and last.started_in != last.built_in) %}
+            {% set files = tieout._receipt_of(node).identity or none %}
             {# A check holds its run, and dbt does not hash a large seed, so each build of either is a change. #}
-            {% set is_changed = changes or not last.get('code') or last.files != (files or none)
-                or tieout._meta_of(node).get('kind') in tieout._check_kinds() or node.checksum.name == 'path' %}
-            {% do lineage.update({node.unique_id: {'is_fresh': true, 'code': hash, 'uses': uses, 'files': files or none,
-                'is_changed': is_changed, 'started_in': now, 'built_in': now,
-                'changed_in': now if is_changed else last.get('changed_in')}}) %}
+            {% set is_changed = changes or not last.code or last.files != files
+                or tieout._meta_of(node).kind in tieout._check_kinds() or node.checksum.name == 'path' %}
+            {% set state = {'is_fresh': true, 'code': hash, 'uses': uses, 'files': files, 'is_changed': is_changed,
+                'started_in': now, 'built_in': now, 'changed_in': now if is_changed else last.changed_in} %}
         {% else %}
-            {% do lineage.update({node.unique_id: dict(last, is_fresh=false, changes=changes)}) %}
+            {% set state = dict(last, is_fresh=false, changes=changes) %}
         {% endif %}
+        {% do lineage.update({node.unique_id: state}) %}
     {% endfor %}
     {{ return(lineage) }}
 {% endmacro %}
@@ -113,10 +109,13 @@
 
 {# A check's records from that run on, the oldest first. #}
 {% macro _records_since(name, run_number) %}
+    {% set query %}
+        select batch, verdict, findings, warnings from {{ tieout._readable_history('tieout_runs') }}
+        where name = {{ tieout._literal(name) }} and run_number >= {{ run_number }}
+        order by run_number
+    {% endset %}
     {% set records = [] %}
-    {% for batch, verdict, findings, warnings in run_query('select batch, verdict, findings, warnings from '
-        ~ tieout._readable_history('tieout_runs') ~ ' where name = ' ~ tieout._literal(name)
-        ~ ' and run_number >= ' ~ run_number ~ ' order by run_number').rows %}
+    {% for batch, verdict, findings, warnings in run_query(query).rows %}
         {% do records.append({'batch': batch, 'verdict': verdict, 'findings': fromjson(findings or '[]'),
             'warnings': fromjson(warnings or '[]')}) %}
     {% endfor %}

@@ -6,10 +6,8 @@
     {% for name, value in (invocation_args_dict.get('vars') or {}).items() if name.startswith('tieout_') %}
         {% do own_vars.update({name: tieout._plain(value)}) %}
     {% endfor %}
-    {% set commits = [tieout._ask_plugin('git_commit') if tieout._has_plugin() else none] %}
-    {% for variable in ('TIEOUT_GIT_COMMIT', 'GITHUB_SHA', 'CI_COMMIT_SHA', 'DBT_CLOUD_GIT_SHA') %}
-        {% do commits.append(env_var(variable, '')) %}
-    {% endfor %}
+    {% set commits = [tieout._has_plugin() and tieout._ask_plugin('git_commit')]
+        + tieout._map(env_var, ['TIEOUT_GIT_COMMIT', 'GITHUB_SHA', 'CI_COMMIT_SHA', 'DBT_CLOUD_GIT_SHA'], '') %}
     {{ return({
         'batch': tieout._as_of(),
         'vars': own_vars,
@@ -64,18 +62,12 @@
 
 {# The exports behind these nodes. A model that was skipped has read nothing. #}
 {% macro _input_files(nodes, ran={}) %}
-    {% set files = [] %}
-    {% for node in nodes.values() | sort(attribute='name') if tieout._has_plugin()
-        and (tieout._meta_of(node).get('kind') == 'normalize' or tieout._reads_export(node))
-        and tieout._status(ran, node) != 'skipped' %}
-        {% for file in tieout._ask_plugin('inputs',
-            {'model': node.relation_name or '', 'is_broken': tieout._status(ran, node) == 'error'}) %}
-            {% do files.append(dict({'model': node.name}, **file)) %}
-        {% endfor %}
-    {% endfor %}
-    {% for node in nodes.values() | sort(attribute='name') if not tieout._has_plugin() and tieout._reads_export(node)
-        and tieout._status(ran, node) != 'skipped' %}
-        {% for file in tieout._loads_of(node) | map(attribute='inputs') | select | sum(start=[]) %}
+    {% set files, has_plugin = [], tieout._has_plugin() %}
+    {% for node in nodes.values() | sort(attribute='name') if tieout._status(ran, node) != 'skipped'
+        and (has_plugin and tieout._meta_of(node).kind == 'normalize' or tieout._reads_export(node)) %}
+        {% set request = {'model': node.relation_name or '', 'is_broken': tieout._status(ran, node) == 'error'} %}
+        {% for file in (tieout._ask_plugin('inputs', request) if has_plugin
+            else tieout._loads_of(node) | map(attribute='inputs') | select | sum(start=[])) %}
             {% do files.append(dict({'model': node.name}, **file)) %}
         {% endfor %}
     {% endfor %}
@@ -89,7 +81,7 @@
     {% set kept = '_(side|id|amount|currency|outcome|reason|match)' if kind == 'match'
         else '(?!(_inputs|_stage|_(left|right)_detail|((left|right)__)?_(file|row))$)[\\s\\S]*' %}
     {% for column in tieout._columns_of(relation) | sort(attribute='name') if modules.re.fullmatch(kept, column.name) %}
-        {% set text = tieout._as_text(tieout._identifier(column.name), column.type) %}
+        {% set text = tieout._column_text(column) %}
         {% do names.append(column.name | lower) %}
         {% do cells.append(tieout._exact(text, column.type) if column.type.family == 'text' else text) %}
     {% endfor %}

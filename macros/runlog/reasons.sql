@@ -12,7 +12,8 @@
 
 {# Those in the var tieout_reasons, those of `transactions`, and the names of normalize's drop rules. #}
 {% macro _declared_reasons() %}
-    {% set reasons = tieout._names('the var tieout_reasons', var('tieout_reasons', none))
+    {% set given = var('tieout_reasons', none) %}
+    {% set reasons = tieout._option('the var tieout_reasons', [] if given is none else given, {'form': 'names'})
         + ['heading', 'footer', 'opening balance', 'closing balance', 'undated balance', 'not booked', 'no amount',
         'where'] %}
     {% for node in tieout._tieout_models() %}

@@ -19,27 +19,28 @@
 
 
 {% macro _reads_export(node) %}
-    {{ return(tieout._meta_of(node).get('kind') in ('normalize', 'compare')
+    {{ return(tieout._meta_of(node).kind in ('normalize', 'compare')
         and (tieout._exports_of(node) if tieout._has_plugin() else tieout._loads_of(node)) != []) }}
+{% endmacro %}
+
+
+{% macro _receipt_of(node) %}
+    {{ return(tieout._reads_export(node) and tieout._receipt(tieout._relation_of(node)) or {}) }}
 {% endmacro %}
 
 
 {# How a model's exports differ today from what it was built from. #}
 {% macro _changed_exports(node) %}
-    {% if tieout._reads_export(node) and not tieout._has_plugin() %}
-        {% set now = tieout._loaded_receipt(tieout._loads_of(node)) %}
-        {% set then = tieout._last_builds([node]).get(node.unique_id, {}).get('files') %}
-        {{ return(['the last load for ' ~ node.name ~ ' failed'] if not now
-            else ['other files have been loaded since ' ~ node.name ~ ' was built'] if now.identity != then else []) }}
+    {% do return([]) if not tieout._reads_export(node) %}
+    {% if tieout._has_plugin() %}
+        {% set receipt = tieout._ask_plugin('receipt',
+            {'model': node.relation_name, 'exports': tieout._exports_of(node), 'as_of': tieout._as_of()}) or {} %}
+        {{ return(tieout._map('{} since {} was built'.format, receipt.get('changes', []), node.name)) }}
     {% endif %}
-    {% set receipt = tieout._reads_export(node)
-        and tieout._ask_plugin('receipt',
-            {'model': node.relation_name, 'exports': tieout._exports_of(node), 'as_of': tieout._as_of()}) %}
-    {% set changes = [] %}
-    {% for change in (receipt or {}).get('changes', []) %}
-        {% do changes.append(change ~ ' since ' ~ node.name ~ ' was built') %}
-    {% endfor %}
-    {{ return(changes) }}
+    {% set now = tieout._loaded_receipt(tieout._loads_of(node)) %}
+    {% set then = tieout._last_builds([node]).get(node.unique_id, {}).get('files') %}
+    {{ return(['the last load for ' ~ node.name ~ ' failed'] if not now
+        else ['other files have been loaded since ' ~ node.name ~ ' was built'] if now.identity != then else []) }}
 {% endmacro %}
 
 

@@ -71,11 +71,9 @@
 
 {# Our tests on the check and its results, and those on the gaps of its inputs. #}
 {% macro _tests_of(check) %}
-    {% set tests, own = tieout._once('graph', 'tests', tieout._find_tests), [] %}
-    {% for id in check.above if id in tests.of_gaps %}
-        {% do own.extend(tests.of_gaps[id]) %}
-    {% endfor %}
-    {{ return(tests.of_checks.get(check.node.unique_id, []) + own) }}
+    {% set tests = tieout._once('graph', 'tests', tieout._find_tests) %}
+    {{ return(tests.of_checks.get(check.node.unique_id, [])
+        + tests.of_gaps.items() | selectattr(0, 'in', check.above) | sum(attribute=1, start=[])) }}
 {% endmacro %}
 
 

@@ -1,9 +1,9 @@
 {# Only compare has `sensitive`. What is shown or published of another check keeps the secrets of every comparison. #}
 {% macro _sensitive_names() %}
     {% set names = [] %}
-    {% for meta in tieout._tieout_models() | map(attribute='config.meta.tieout')
-        if meta.kind == 'compare' and meta.options.get('fields') is mapping %}
-        {% for name, options in meta.options.fields.items() if options is mapping and options.get('sensitive') %}
+    {% for options in tieout._models_of_kind(['compare']) | map(attribute='config.meta.tieout.options')
+        if options.fields is mapping %}
+        {% for name, field in options.fields.items() if field is mapping and field.sensitive %}
             {% do names.append(name | lower) %}
         {% endfor %}
     {% endfor %}
@@ -15,18 +15,13 @@
 {% macro _secret_columns(node) %}
     {% set names, check = tieout._sensitive_names(), graph.nodes.get(tieout._owner(node)) %}
     {% set meta = tieout._meta_of(check) %}
-    {% if not names or meta.get('kind') == 'compare' %}
-        {{ return([]) }}
-    {% elif meta.get('kind') != 'stage_ledger' %}
-        {{ return(names) }}
-    {% endif %}
+    {% do return([]) if not names or meta.kind == 'compare' %}
+    {% do return(names) if meta.kind != 'stage_ledger' %}
     {% set derived = ['total', 'unexplained_total', 'total_by_currency', 'unexplained_by_currency']
         if meta.get('total') | string | lower in names else [] %}
-    {% for id in check.depends_on.nodes %}
-        {% set columns = tieout._columns_of(tieout._relation_of(graph.nodes.get(id) or graph.sources[id])) %}
-        {% if columns | map(attribute='name') | map('lower') | select('in', names) | list %}
-            {% do derived.extend(['old_value', 'new_value', 'content']) %}
-        {% endif %}
+    {% for stage in tieout._map(tieout._relation_of, tieout._parents(check))
+        if tieout._names_of(tieout._columns_of(stage)) | map('lower') | select('in', names) | list %}
+        {% do derived.extend(['old_value', 'new_value', 'content']) %}
     {% endfor %}
     {{ return(names + derived) }}
 {% endmacro %}

@@ -24,15 +24,18 @@
 {# Where column_types makes a column a date, DuckDB guesses the order of 4/3/2026. Only the file shows that. #}
 {% macro _check_seed_dates(seed, columns) %}
     {% set node = tieout._node_of(seed) %}
-    {% set names = columns | selectattr('type.family', 'in', ['date', 'timestamp', 'timestamptz'])
-        | map(attribute='name') | map('lower') | list %}
+    {% set names = tieout._names_of(columns | selectattr('type.family', 'in', ['date', 'timestamp', 'timestamptz'])) %}
     {% if names and target.type == 'duckdb' and node and node.resource_type == 'seed' %}
-        {% set file = 'read_csv(' ~ tieout._literal(node.root_path ~ '/' ~ node.original_file_path)
-            ~ ', header = true, delim = ' ~ tieout._literal(node.config.delimiter)
-            ~ ', all_varchar = true, hive_partitioning = false)' %}
-        {% for name, text in run_query('select name, value from (unpivot (from ' ~ file
-            ~ ') on columns(*)) where lower(name) in (' ~ tieout._literals(names) ~ ') and not '
-            ~ tieout._matches('lower(trim(value))', '(?:\\d{4}\\D.*|null|)') ~ ' order by all limit 1').rows %}
+        {% set query %}
+            select name, value from (unpivot (from read_csv(
+                {{ tieout._literal(node.root_path ~ '/' ~ node.original_file_path) }}, header = true,
+                delim = {{ tieout._literal(node.config.delimiter) }}, all_varchar = true, hive_partitioning = false
+            )) on columns(*))
+            where lower(name) in ({{ tieout._literals(names | map('lower')) }})
+                and not {{ tieout._matches('lower(trim(value))', '(?:\\d{4}\\D.*|null|)') }}
+            order by all limit 1
+        {% endset %}
+        {% for name, text in run_query(query).rows %}
             {% do tieout._expect(false, 'in ' ~ seed.identifier ~ ', ' ~ name, text,
                 "written year first, as in '2026-03-31'") %}
         {% endfor %}
@@ -42,31 +45,24 @@
 
 {# A seed's columns as text, by name, and the `rows` that are this check's. None if no seed is given. #}
 {% macro _decisions(place, seed, name, required, optional=[]) %}
-    {% if seed is none %}
-        {{ return(none) }}
-    {% endif %}
+    {% do return(none) if seed is none %}
     {% do tieout._check_relation(place, seed) %}
-    {% set columns = tieout._columns_of(seed) %}
-    {% if not columns %}
-        {% do tieout._not_built(seed) %}
-        {{ return(none) }}
-    {% endif %}
-    {% set texts, used = {}, [] %}
+    {% set columns, texts, used = tieout._built_columns(seed), {}, [] %}
+    {% do return(none) if not columns %}
     {% for wanted in required + optional + ['reconciliation'] %}
         {% set column = tieout._required_column(place, wanted, seed.identifier, columns) if wanted in required
             else tieout._find_column(columns, wanted) %}
         {% do used.append(column) if column %}
-        {% do texts.update({wanted: 'nullif(' ~ tieout._as_text(tieout._identifier(column.name), column.type) ~ ", '')"
+        {% do texts.update({wanted: 'nullif(' ~ tieout._column_text(column) ~ ", '')"
             if column else tieout._null_text()}) %}
     {% endfor %}
     {% do tieout._check_seed_dates(seed, used) %}
     {% do tieout._check_addressees(seed, texts.reconciliation, name) if tieout._find_column(used, 'reconciliation') %}
     {# A spreadsheet saves a row that was cleared as a line of commas. #}
-    {% set own = 'coalesce(' ~ texts.reconciliation ~ ', ' ~ tieout._literal(name) ~ ') = ' ~ tieout._literal(name)
-        ~ ' and coalesce(' ~ texts.values() | join(', ') ~ ') is not null' %}
-    {% set rows = [] %}
-    {% for row in run_query('select ' ~ tieout._named(texts.values(), tieout._numbered_names('c', texts)) | join(', ')
-        ~ ' from ' ~ seed.render() ~ ' where ' ~ own).rows %}
+    {% set own = 'coalesce({0}, {1}) = {1} and coalesce({2}) is not null'.format(
+        texts.reconciliation, tieout._literal(name), texts.values() | join(', ')) %}
+    {% set cells, rows = tieout._named(texts.values(), tieout._numbered_names('c', texts)) | join(', '), [] %}
+    {% for row in run_query('select {} from {} where {}'.format(cells, seed.render(), own)).rows %}
         {% do rows.append(dict(zip(texts, row))) %}
     {% endfor %}
     {{ return({'relation': seed, 'columns': columns, 'texts': texts, 'own': own, 'rows': rows}) }}
@@ -76,24 +72,24 @@
 {# A row for a reconciliation that does not read the seed would apply to nothing. #}
 {% macro _check_addressees(seed, text, name) %}
     {% set source, names = tieout._node_of(seed), [name] %}
-    {% for node in (tieout._tieout_models() if source else []) if source.unique_id in node.depends_on.nodes %}
-        {% set owner = graph.nodes.get(tieout._owner(node)) %}
-        {% do names.append(node.name if node.config.meta.tieout.kind == 'fees' or not owner
-            else tieout._name_of(owner)) %}
+    {% do return(none) if not source %}
+    {% for node in tieout._tieout_models() if source.unique_id in node.depends_on.nodes %}
+        {% set owner = node.config.meta.tieout.kind != 'fees' and graph.nodes.get(tieout._owner(node)) %}
+        {% do names.append(tieout._name_of(owner) if owner else node.name) %}
     {% endfor %}
-    {% for row in (run_query('select min(' ~ text ~ ') from ' ~ seed.render() ~ ' where ' ~ text ~ ' not in ('
-        ~ tieout._literals(names) ~ ')').rows if source else []) if row[0] is not none %}
-        {% do tieout._fail('in ' ~ seed.identifier ~ ", reconciliation names '" ~ row[0]
-            ~ "', and none of that name reads it." ~ tieout._hint(row[0], names | unique(true) | list)
+    {% set stray = tieout._value_of('select min({0}) from {1} where {0} not in ({2})'.format(
+        text, seed.render(), tieout._literals(names))) %}
+    {% if stray is not none %}
+        {% do tieout._fail('in ' ~ seed.identifier ~ ", reconciliation names '" ~ stray
+            ~ "', and none of that name reads it." ~ tieout._hint(stray, names | unique(true) | list)
             ~ ' Correct the row, or remove it.') %}
-    {% endfor %}
+    {% endif %}
 {% endmacro %}
 
 
 {# A person types 10.5 for 10.50. #}
 {% macro _as_typed_by_hand(column, text) %}
-    {% set plain = tieout._without_trailing_zeros(text) if tieout._is_number(column.type) else text %}
-    {{ return(tieout._exact(plain, tieout._type('text'))) }}
+    {{ return(tieout._exact_text(tieout._without_trailing_zeros(text) if tieout._is_number(column.type) else text)) }}
 {% endmacro %}
 
 

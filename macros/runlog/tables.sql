@@ -16,44 +16,42 @@
 {% endmacro %}
 
 
+{# Each column's type, in their stored order. #}
 {% macro _history_columns(table) %}
-    {% set run = {'format_version': 'integer', 'run_number': 'bigint', 'run_id': 'text',
-        'run_at': 'timestamp', 'name': 'text'} %}
-    {{ return(dict(run, **{
-        'tieout_builds': {}.fromkeys(['model', 'kind', 'state', 'batch', 'node', 'code', 'vars', 'files', 'change'],
-            'text'),
-        'tieout_runs': {
-            'kind': 'text', 'batch': 'text', 'batch_id': 'text', 'verdict': 'text', 'rows_checked': 'bigint',
-            'discrepancies': 'bigint', 'counts': 'text', 'reasons': 'text', 'failures': 'text', 'inputs': 'text',
-            'fingerprint': 'text', 'code': 'text', 'vars': 'text', 'git_commit': 'text', 'tieout_version': 'text',
-            'dbt_version': 'text', 'engine_version': 'text', 'digest': 'text', 'standing': 'text', 'refusals': 'text',
-            'override': 'text', 'shard': 'integer', 'shards': 'integer', 'window_start': 'date', 'warnings': 'text',
-            'findings': 'text', 'as_of': 'text',
-        },
-        'tieout_findings': dict({'model': 'text', 'batch': 'text', 'key_columns': 'text'}, **dict(
-            {}.fromkeys(tieout._numbered_names('key_', range(tieout._most_key_columns())), 'text'),
-            content_hash='text', **dict(tieout._kept_columns(), faults='text')
-        )),
-    }[table])) }}
+    {% set columns = {'format_version': 'integer', 'run_number': 'bigint', 'run_id': 'text', 'run_at': 'timestamp',
+        'name': 'text'} %}
+    {% set keys = tieout._numbered_names('key_', range(tieout._most_key_columns())) %}
+    {% set types = dict(tieout._kept_columns(), rows_checked='bigint', discrepancies='bigint', shard='integer',
+        shards='integer', window_start='date') %}
+    {% for name in {
+        'tieout_builds': ['model', 'kind', 'state', 'batch', 'node', 'code', 'vars', 'files', 'change'],
+        'tieout_runs': ['kind', 'batch', 'batch_id', 'verdict', 'rows_checked', 'discrepancies', 'counts', 'reasons',
+            'failures', 'inputs', 'fingerprint', 'code', 'vars', 'git_commit', 'tieout_version', 'dbt_version',
+            'engine_version', 'digest', 'standing', 'refusals', 'override', 'shard', 'shards', 'window_start',
+            'warnings', 'findings', 'as_of'],
+        'tieout_findings': ['model', 'batch', 'key_columns'] + keys + ['content_hash']
+            + tieout._kept_columns() | list + ['faults'],
+    }[table] %}
+        {% do columns.update({name: types.get(name, 'text')}) %}
+    {% endfor %}
+    {{ return(columns) }}
 {% endmacro %}
 
 
 {% macro _open_history() %}
-    {% if not tieout._exists(tieout._history('tieout_builds')) %}
-        {% do adapter.create_schema(tieout._history('tieout_builds')) %}
-    {% endif %}
-    {% for table in ('tieout_builds', 'tieout_runs', 'tieout_findings') %}
-        {% set present, columns = tieout._stored_columns(table), [] %}
-        {% for name, type in tieout._history_columns(table).items() if name not in present %}
-            {% do columns.append(tieout._identifier(name) ~ ' ' ~ tieout._type_sql(tieout._type(type))) %}
+    {% set builds = tieout._history('tieout_builds') %}
+    {% do adapter.create_schema(builds) if not tieout._exists(builds) %}
+    {% for name in ('tieout_builds', 'tieout_runs', 'tieout_findings') %}
+        {% set table, present, lacking = tieout._history(name), tieout._stored_columns(name), [] %}
+        {% for column, type in tieout._history_columns(name).items() if column not in present %}
+            {% do lacking.append(tieout._identifier(column) ~ ' ' ~ tieout._type_sql(tieout._type(type))) %}
         {% endfor %}
-        {% for column in columns if present %}
-            {% do tieout._write('alter table ' ~ tieout._history(table) ~ ' add column ' ~ column) %}
+        {% for column in lacking if present %}
+            {% do tieout._write('alter table ' ~ table ~ ' add column ' ~ column) %}
         {% endfor %}
-        {% do tieout._write('create table if not exists ' ~ tieout._history(table) ~ ' (' ~ columns | join(', ') ~ ')')
-            if not present %}
+        {% do tieout._write('create table if not exists ' ~ table ~ ' (' ~ lacking | join(', ') ~ ')') if not present %}
     {% endfor %}
-    {% set stored = tieout._value_of('select max(format_version) from ' ~ tieout._history('tieout_builds')) | int %}
+    {% set stored = tieout._value_of('select max(format_version) from ' ~ builds) | int %}
     {% if stored > tieout._format_version() %}
         {% do exceptions.raise_compiler_error(tieout._history('tieout_runs') ~ ' has format ' ~ stored
             ~ ', which a later tieout wrote. Upgrade the package.') %}
@@ -82,20 +80,20 @@
 
 {# One statement, so that a killed process leaves all of the records or none. #}
 {% macro _append(table, records) %}
-    {% set columns, rows = tieout._history_columns(table), [] %}
-    {% for record in records %}
-        {% set cells = [] %}
-        {% for name, type in columns.items() %}
-            {% set value = record.get(name) %}
-            {% set value = tojson(value) if value is iterable and value is not string else value %}
-            {# Trino takes several times as long to plan a cell that has a cast. #}
-            {% do cells.append('null' if value is none else tieout._literal(value) if type == 'text'
-                else value if value is integer else tieout._typed_literal(value, type)) %}
-        {% endfor %}
-        {% do rows.append('(' ~ cells | join(', ') ~ ')') %}
-    {% endfor %}
-    {% if rows %}
-        {% do tieout._write('insert into ' ~ tieout._history(table) ~ ' (' ~ tieout._identifiers(columns) | join(', ')
-            ~ ') values ' ~ rows | join(',\n')) %}
-    {% endif %}
+    {% set columns = tieout._history_columns(table) %}
+    {% set insert %}
+        insert into {{ tieout._history(table) }} ({{ tieout._identifiers(columns) | join(', ') }}) values
+        {%- for record in records %}{{ ',' if not loop.first }}
+        (
+            {%- for name, type in columns.items() %}
+            {%- set value = record.get(name) %}
+            {%- set value = tojson(value) if value is iterable and value is not string else value %}
+            {#- Trino takes several times as long to plan a cell that has a cast. #}
+            {{- 'null' if value is none else tieout._literal(value) if type == 'text'
+                else value if value is integer else tieout._typed_literal(value, type) }}{{ ', ' if not loop.last }}
+            {%- endfor -%}
+        )
+        {%- endfor %}
+    {% endset %}
+    {% do tieout._write(insert) if records %}
 {% endmacro %}

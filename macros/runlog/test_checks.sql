@@ -1,19 +1,12 @@
 {# An `agrees` test that names another model is a check with no model of its own. These stand in for the compare
    models that such tests would have, under the tests' ids. #}
-{% macro _test_checks(models) %}
-    {% set tests = graph.nodes.values() | selectattr('resource_type', '==', 'test') | selectattr('config.meta')
-        | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | sort(attribute='unique_id') %}
-    {% set choices, taken, checks = [], [], [] %}
-    {% for node in models if tests and node.config.meta.tieout.kind in tieout._check_kinds() %}
-        {% do taken.append(tieout._short_name(node.name)) %}
-    {% endfor %}
-    {% for test in tests %}
-        {% do choices.append(tieout._test_check_names(test)) %}
-        {% do taken.extend(choices[-1]) %}
-    {% endfor %}
-    {% for test in tests %}
+{% macro _test_checks(tests, models) %}
+    {% set modelled = tieout._names_of(models | selectattr('config.meta.tieout.kind', 'in', tieout._check_kinds())) %}
+    {% set choices, checks = tieout._map(tieout._test_check_names, tests), [] %}
+    {% set taken = choices | sum(start=tieout._map(tieout._short_name, modelled)) %}
+    {% for test, names in zip(tests, choices) %}
         {% set free = [] %}
-        {% for name in choices[loop.index0] if taken.count(name) == 1 %}
+        {% for name in names if taken.count(name) == 1 %}
             {% do free.append(name) %}
         {% endfor %}
         {% set name = free[0] if free else test.name ~ '_' ~ test.unique_id[-10:] %}
@@ -29,15 +22,13 @@
 
 {# Best first. dbt's own name for a test changes with its arguments, and the history would not follow. #}
 {% macro _test_check_names(test) %}
-    {% if not modules.re.match('tieout_(source_)?agrees_', test.name) %}
-        {{ return([test.name]) }}
-    {% endif %}
+    {% do return([test.name]) if not modules.re.match('tieout_(source_)?agrees_', test.name) %}
     {% set parents = tieout._parents(test) %}
     {% set own = graph.nodes.get(test.attached_node) or parents | selectattr('resource_type', '==', 'source') | list
         | last %}
     {% set other = (parents | rejectattr('unique_id', '==', own.unique_id) | list or [own])[0] %}
-    {% set name = own.name ~ ('_v' ~ own.version if own.get('version') else '') %}
-    {{ return([name, name ~ '_against_' ~ (other.source_name ~ '_' if other.source_name else '') ~ other.name]) }}
+    {% set name = own.name ~ ('_v' ~ own.version if own.version) %}
+    {{ return([name, name ~ '_against_' ~ (other.source_name ~ '_' if other.source_name) ~ other.name]) }}
 {% endmacro %}
 
 
@@ -62,9 +53,10 @@
 {# Makes those schemas before the tests' threads would race for them, and drops the tables that tests have left in the
    target's schema, where they all used to be. #}
 {% macro _make_room_for_tests(checks) %}
-    {% for node in checks | sum(attribute='models', start=[]) | selectattr('test_name') | unique(true, 'relation_name')
-        if not tieout._exists(tieout._relation_of(node)) and tieout._may_write(tieout._relation_of(node)) %}
-        {% do adapter.create_schema(tieout._relation_of(node)) %}
+    {% set tests = checks | sum(attribute='models', start=[]) | selectattr('test_name')
+        | unique(true, 'relation_name') %}
+    {% for table in tieout._map(tieout._relation_of, tests) if not tieout._exists(table) and tieout._may_write(table) %}
+        {% do adapter.create_schema(table) %}
     {% endfor %}
     {% set in_use = tieout._checks().values() | map(attribute='relation_name') | list %}
     {% for row in run_query('select distinct name from ' ~ tieout._history('tieout_builds')

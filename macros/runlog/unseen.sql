@@ -2,10 +2,8 @@
 
 {# The parts of its exports that no reader took, as findings. #}
 {% macro _unread_parts(check) %}
-    {% set messages = [] %}
-    {% for node in tieout._with_ancestors([check]) if tieout._reads_export(node) %}
-        {% do messages.extend((tieout._receipt(tieout._relation_of(node)) or {}).get('unread', [])) %}
-    {% endfor %}
+    {% set receipts = tieout._map(tieout._receipt_of, tieout._with_ancestors([check])) %}
+    {% set messages = receipts | map(attribute='unread') | select | sum(start=[]) %}
     {{ return(tieout._findings_of('unread', messages | map('trim', '.'))) }}
 {% endmacro %}
 
@@ -13,26 +11,21 @@
 {# A user's model between normalize and a check, or a second normalize, can swallow rejected lines, as a sum by group
    does. Returns how many it did, and a message that says where they are. #}
 {% macro _unseen_rejects(check) %}
-    {% set sides, between, readers, tally, places = [], [], {}, {'rows': 0}, [] %}
+    {% set sides, between, readers = [], [], {} %}
     {% for node in (tieout._with_ancestors([check]) if tieout._kind_of(check).has_sides else [])
-        if node.unique_id == check.unique_id or tieout._meta_of(node).get('kind') in ('normalize', 'rollup') %}
+        if node.unique_id == check.unique_id or tieout._meta_of(node).kind in ('normalize', 'rollup') %}
         {% do sides.extend(tieout._stored_nodes(tieout._parents(node))) %}
     {% endfor %}
-    {% for side in sides | unique(true, 'unique_id')
-        if not tieout._meta_of(side).get('kind') and tieout._readers_above(side) %}
-        {% do between.append(side) %}
-        {% do readers.update(tieout._readers_above(side)) %}
+    {% for side in sides | unique(true, 'unique_id') if not tieout._meta_of(side).kind %}
+        {% set above = tieout._readers_above(side) %}
+        {% do between.append(side) if above %}
+        {% do readers.update(above) %}
     {% endfor %}
-    {% for reader in readers.values() | reject('in', sides) %}
-        {% set rejects = tieout._rejects_in(reader) %}
-        {% do tieout._count(tally, 'rows', rejects.rows) %}
-        {% do places.append(reader.name ~ rejects.first) if rejects.rows %}
-    {% endfor %}
-    {% for side in between if places %}
-        {% do tieout._count(tally, 'rows', -tieout._rejects_in(side).rows) %}
-    {% endfor %}
-    {{ return({'rows': tally.rows, 'message': tally.rows ~ (' rejected line' if tally.rows == 1 else ' rejected lines')
-        ~ ' never reached the check: see ' ~ places | join(' and ')} if tally.rows > 0 else {'rows': 0}) }}
+    {% set rejected = tieout._map(tieout._rejects_in, readers.values() | reject('in', sides)) | select | list %}
+    {% set passed_on = tieout._map(tieout._rejects_in, between if rejected else []) | select %}
+    {% set rows = rejected | sum(attribute='rows') - passed_on | sum(attribute='rows') %}
+    {{ return({'rows': [rows, 0] | max, 'message': rows ~ (' rejected line' if rows == 1 else ' rejected lines')
+        ~ ' never reached the check: see ' ~ rejected | join(' and ', 'first')}) }}
 {% endmacro %}
 
 
@@ -52,15 +45,20 @@
 {% endmacro %}
 
 
+{# How many `rows` of a model are rejected, and where the `first` is; none if there are none. #}
 {% macro _rejects_in(node) %}
     {% set relation = tieout._relation_of(node) %}
-    {% set names = tieout._columns_of(relation) | map(attribute='name') | list %}
-    {% set where = [tieout._cast('_file', 'text'), '_row'] if '_file' in names and '_row' in names else ["''", '0'] %}
-    {% set query = 'select count(*) over (), ' ~ where | join(', ') ~ ', ' ~ ('_reason' if '_reason' in names else "''")
-        ~ ' from ' ~ relation ~ " where _outcome = 'rejected' order by 2, 3 limit 1" %}
+    {% set names = tieout._names_of(tieout._columns_of(relation)) %}
+    {% set query %}
+        select
+            count(*) over (),
+            {{ tieout._to_text('_file') ~ ', _row' if '_file' in names and '_row' in names else "'', 0" }},
+            {{ '_reason' if '_reason' in names else "''" }}
+        from {{ relation }} where _outcome = 'rejected' order by 2, 3 limit 1
+    {% endset %}
     {% for rows, file, row, reason in (run_query(query).rows if '_outcome' in names else []) %}
         {{ return({'rows': rows | int,
-            'first': ' (' ~ (file ~ ', row ' ~ row ~ ': ' if file else '') ~ reason ~ ')'}) }}
+            'first': node.name ~ ' (' ~ (file ~ ', row ' ~ row ~ ': ' if file else '') ~ reason ~ ')'}) }}
     {% endfor %}
-    {{ return({'rows': 0}) }}
+    {{ return(none) }}
 {% endmacro %}

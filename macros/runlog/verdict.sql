@@ -60,7 +60,7 @@
         {% do tieout._count(result, 'rows_checked', unseen.rows) %}
         {% do tieout._count(result, 'discrepancies', unseen.rows) %}
         {% do results.append(tieout._judged(result,
-            tieout._finding('rejected_above', unseen.rows, unseen.get('message')) + unread)) %}
+            tieout._finding('rejected_above', unseen.rows, unseen.message) + unread)) %}
     {% endfor %}
     {{ return(results) }}
 {% endmacro %}

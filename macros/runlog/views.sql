@@ -1,6 +1,5 @@
 {% macro _history_views() %}
-    {% set builds, runs = tieout._beside(tieout._history('tieout_builds')),
-        tieout._beside(tieout._history('tieout_runs')) %}
+    {% set builds, runs = tieout._map(tieout._beside, tieout._map(tieout._history, ['tieout_builds', 'tieout_runs'])) %}
     {{ return({'tieout_status': tieout._status_sql(builds, runs), 'tieout_rates': tieout._rates_sql(runs)}) }}
 {% endmacro %}
 
@@ -9,6 +8,7 @@
    A table is current if it holds that run's results, and no input has changed since. #}
 {% macro _status_sql(builds, runs, batch=none) %}
     {%- set now = tieout._seconds('current_timestamp', tieout._type('timestamptz')) -%}
+    {%- set checked = tieout._seconds('a.checked_at', tieout._type('timestamp')) -%}
     {%- set is_check = 'kind in (' ~ tieout._literals(tieout._check_kinds()) ~ ')' -%}
     {%- set is_input = "kind in ('normalize', 'input')" -%}
 with models as (
@@ -29,7 +29,7 @@ noted as (
         run_number,
         run_id,
         run_at,
-        max(batch) as batch,
+        max(batch) as noted_batch,
         max(case when {{ is_check }} then 1 else 0 end) as is_attempt,
         max(case when {{ is_check }} and state = 'built' then 1 else 0 end) as is_built,
         max(case when state = 'empty' then state else 'unfinished' end) as ending,
@@ -55,16 +55,10 @@ verdicts as (
 
 runs as (
     select
-        n.name,
-        n.run_number,
-        n.run_id,
-        n.run_at,
-        n.is_attempt,
-        n.is_built,
-        n.changed_inputs,
+        n.*,
         v.as_of,
         coalesce(v.is_judged, 0) as is_judged,
-        coalesce(v.batch, n.batch) as batch,
+        coalesce(v.batch, n.noted_batch) as batch,
         coalesce(v.verdict, n.ending) as verdict
     from noted as n
     left join verdicts as v on n.name = v.name and n.run_id = v.run_id and v.gravity = 1
@@ -129,8 +123,7 @@ select
     a.run_number,
     a.run_id,
     a.run_at,
-    cast(({{ now }} - {{ tieout._seconds('a.checked_at',
-        tieout._type('timestamp')) }}) / 3600 as decimal(12, 2)) as age_hours,
+    cast(({{ now }} - {{ checked }}) / 3600 as decimal(12, 2)) as age_hours,
     a.batch,
     case
         when c.is_overtaken = 1 and a.verdict not in ('broke', 'unfinished', 'empty') then 'stale'
@@ -172,8 +165,8 @@ select
     rows_checked,
     discrepancies,
     case
-        when verdict in ('balanced', 'differed') then {{ tieout._cast('discrepancies',
-            'double') }} / nullif(rows_checked, 0)
+        when verdict in ('balanced', 'differed')
+            then {{ tieout._cast('discrepancies', 'double') }} / nullif(rows_checked, 0)
     end as rate
 from runs
 where recency = 1

@@ -14,25 +14,23 @@
 
 {# The file or table that is held against itself; none if there is none. #}
 {% macro _shared_origin(left_id, right_id) %}
-    {% set sides = [] %}
-    {% for id in (left_id, right_id) if id in graph.nodes or id in graph.sources %}
-        {% set node = graph.nodes.get(id) or graph.sources[id] %}
-        {% set files = tieout._reads_export(node)
-            and (tieout._receipt(tieout._relation_of(node)) or {}).get('origins') %}
-        {% set tables = (tieout._meta_of(node).get('kind') == 'normalize' and tieout._parents(node) or [node])
-            | map(attribute='relation_name') | map('string') | sort %}
-        {% set options = tieout._export_options(node) if node.resource_type == 'source' else {} %}
-        {% do sides.append({'name': node.name, 'tables': tables,
-            'files': {tieout._md5_of(options): node.name} if options else files or {}}) %}
-    {% endfor %}
-    {% if sides | length < 2 %}
-        {{ return(none) }}
-    {% endif %}
-    {% for origin, name in sides[0].files.items() if origin in sides[1].files %}
+    {% set left, right = tieout._map(tieout._origins, [left_id, right_id]) %}
+    {% do return(none) if not (left and right) %}
+    {% for origin, name in left.files.items() if origin in right.files %}
         {{ return(name) }}
     {% endfor %}
-    {{ return(sides[0].name if left_id == right_id
-        else sides[0].tables | join(' and ') | replace('"', '') if sides[0].tables == sides[1].tables else none) }}
+    {{ return(left.name if left_id == right_id
+        else left.tables | join(' and ') | replace('"', '') if left.tables == right.tables else none) }}
+{% endmacro %}
+
+
+{% macro _origins(id) %}
+    {% set node = graph.nodes.get(id) or graph.sources.get(id) %}
+    {% do return(none) if not node %}
+    {% set tables = tieout._meta_of(node).kind == 'normalize' and tieout._parents(node) or [node] %}
+    {% set options = node.resource_type == 'source' and tieout._export_options(node) %}
+    {{ return({'name': node.name, 'tables': tables | map(attribute='relation_name') | map('string') | sort,
+        'files': {tieout._md5_of(options): node.name} if options else tieout._receipt_of(node).origins or {}}) }}
 {% endmacro %}
 
 
@@ -44,12 +42,12 @@
             else ': warning: ') ~ warning ~ '.') %}
     {% endfor %}
     {% for side in ('left', 'right') if result.get('counts', {}).get(side, {}).get('rejected') %}
-        {% set counts = result.counts[side] %}
-        {% if counts.rejected == tieout._rows_but(counts, ['dropped', 'not_checked']) or result.get('refusals', [])
+        {% set rejected = result.counts[side].rejected %}
+        {% set checked = tieout._rows_but(result.counts[side], ['dropped', 'not_checked']) %}
+        {% if rejected == checked or result.get('refusals', [])
             | selectattr('side', '==', side) | selectattr('reason', '==', 'rejected') | list %}
-            {% do tieout._say(check.name ~ ': ' ~ counts.rejected ~ ' of '
-                ~ tieout._rows_but(counts, ['dropped', 'not_checked']) ~ ' rows on the ' ~ side ~ ' were rejected. '
-                ~ tieout._commonest_rejection(check.node, side)) %}
+            {% do tieout._say('{}: {} of {} rows on the {} were rejected. {}'.format(
+                check.name, rejected, checked, side, tieout._commonest_rejection(check.node, side))) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}
@@ -58,12 +56,16 @@
 {# The detail quotes a cell, so it is shown and kept out of the run log. compare has masked it if the field is
    sensitive. #}
 {% macro _commonest_rejection(check, side) %}
-    {% set is_compare = check.config.meta.tieout.kind == 'compare' %}
-    {% set query = tieout._each(
-        "select _@_reason, min(_@_detail) from {} where _@_outcome = 'rejected'" if is_compare
-        else "select _reason, null from {} where _side = '@' and _outcome = 'rejected'", [side])[0] %}
-    {% set reason, detail = run_query(query.format(tieout._relation_of(check))
-        ~ ' group by 1 order by count(*) desc, 1 limit 1').rows[0] %}
+    {% set table = tieout._relation_of(check) %}
+    {% set query %}
+        {% if check.config.meta.tieout.kind == 'compare' %}
+        select _{{ side }}_reason, min(_{{ side }}_detail) from {{ table }} where _{{ side }}_outcome = 'rejected'
+        {% else %}
+        select _reason, null from {{ table }} where _side = '{{ side }}' and _outcome = 'rejected'
+        {% endif %}
+        group by 1 order by count(*) desc, 1 limit 1
+    {% endset %}
+    {% set reason, detail = run_query(query).rows[0] %}
     {{ return('The commonest reason is ' ~ reason ~ (', as in ' ~ tojson(detail[:200]) if detail else '')
         ~ ". Mend the export, or the column's options in normalize.") }}
 {% endmacro %}

@@ -20,7 +20,7 @@ def path_beside(warehouse: Path) -> Path:
 
 
 def register(connection: DuckDBPyConnection, warehouse: Path, on_take_over: Callable[[], None]) -> None:
-    """SQL functions of their own, so that newer macros can see whether an older plugin lacks them."""
+    """SQL functions of their own, so that the macros can see whether the warehouse has a results file."""
 
     def answer(request: str) -> str:
         return json.dumps(publish(connection, warehouse, json.loads(request)))

@@ -3,7 +3,7 @@
    are `stated`. Unless `is_per_row`, each may be the balance that its day ends on. #}
 {% macro _followed_balance(lines, type, is_per_row=false) %}
     {% set rows %}
-        lines as ({{ lines }}),
+        with lines as ({{ lines }}),
         placed as (
             select _when, _file, _row, _amount, _balance, _place, cast(_when as date) as _day,
                 min(_when) over (partition by _file) as _from, max(_when) over (partition by _file) as _to
@@ -39,22 +39,19 @@
         {% set is_near = best and best.breaks <= (2 if file.may_be_daily else 1) + file.stated // 10 %}
         {% set found = best if is_near and 'openings' not in found else found %}
     {% endif %}
-    {% set figure, texts = '{:.' ~ type.scale ~ 'f}', [] %}
-    {% for opening in found.get('openings', []) | unique %}
-        {% do texts.append(figure.format(opening)) %}
-    {% endfor %}
+    {% set as_text = ('{:.' ~ type.scale ~ 'f}').format %}
     {% set fault = none if 'openings' in found
-        else {'place': found.place, 'stated': figure.format(found.stated), 'found': figure.format(found.found)} %}
-    {{ return({'openings': texts, 'stated': file.stated, 'fault': fault,
-        'problem': fault and 'The balance does not add up on ' ~ fault.place ~ ': it is ' ~ fault.stated
-            ~ ' there, but the rows before give ' ~ fault.found ~ '.'}) }}
+        else {'place': found.place, 'stated': as_text(found.stated), 'found': as_text(found.found)} %}
+    {{ return({'openings': tieout._map(as_text, found.get('openings', []) | unique), 'stated': file.stated,
+        'fault': fault, 'problem': fault and 'The balance does not add up on {place}: it is {stated} there, but the '
+            'rows before give {found}.'.format(**fault)}) }}
 {% endmacro %}
 
 
 {# How time runs down the files. Equal rows on the first day alone are a doubled row, and no sign of daily balances. #}
 {% macro _balance_layout(rows) %}
     {% set query %}
-        with {{ rows }},
+        {{ rows }},
         timed as (
             select
                 dense_rank() over (order by _when) - 1 as _moment,
@@ -91,7 +88,7 @@
 {# Each balance, less the rows so far, is the opening. Rows that tie in `order` count together. #}
 {% macro _balance_in_order(rows, order) %}
     {% set query %}
-        with {{ rows }},
+        {{ rows }},
         implied as (select placed.*, _balance - sum(_amount) over (order by {{ order }}) as _opening from placed),
         stated as (
             select _place, _balance, _opening,
@@ -114,7 +111,7 @@
    less the earlier moments' rows, so that every moment starts at the opening. #}
 {% macro _balance_in_any_order(rows) %}
     {% set query %}
-        with {{ rows }},
+        {{ rows }},
         summed as (
             select dense_rank() over (order by _when nulls last) as _moment, _amount, _balance, _place,
                 sum(_amount) over (order by _when nulls last) - sum(_amount) over (partition by _when) as _earlier,

@@ -1,5 +1,5 @@
 {# The plain mistakes in what two `transactions` were given. Nearly anything ties once each unmatched row is a
-   reconciling item, so these stop the match. Each check begins its query with `rows`. #}
+   reconciling item, so these stop the match. Each query begins with `rows`. #}
 {% macro _check_no_mistake(spec, stated, lines) %}
     {% set rows %}
         with both_sides as (
@@ -18,29 +18,98 @@
         )
     {% endset %}
     {% if tieout._find_column(spec.left.columns, '_content') and tieout._find_column(spec.right.columns, '_content') %}
-        {% do tieout._check_two_files(spec, rows) %}
+        {% set sides = tieout._counts_by_side(rows) %}
+        {% do tieout._check_two_files(spec, *sides) if sides[1:] %}
         {% do tieout._check_one_account(spec, stated, rows) %}
-        {% do tieout._check_one_leg(spec, rows) %}
-        {% do tieout._check_same_signs(rows) %}
+        {% do tieout._check_one_leg(spec, *sides) if sides[1:] %}
+        {% do tieout._check_same_signs(sides) %}
         {% do tieout._check_no_overlap(spec, stated, rows) %}
-        {% do tieout._check_books_first(spec, rows) %}
+        {% do tieout._check_books_first(spec, *sides) if sides[1:] %}
         {% do tieout._check_first_row(spec, stated, rows) %}
     {% endif %}
 {% endmacro %}
 
 
-{% macro _check_two_files(spec, rows) %}
+{# For each side that has a row, the books first: its first `file`, and how many rows meet each condition. #}
+{% macro _counts_by_side(rows) %}
+    {% set conditions = {
+        'rows': 'true',
+        'unshared': '_surplus <> 0',
+        'uneven_days': '_day_sum <> 0 and _in_day = 1',
+        'moving': '_amount <> 0',
+        'alike': '_amount <> 0 and _alike > 0',
+        'opposite': '_amount <> 0 and _as_large > _alike',
+        'later': '_alike = 1 and _copies = 1 and _when > _earliest',
+        'small': '_text <> upper(_text)',
+        'capital': '_text <> lower(_text)',
+        'cheques': tieout._matches(tieout._bank_words('_text'), tieout._cheque_word() ~ ' ?(?:no |nr )?[0-9]+'),
+    } %}
     {% set query %}
-        select count(*), count(case when _lefts * 2 <> _rows then 1 end) from (
-            select count(*) as _rows, count(case when _side = 'left' then 1 end) as _lefts
-            from both_sides
-            group by _content
-        ) as contents
+        select lower(min(_file)), {{ tieout._each('count(case when @ then 1 end)', conditions.values()) | join(', ') }}
+        from (
+            select
+                *,
+                sum(case when _side = 'left' then 1 else -1 end) over (partition by _content) as _surplus,
+                sum(_amount) over (partition by _side, _when) as _day_sum,
+                row_number() over (partition by _side, _when order by _row) as _in_day,
+                min(_when) over (partition by _amount) as _earliest
+            from counted
+        ) as placed
+        group by _side
+        order by _side
     {% endset %}
-    {% for contents, unlike in run_query(rows ~ query).rows if contents and not unlike %}
+    {% set sides = [] %}
+    {% for row in run_query(rows ~ query).rows %}
+        {% do sides.append(dict(zip(conditions, row[1:] | map('int')), file=row[0])) %}
+    {% endfor %}
+    {{ return(sides) }}
+{% endmacro %}
+
+
+{% macro _check_two_files(spec, books, bank) %}
+    {% if not (books.unshared or bank.unshared) %}
         {% do tieout._fail(spec.left.name ~ ' and ' ~ spec.right.name ~ ' have the very same lines, so one file is '
             ~ "named twice. Name the books first, and then the bank's export.") %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _check_one_leg(spec, books, bank) %}
+    {% if books.rows > 3 and not books.uneven_days and bank.uneven_days > 1 %}
+        {% do tieout._fail(tieout._naming('left', '{} adds up to nought on every day, so it has both legs of each '
+            "entry. Pick the bank account's rows with {where}.", spec.left.name)) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _check_same_signs(sides) %}
+    {% for fewest in (sides | selectattr('moving') | sort(attribute='moving'))[:1]
+        if fewest.opposite * 2 > fewest.alike * 3 and fewest.opposite * 2 >= fewest.moving
+        and (fewest.opposite > 1 or fewest.moving == 1) %}
+        {% do tieout._fail('the two sides have the same amounts with opposite signs, in ' ~ fewest.opposite ~ ' of '
+            ~ fewest.moving ~ ' rows. Money in must be positive: name the side on which it is not with '
+            ~ ('--negate left or --negate right.' if invocation_id == 'scratch' else 'negate.')) %}
     {% endfor %}
+{% endmacro %}
+
+
+{# Any one sign may be a habit, such as books that are written up from the statement, so it takes two. #}
+{% macro _check_books_first(spec, books, bank) %}
+    {% set signs = [
+        books.later > 1 and books.later > bank.later * 4 and 'its rows come after their partners',
+        books.small * 10 < books.capital and bank.small * 2 > bank.rows and 'it is in capitals',
+        books.cheques and not bank.cheques and 'it knows cheques by their numbers alone',
+        tieout._is_named_as(books.file, 'bank|statement', 'ledger|book')
+            and tieout._is_named_as(bank.file, 'ledger|book', 'statement') and 'the files are named so',
+    ] | select | list %}
+    {% do tieout._fail('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: "
+        ~ signs | join(', ') ~ ". Name the books first, and then the bank's export.") if signs[1:] %}
+{% endmacro %}
+
+
+{% macro _is_named_as(path, pattern, unless) %}
+    {% set name = path.rpartition('/')[2] %}
+    {{ return(modules.re.search(pattern, name) and not modules.re.search(unless, name)) }}
 {% endmacro %}
 
 
@@ -75,40 +144,6 @@
 {% endmacro %}
 
 
-{% macro _check_one_leg(spec, rows) %}
-    {% set query %}
-        select sum(_rows), count(case when _sum <> 0 then 1 end) from (
-            select _side, count(*) as _rows, sum(_amount) as _sum from both_sides group by _side, _when
-        ) as days
-        group by _side
-        order by _side
-    {% endset %}
-    {% set sides = run_query(rows ~ query).rows %}
-    {% if sides[1:] and sides[0][0] > 3 and not sides[0][1] and sides[1][1] > 1 %}
-        {% do tieout._fail(tieout._naming('left', '{} adds up to nought on every day, so it has both legs of each '
-            "entry. Pick the bank account's rows with {where}.", spec.left.name)) %}
-    {% endif %}
-{% endmacro %}
-
-
-{% macro _check_same_signs(rows) %}
-    {% set query %}
-        select count(*), count(case when _alike > 0 then 1 end), count(case when _as_large > _alike then 1 end)
-        from counted
-        where _amount <> 0
-        group by _side
-        order by 1
-        limit 1
-    {% endset %}
-    {% for count, alike, opposite in run_query(rows ~ query).rows
-        if opposite * 2 > alike * 3 and opposite * 2 >= count and (opposite > 1 or count == 1) %}
-        {% do tieout._fail('the two sides have the same amounts with opposite signs, in ' ~ opposite | int ~ ' of '
-            ~ count | int ~ ' rows. Money in must be positive: name the side on which it is not with '
-            ~ ('--negate left or --negate right.' if invocation_id == 'scratch' else 'negate.')) %}
-    {% endfor %}
-{% endmacro %}
-
-
 {# Two like rows may be two transactions, if ids tell them apart or the balances confirm their sum. #}
 {% macro _check_no_overlap(spec, stated, rows) %}
     {% set query %}
@@ -131,43 +166,6 @@
                 'two transactions, give {opening} and {closing}.', spec[side].name, day, one, other)) %}
         {% endif %}
     {% endfor %}
-{% endmacro %}
-
-
-{# Any one sign may be a habit, such as books that are written up from the statement, so it takes two. #}
-{% macro _check_books_first(spec, rows) %}
-    {% set query %}
-        select
-            count(*),
-            count(case when _text <> upper(_text) then 1 end),
-            count(case when _text <> lower(_text) then 1 end),
-            count(case when {{ tieout._matches(tieout._bank_words('_text'), tieout._cheque_word()
-                ~ ' ?(?:no |nr )?[0-9]+') }} then 1 end),
-            count(case when _alike = 1 and _copies = 1 and _when > _earliest then 1 end),
-            lower(min(_file))
-        from (select *, min(_when) over (partition by _amount) as _earliest from counted) as dated
-        group by _side
-        order by _side
-    {% endset %}
-    {% set sides, names = run_query(rows ~ query).rows, ('rows', 'small', 'capital', 'cheques', 'later', 'file') %}
-    {% if sides[1:] %}
-        {% set books, bank = dict(zip(names, sides[0])), dict(zip(names, sides[1])) %}
-        {% set signs = [
-            books.later > 1 and books.later > bank.later * 4 and 'its rows come after their partners',
-            books.small * 10 < books.capital and bank.small * 2 > bank.rows and 'it is in capitals',
-            books.cheques and not bank.cheques and 'it knows cheques by their numbers alone',
-            tieout._is_named_as(books.file, 'bank|statement', 'ledger|book')
-                and tieout._is_named_as(bank.file, 'ledger|book', 'statement') and 'the files are named so',
-        ] | select | list %}
-        {% do tieout._fail('the sides seem swapped. ' ~ spec.left.name ~ " looks like the bank's export: "
-            ~ signs | join(', ') ~ ". Name the books first, and then the bank's export.") if signs[1:] %}
-    {% endif %}
-{% endmacro %}
-
-
-{% macro _is_named_as(path, pattern, unless) %}
-    {% set name = path.rpartition('/')[2] %}
-    {{ return(modules.re.search(pattern, name) and not modules.re.search(unless, name)) }}
 {% endmacro %}
 
 

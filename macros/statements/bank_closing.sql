@@ -7,8 +7,7 @@
     {%- set content = (['_side', '_date', '_amount'] + tieout._row_texts()) | join(', ') -%}
     {%- set is_difference = tieout._is_carried_difference() if record.carried else 'false' -%}
     {%- set start = tieout._typed_literal(tieout._first_day(record), 'date') -%}
-    {%- set is_earlier = '_date < ' ~ start
-        ~ (" and _reason = 'closed_month'" if record.carried else " and _outcome in ('matched', 'open')") -%}
+    {%- set is_listed = "_reason = 'closed_month'" if record.carried else "_outcome in ('matched', 'open')" -%}
 
 with {{ tieout._members(record, matched) }},
 
@@ -61,8 +60,9 @@ closed as (
         {{ tieout._split_part('_refused', ' ', 1) }} as _side,
         _refusal as _id,
         'refused' as _status,
-        {{ tieout._list(tieout._each('null as @', ['_date', '_amount', '_currency'] + texts[:2])
-            + ['_refused as _raw_reference'] + tieout._each('null as @', texts[3:])) }}
+        {%- for name in ['_date', '_amount', '_currency'] + texts %}
+        {{ '_refused' if name == '_raw_reference' else 'null' }} as {{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
     from {{ matched }}
     where _refusal in (
         select _refusal from {{ matched }}
@@ -89,7 +89,7 @@ closed as (
         _side,
         'first day' as _id,
         'first day' as _status,
-        min(case when {{ is_earlier }} then _date else {{ start }} end) as _date,
+        min(case when _date < {{ start }} and {{ is_listed }} then _date else {{ start }} end) as _date,
         {{ tieout._list(tieout._each('null as @', ['_amount', '_currency'] + texts)) }}
     from {{ matched }}
     where _side is not null

@@ -18,17 +18,6 @@
 {% endmacro %}
 
 
-{% macro _no_gaps(gaps, unknown={}) %}
-    {%- if execute -%}
-        {%- do tieout._options('no_gaps', unknown) -%}
-        {%- if tieout._meta_of(graph.nodes.get(model.attached_node)).get('kind') != 'gaps' -%}
-            {%- do tieout._fail('no_gaps belongs on a model made by tieout.gaps. Move it there.') -%}
-        {%- endif -%}
-    {%- endif -%}
-select * from {{ gaps }}
-{%- endmacro %}
-
-
 {% macro _gap_warnings(landing) %}
     {{ return(tieout._gaps_in(landing.statements, tieout._as_of()[:10])[:10] if landing.statements else []) }}
 {% endmacro %}

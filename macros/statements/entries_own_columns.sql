@@ -55,12 +55,10 @@
 {# A name that is nearly that of a lacking column, in `columns` or in the source, is not passed over. #}
 {% macro _check_entry_spellings(relation, own, named, headers) %}
     {% set common, amounts = tieout._entry_columns(), ['gross', 'fee', 'net'] %}
-    {% set used, snippets = [], [] %}
-    {% for name, options in own.items() %}
-        {% do snippets.append(options.sql) if options.get('sql')
-            else used.append(tieout._bare_name(options.get('from', name))) %}
+    {% set used, snippets = [], own.values() | map(attribute='sql') | select | join('\n') %}
+    {% for name, options in own.items() if not options.get('sql') %}
+        {% do used.append(tieout._bare_name(options.get('from', name))) %}
     {% endfor %}
-    {% set snippets = snippets | join('\n') %}
     {% set ending = '(?:on|at|date|day|id|amount)$' %}
     {% for name in common if name not in own and name not in named %}
         {% set bare, cure = tieout._bare_name(name), " If there is no " ~ name ~ ", add '" ~ name ~ "': false." %}
@@ -82,15 +80,14 @@
 
 {# Whether two words start alike, and are equal once each has lost a letter at most. #}
 {% macro _is_slip_of(word, other) %}
-    {% if word[:1] != other[:1] or (word | length - other | length) | abs > 1 %}
-        {{ return(false) }}
-    {% endif %}
-    {% set shortened = [other] %}
-    {% for position in range(other | length) %}
-        {% do shortened.append(other[:position] ~ other[position + 1:]) %}
+    {{ return(word[:1] == other[:1] and tieout._shortened(word) | select('in', tieout._shortened(other)) | list) }}
+{% endmacro %}
+
+
+{% macro _shortened(word) %}
+    {% set words = [word] %}
+    {% for at in range(word | length) %}
+        {% do words.append(word[:at] ~ word[at + 1:]) %}
     {% endfor %}
-    {% for position in range(word | length + 1) if word[:position] ~ word[position + 1:] in shortened %}
-        {{ return(true) }}
-    {% endfor %}
-    {{ return(false) }}
+    {{ return(words) }}
 {% endmacro %}

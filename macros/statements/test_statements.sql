@@ -10,16 +10,12 @@
 
 {# A statement with no line has proved nothing. #}
 {% macro _statement_test(test, statement, unknown) %}
-    {%- set node = graph.nodes.get(model.attached_node) if execute else none -%}
-    {%- set is_bank = tieout._meta_of(node).get('kind') == 'bank_reconciliation' and test == 'balances' -%}
-    {%- if execute -%}
-        {%- do tieout._options(test, unknown) -%}
-        {%- if not is_bank and tieout._meta_of(node).get('kind') != 'statement' -%}
-            {%- do tieout._fail(test ~ ' belongs on a model made by tieout.settlement_statement. Move it there.') -%}
-        {%- endif -%}
-        {%- set unexcused = tieout._unexcused(tieout._made_from(node, 'match') if is_bank else node, ['untied']) -%}
-        {%- do return(unexcused) if unexcused -%}
-    {%- endif -%}
+    {%- set kinds = ['statement', 'bank_reconciliation'] if test == 'balances' else ['statement'] -%}
+    {%- set node = tieout._tested_node(test, unknown, kinds, 'settlement_statement') -%}
+    {%- set is_bank = tieout._meta_of(node).get('kind') == 'bank_reconciliation' -%}
+    {%- set check = tieout._made_from(node, 'match') if is_bank else node -%}
+    {%- set unexcused = execute and tieout._unexcused(check, ['untied']) -%}
+    {%- do return(unexcused) if unexcused -%}
 select {{ 'account, ' if not is_bank }}currency, line, amount
 from {{ statement }}
 where (line = 'unexplained' and not balances){{ ' or needs_chasing' if test == 'clean' }}
@@ -30,3 +26,21 @@ select {{ 'null as account, ' if not is_bank }}null as currency, 'the statement 
 from {{ statement }}
 having count(*) = 0
 {%- endmacro %}
+
+
+{% macro _no_gaps(gaps, unknown={}) %}
+    {%- do tieout._tested_node('no_gaps', unknown, ['gaps'], 'gaps') -%}
+select * from {{ gaps }}
+{%- endmacro %}
+
+
+{# The model that a test is on, which the macro `maker` must have made. None while dbt parses. #}
+{% macro _tested_node(test, unknown, kinds, maker) %}
+    {% do return(none) if not execute %}
+    {% do tieout._options(test, unknown) %}
+    {% set node = graph.nodes.get(model.attached_node) %}
+    {% if tieout._meta_of(node).get('kind') not in kinds %}
+        {% do tieout._fail(test ~ ' belongs on a model made by tieout.' ~ maker ~ '. Move it there.') %}
+    {% endif %}
+    {{ return(node) }}
+{% endmacro %}

@@ -1,6 +1,7 @@
 """One dbt project of many cases, built on each engine. Every engine must give the same rows."""
 
 import csv
+import fcntl
 import functools
 import json
 import shutil
@@ -158,6 +159,18 @@ def built(request, folder):
     return build(request.param, folder, port_of(request, request.param))
 
 
+@pytest.fixture(scope="module")
+def on_duckdb(folder, worker_id, tmp_path_factory):
+    """Its tables, from the first worker that needs them."""
+    own = tmp_path_factory.getbasetemp()
+    path = (own if worker_id == "master" else own.parent) / "on_duckdb.json"
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not path.read_text():
+            json.dump(build("duckdb", folder, None).tables, file)
+    return json.loads(path.read_text())
+
+
 def rows_of(built, name):
     failures = {
         node: result["message"]
@@ -311,11 +324,11 @@ def test_shipped_circulation(built):
 
 @pytest.mark.servers
 @pytest.mark.parametrize("built", SERVERS_AT_LENGTH, indirect=True)
-def test_every_row_is_as_on_duckdb(built, folder):
-    expected = build("duckdb", folder, None).tables
+def test_every_row_is_as_on_duckdb(built, on_duckdb):
+    assert on_duckdb
     with_json = tuple(
         f"case_{number}__" for number, case in enumerate(COMPARISONS) if "json" in case["columns"].values()
     )
-    for name, rows in expected.items():
+    for name, rows in on_duckdb.items():
         if not (built.target in WITHOUT_JSON and name.startswith(with_json)) and not name.startswith("tieout_"):
             assert sorted(map(str, rows_of(built, name))) == sorted(map(str, rows)), name

@@ -55,10 +55,3 @@ where _{{ side }}_outcome in {{ tieout._set_aside_outcomes() }}
 {% macro _set_aside_outcomes() -%}
 ('dropped', 'rejected', 'null_key', 'held', 'duplicate_key', 'failed_check')
 {%- endmacro %}
-
-
-{% macro _result_spec(kind, compared) %}
-    {% do tieout._configure(kind) %}
-    {% do tieout._prepare_session() if execute %}
-    {{ return(tieout._spec_of(compared) if execute else none) }}
-{% endmacro %}

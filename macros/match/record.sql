@@ -58,9 +58,3 @@
         show_items=tieout._named(tieout._numbered_names('_show_', record.show), tieout._identifiers(record.show)),
         id_item=tieout._aliased('_id', record.id.name), total_type=tieout._decimal(38, record.amount_type.scale))) }}
 {% endmacro %}
-
-
-{% macro _match_result(kind, matched) %}
-    {% do tieout._configure(kind) %}
-    {{ return(tieout._match_record(matched) if execute else none) }}
-{% endmacro %}

@@ -1,4 +1,4 @@
-{% macro _no_confirmed_breaks(summary, breaks, max_age_days, unknown) %}
+{% macro _no_confirmed_breaks(summary, breaks, max_age_days=none, unknown={}) %}
     {%- call(spec) tieout._when_built(tieout._tested_spec, 'no_confirmed_breaks',
         dict(unknown, max_age_days=max_age_days)) -%}
     {%- do tieout._outputs_of(spec.compared_node, [breaks], ['breaks'], 'no_confirmed_breaks.breaks') -%}

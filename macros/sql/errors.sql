@@ -35,39 +35,6 @@
 {% endmacro %}
 
 
-{# A misspelt option must never be ignored. `switches` are the options that take true or false. #}
-{% macro _check_options(place, options, known, switches=[]) %}
-    {% do tieout._expect(options is mapping, place, options, 'a dictionary of options') %}
-    {% for name, value in options.items() %}
-        {% if name not in known + switches %}
-            {% do tieout._fail(place ~ " has no option '" ~ name ~ "'." ~ tieout._hint(name, known + switches)) %}
-        {% elif name in switches %}
-            {% do tieout._expect(value is boolean, place ~ '.' ~ name, value, 'true or false') %}
-        {% endif %}
-    {% endfor %}
-{% endmacro %}
-
-
-{# One name or a list of names, as a list. #}
-{% macro _names(place, value) %}
-    {% set names = [] if value is none else [value] if value is string else value %}
-    {% set holds = names is iterable and names is not mapping and names | reject('string') | list == [] %}
-    {% do tieout._expect(holds, place, value, 'a name or a list of names') %}
-    {{ return(names | list) }}
-{% endmacro %}
-
-
-{# Named SQL conditions, such as `drop` and `checks`. #}
-{% macro _conditions(place, conditions, example) %}
-    {% set conditions = {} if conditions is none else conditions %}
-    {% do tieout._expect(conditions is mapping, place, conditions, 'named SQL conditions, such as ' ~ example) %}
-    {% for name, sql in conditions.items() %}
-        {% do tieout._expect(sql is string and sql | trim, place ~ '.' ~ name, sql, 'a SQL condition') %}
-    {% endfor %}
-    {{ return(conditions) }}
-{% endmacro %}
-
-
 {# For what dbt would not show: of a test, it reports only how many rows came back. #}
 {% macro _say(message) %}
     {% do log(message, info=true) if flags.WHICH in ('run', 'build', 'test', 'retry') %}

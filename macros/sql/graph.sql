@@ -34,16 +34,6 @@
 {% endmacro %}
 
 
-{# Stands in for a model's SQL while dbt parses, or compiles it before its inputs are built. #}
-{% macro _not_built(relation=none) %}
-    {% if relation is not none and flags.WHICH in ('run', 'build', 'test', 'retry', 'show') %}
-        {% do tieout._fail(relation.render() ~ ' is not in the warehouse. Build it first, or check its name.') %}
-    {% endif %}
-    {{ return('-- tieout writes this query from the columns of its inputs, once they are built.\n'
-        ~ 'select 1 as not_built') }}
-{% endmacro %}
-
-
 {% macro _names_of(columns) %}
     {{ return(columns | map(attribute='name') | list) }}
 {% endmacro %}

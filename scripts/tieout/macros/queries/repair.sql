@@ -30,7 +30,7 @@
    instead the sensitive fields as that input holds them. #}
 {% macro _rows_by_key(spec, relation, columns=[], side=none) %}
     {%- set present, items, same_key, order = tieout._columns_of(relation), [], [], [] -%}
-    {%- for name in spec.key | map(attribute='name') | list + columns -%}
+    {%- for name in tieout._names_of(spec.key) + columns | list -%}
         {%- do order.append(tieout._exact('p.' ~ tieout._identifier(name), tieout._find_column(present, name).type)
             ~ ' nulls last') -%}
     {%- endfor -%}

@@ -3,9 +3,6 @@
 {% macro _judged_batch(compared) %}
     {% set header = fromjson(tieout._value_of('select _inputs from ' ~ compared.render()
         ~ ' where _inputs is not null')) %}
-    {% if 'batch' not in header %}
-        {% do tieout._fail(compared.identifier ~ ' was built by an earlier tieout. Build it again.') %}
-    {% endif %}
     {% set batch = dict(header.batch, counts={'left': {}, 'right': {}}, reasons={'left': [], 'right': []}, refusals=[],
         header=header) %}
     {% for side, counts in batch.counts.items() %}

@@ -59,14 +59,13 @@
 
 
 {% macro _differs(field) %}
-    {%- set bounds = [] -%}
-    {%- if field.tolerance -%}
-        {%- do bounds.append('abs(' ~ tieout._seconds_between(field) ~ ') <= ' ~ field.tolerance
-            if tieout._is_time(field.type) else tieout._within(field, field.tolerance, relative=false)) -%}
-    {%- endif -%}
-    {%- do bounds.append(tieout._within(field, field.relative_tolerance, relative=true)) if field.relative_tolerance -%}
+    {%- set bounds = [
+        field.tolerance and ('abs(' ~ tieout._seconds_between(field) ~ ') <= ' ~ field.tolerance
+            if tieout._is_time(field.type) else tieout._within(field, field.tolerance, relative=false)),
+        field.relative_tolerance and tieout._within(field, field.relative_tolerance, relative=true),
+    ] | select | join(' or ') -%}
     {%- do return(tieout._unequal(field)) if not bounds -%}
-case when {{ tieout._unequal(field) }} then not {{ tieout._is_true(bounds | join(' or ')) }} else false end
+case when {{ tieout._unequal(field) }} then not {{ tieout._is_true(bounds) }} else false end
 {%- endmacro %}
 
 

@@ -66,6 +66,5 @@
         {% do tieout._fail(compared.identifier ~ " was built before '" ~ name
             ~ "' became sensitive. Build it again.") %}
     {% endfor %}
-    {{ return(dict(spec, batch=built.get('batch', {'slice': {}}),
-        currency_warnings=built.get('currency_warnings', []))) }}
+    {{ return(dict(spec, batch=built.batch)) }}
 {% endmacro %}

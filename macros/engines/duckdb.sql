@@ -49,13 +49,12 @@
 {%- endmacro %}
 
 {% macro duckdb__tieout_utc_clock(instant, type) %}
-    {% set unit = ('make_timestamp_ns(epoch_ns(' if type.name == 'timestamptz_ns' else 'make_timestamp(epoch_us(') %}
-    {{ return(tieout._case(
-        [('isfinite(cast(' ~ instant ~ ' as timestamptz))' if type.name == 'timestamptz_ns'
-            else 'isfinite(' ~ instant ~ ')', unit ~ instant ~ '))')],
-        tieout._cast(tieout._cast(instant, 'text'), type.name | replace('tz', '')), none
-    )) }}
-{% endmacro %}
+    {%- if type.name == 'timestamptz_ns' -%}
+    case when isfinite(cast({{ instant }} as timestamptz)) then make_timestamp_ns(epoch_ns({{ instant }}))
+    {%- else -%}
+    case when isfinite({{ instant }}) then make_timestamp(epoch_us({{ instant }}))
+    {%- endif %} else {{ tieout._cast(tieout._to_text(instant), type.name | replace('tz', '')) }} end
+{%- endmacro %}
 
 {# Dates reach further than microseconds do. #}
 {% macro duckdb__tieout_seconds(value, type) %}

@@ -8,20 +8,13 @@
 
 {# `branches` are (condition, result) pairs. With no depth, the expression stays on one line. #}
 {% macro _case(branches, otherwise=none, depth=2) %}
-    {% if not branches %}
-        {{ return(otherwise or tieout._null_text()) }}
-    {% endif %}
-    {% set margin = ' ' if depth is none else '\n' ~ '    ' * depth %}
-    {% set inner = margin if depth is none else margin ~ '    ' %}
-    {% set parts = ['case'] %}
-    {% for condition, result in branches %}
-        {% do parts.append('when ' ~ condition ~ ' then ' ~ result) %}
-    {% endfor %}
-    {% if otherwise is not none %}
-        {% do parts.append('else ' ~ otherwise) %}
-    {% endif %}
-    {{ return(parts | join(inner) ~ margin ~ 'end') }}
-{% endmacro %}
+    {%- do return(otherwise or tieout._null_text()) if not branches -%}
+    {%- set margin = ' ' if depth is none else '\n' ~ '    ' * depth -%}
+    {%- set inner = margin if depth is none else margin ~ '    ' -%}
+    case
+    {%- for condition, result in branches %}{{ inner }}when {{ condition }} then {{ result }}{% endfor -%}
+    {{ inner ~ 'else ' ~ otherwise if otherwise is not none }}{{ margin }}end
+{%- endmacro %}
 
 
 {% macro _when(condition, result) %}case when {{ condition }} then {{ result }} end{% endmacro %}

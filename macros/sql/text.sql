@@ -17,11 +17,7 @@
 
 {# Whether any of the texts is neither NULL nor blank. #}
 {% macro _any_present(texts) %}
-    {% set conditions = [] %}
-    {% for text in texts %}
-        {% do conditions.append('coalesce(' ~ tieout._trim(text) ~ ", '') <> ''") %}
-    {% endfor %}
-    {{ return(conditions | join(' or ')) }}
+    {{ return(tieout._each("coalesce(@, '') <> ''", tieout._map(tieout._trim, texts)) | join(' or ')) }}
 {% endmacro %}
 
 

@@ -19,11 +19,12 @@ with {{ tieout._earlier_breaks(spec) }},
 {% endif -%}
 flagged as (
     select
-        *,
-        {{ tieout._per_content('count', 'left_only', 'outcome') }} as _left_twins,
-        {{ tieout._per_content('count', 'right_only', 'outcome') }} as _right_twins,
-        {{ tieout._per_content('max', 'left_only', key) }} as _left_key,
-        {{ tieout._per_content('max', 'right_only', key) }} as _right_key
+        *
+        {%- for side in ('left', 'right') %}
+        {%- set is_open = "outcome = '" ~ side ~ "_only' and status <> 'cleared' and _content is not null" %},
+        count(case when {{ is_open }} then 1 end) over (partition by _content) as _{{ side }}_twins,
+        max(case when {{ is_open }} then {{ key }} end) over (partition by _content) as _{{ side }}_key
+        {%- endfor %}
     from {{ 'standing' if is_counted else 'earlier' }}
 )
 
@@ -94,11 +95,3 @@ where status <> 'waiting'
     {% endfor %}
     {{ return(conditions | join(' or ')) }}
 {% endmacro %}
-
-
-{# An aggregate over the open breaks of one outcome that have this row's content. #}
-{% macro _per_content(aggregate, outcome, value) -%}
-    {{ aggregate }}(
-            case when outcome = '{{ outcome }}' and status <> 'cleared' and _content is not null then {{ value }} end
-        ) over (partition by _content)
-{%- endmacro %}

@@ -19,11 +19,8 @@
 
 {# Breaks under another key cannot be followed, so its history is apart. #}
 {% macro _key_signature(spec) %}
-    {% set columns = [] %}
-    {% for column in spec.key %}
-        {% do columns.append([column.name | lower, tieout._kept_type(column).family]) %}
-    {% endfor %}
-    {{ return(tojson(columns)) }}
+    {% set families = tieout._map(tieout._kept_type, spec.key) | map(attribute='family') %}
+    {{ return(tojson(zip(tieout._names_of(spec.key) | map('lower'), families) | list)) }}
 {% endmacro %}
 
 

@@ -105,26 +105,18 @@ candidates as (
     where b.status = 'confirmed'
 ),
 
-deletes as (
-    select count(*) as _rows from candidates
-    where _action = 'delete' and _obstacle is null
-),
-{% for side in ('left', 'right') %}
-unread_{{ side }} as (
-    {{ tieout._unread_keys(spec, plan.compared, side) }}
-),
-{% endfor %}
 decided as (
     select
         *,
         case
             when _obstacle is not null then _obstacle
             {%- for action, side, reason in tieout._unread_key_guards(truth, target) %}
-            when _action = '{{ action }}' and (select u._rows from unread_{{ side }} as u) > 0 then '{{ reason }}'
+            when _action = '{{ action }}' and ({{ tieout._unread_keys(spec, plan.compared, side) }}) > 0
+                then '{{ reason }}'
             {%- endfor %}
-            when _action = 'delete' and (select d._rows from deletes as d) > {{
-                tieout._rows_allowed(plan.limit, plan.target_rows) }}
-                then 'too_many_deletes'
+            when _action = 'delete' and (
+                select count(*) from candidates as d where d._action = 'delete' and d._obstacle is null
+            ) > {{ tieout._rows_allowed(plan.limit, plan.target_rows) }} then 'too_many_deletes'
         end as _withheld
     from candidates
 )

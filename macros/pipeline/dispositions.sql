@@ -123,10 +123,8 @@ judged as (
 {# One input's rows. `counts` are the columns that count the roles. #}
 {% macro _movements(spec, role, input, counts) -%}
     {%- set count = input.count and tieout._identifier(input.count.name) -%}
-    {%- set masked = input.masked and tieout._identifier(input.masked.name) -%}
     {%- set records = 'coalesce(' ~ tieout._cast(count, 'bigint') ~ ', 0)' if count else 1 -%}
     {%- set reason = input.reason and tieout._exact_texts([input.reason])[0] -%}
-    {%- set has_key = tieout._any_present(tieout._exact_texts(input.key)) -%}
     select
         {{ tieout._in_type(input.batch, spec.batch_type) }} as batch_id,
         {%- for type in spec.key_types %}
@@ -135,9 +133,9 @@ judged as (
         {%- for counted, name in zip(tieout._roles(), counts) %}
         {{ records if counted == role else 0 }} as {{ name }},
         {%- endfor %}
-        {{ 'case when ' ~ masked ~ ' then 1 else 0 end' if masked else 0 }} as _masked,
-        {{ 'case when ' ~ has_key ~ ' then 0 else 1 end' if has_key else 0 }} as _keyless,
-        {{ 'case when ' ~ count ~ ' >= 0 then 0 else 1 end' if count else 0 }} as _uncounted,
+        case when {{ tieout._identifier(input.masked.name) if input.masked else 'false' }} then 1 else 0 end as _masked,
+        case when {{ tieout._any_present(tieout._exact_texts(input.key)) or 'true' }} then 0 else 1 end as _keyless,
+        case when {{ count or 0 }} >= 0 then 0 else 1 end as _uncounted,
         {{ tieout._when(tieout._any_present([reason]), reason) if reason else tieout._null_text() }} as _reason
     from {{ input.relation }}
 {%- endmacro %}

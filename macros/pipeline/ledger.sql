@@ -3,7 +3,6 @@
     {%- do tieout._configure('stage_ledger', total=total) -%}
     {%- call(spec) tieout._when_built(tieout._new_ledger_spec, stages, key, total, kwargs) -%}
     {%- do tieout._find_currencies(spec) if total -%}
-    {%- set position = tieout._identifier('position') -%}
     {%- set rule_count = tieout._json_string('_reason') ~ " || ': ' || " ~ tieout._to_text('removed - added') -%}
     {%- set sql -%}
 
@@ -39,12 +38,12 @@ explained as (
 stages as (
     select
         *,
-        coalesce(lag(row_count) over (order by {{ position }}) - row_count, 0) as rows_lost
+        coalesce(lag(row_count) over (order by _position) - row_count, 0) as rows_lost
     from counted
 )
 
 select
-    s.{{ position }},
+    s._position as {{ tieout._identifier('position') }},
     s.stage,
     s.row_count,
     s.key_count,
@@ -66,9 +65,9 @@ select
     {%- endif %}
     s._stage
 from stages as s
-left join explained as e on s.{{ position }} = e._position
-left join stage_money as m on s.{{ position }} = m._position
-order by s.{{ position }}
+left join explained as e on s._position = e._position
+left join stage_money as m on s._position = m._position
+order by s._position
     {%- endset -%}
     {{ tieout._in_stages(sql) }}
     {%- endcall -%}
@@ -102,7 +101,7 @@ order by s.{{ position }}
 counted as (
     {%- for stage in spec.stages %}
     select
-        {{ stage.position }} as {{ tieout._identifier('position') }},
+        {{ stage.position }} as _position,
         {{ tieout._literal(stage.name) }} as stage,
         cast(coalesce(sum(copies), 0) as bigint) as row_count,
         {{ '(select count(*) from ' ~ stage.cte ~ '_keys)' if spec.key else 'cast(null as bigint)' }} as key_count,

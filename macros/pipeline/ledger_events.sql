@@ -4,8 +4,8 @@
     {%- set selects = [] -%}
     {%- set row = tieout._numbered_names('_key_', spec.key) + ['_amount', '_currency', '_content', '_file', '_row'] -%}
     {%- for before, after in zip(spec.stages, spec.stages[1:]) -%}
-        {%- set values = after.shared | map(attribute='alias') | list -%}
-        {%- set stage = dict(after, row=row, aliases=values, rounds=tieout._rounds(after.shared)) -%}
+        {%- set stage = dict(after, row=row, aliases=after.shared | map(attribute='alias') | list,
+            rounds=tieout._rounds(after.shared)) -%}
         {%- do selects.extend(tieout._stage_events(spec, stage)) -%}
 {{ tieout._expected_and_found(spec, before, stage) }},
 
@@ -17,17 +17,12 @@
 
 {# The rows that the rules lead one to expect (side 0), beside those that the stage has (side 1). #}
 {% macro _expected_and_found(spec, before, stage) %}
-    {%- set cte, carried = stage.cte, stage.row + stage.aliases -%}
+    {%- set cte, texts = stage.cte, tieout._exact_texts(before.columns) -%}
     {%- set copies = stage.fan_out
         and 'coalesce(' ~ tieout._cast(tieout._bracketed(stage.fan_out.values() | first), 'bigint') ~ ', 1)' -%}
-    {%- set rules = [('_repeat > 1', "'repeat'")] if stage.drop_repeats else [] -%}
-    {%- do rules.extend(zip(tieout._map(tieout._bracketed, stage.drop.values()),
-        tieout._map(tieout._literal, stage.drop))) -%}
-    {%- do rules.append((copies ~ ' < 1', tieout._literal(stage.fan_out | first))) if copies -%}
-    {%- set texts = tieout._exact_texts(before.columns) -%}
     {%- set window = 'partition by ' ~ texts | join(', ')
         ~ ' order by ' ~ (before.provenance or texts[:1]) | join(', ') -%}
-    {%- set kept = 'select *\n    from ' ~ cte ~ '_ruled\n    where _rule is null' -%}
+    {%- set kept = 'select * from ' ~ cte ~ '_ruled where _rule is null' -%}
 {{ cte }}_before as (
     select
         *,
@@ -37,8 +32,16 @@
 
 {{ cte }}_ruled as (
     select
-        {{ tieout._list(tieout._named(tieout._carried_values(spec, before, stage.shared, 'before'), carried)) }},
-        {{ tieout._case(rules) }} as _rule,
+        {{- tieout._followed_columns(spec, before, stage.shared, 'before') }},
+        case
+            when _repeat > 1 then 'repeat'
+            {%- for name, sql in stage.drop.items() %}
+            when {{ tieout._bracketed(sql) }} then {{ tieout._literal(name) }}
+            {%- endfor %}
+            {%- for name in stage.fan_out %}
+            when {{ copies }} < 1 then {{ tieout._literal(name) }}
+            {%- endfor %}
+        end as _rule,
         {{ copies or 1 }} as _copies
     from {{ cte }}_before
 ),
@@ -47,37 +50,35 @@
     {{ tieout._copied('(' ~ kept ~ ')', '_copies', '_nth') if copies else kept }}
 ),
 
-{{ cte }}_open_0 as (
+{{ cte }}_round_0 as (
     select
         0 as _side,
-        {{ tieout._list(carried) }}
+        {{ tieout._list(stage.aliases + stage.row) }}
     from {{ cte }}_expected
     union all
     select
         1 as _side,
-        {{ tieout._list(tieout._named(tieout._carried_values(spec, stage, stage.shared, 'after'), carried)) }}
+        {{- tieout._followed_columns(spec, stage, stage.shared, 'after') }}
     from {{ stage.relation }}
 )
 {%- endmacro %}
 
 
-{# The values of a stage's `row`, then the shared columns as they are `when`. #}
-{% macro _carried_values(spec, stage, shared, when) %}
-    {% set values = [] %}
-    {% for column, type in zip(stage.key, spec.key_types) %}
-        {% do values.append(tieout._widen(tieout._identifier(column.name), column.type, type)) %}
-    {% endfor %}
-    {% do values.extend([
-        stage.amount, stage.currency, tieout._row_as_json(stage.columns),
-        tieout._to_text('_file' if '_file' in stage.provenance else 'null'),
-        tieout._cast('_row' if '_row' in stage.provenance else 'null', 'bigint'),
-    ]) %}
-    {% for column in shared %}
-        {% set value = tieout._widen(tieout._identifier(column[when].name), column[when].type, column.type) %}
-        {% do values.append(tieout._exact_text(tieout._as_text(value, column.type))) %}
-    {% endfor %}
-    {{ return(values) }}
-{% endmacro %}
+{# The shared columns as they are `when`, then a stage's `row`. #}
+{% macro _followed_columns(spec, stage, shared, when) %}
+        {%- for column in shared %}
+        {%- set value = tieout._widen(tieout._identifier(column[when].name), column[when].type, column.type) %}
+        {{ tieout._exact_text(tieout._as_text(value, column.type)) }} as {{ column.alias }},
+        {%- endfor %}
+        {%- for column, type in zip(stage.key, spec.key_types) %}
+        {{ tieout._widen(tieout._identifier(column.name), column.type, type) }} as _key_{{ loop.index }},
+        {%- endfor %}
+        {{ stage.amount }} as _amount,
+        {{ stage.currency }} as _currency,
+        {{ tieout._row_as_json(stage.columns) }} as _content,
+        {{ tieout._to_text('_file' if '_file' in stage.provenance else 'null') }} as _file,
+        {{ tieout._cast('_row' if '_row' in stage.provenance else 'null', 'bigint') }} as _row
+{%- endmacro %}
 
 
 {# Rows pair in rounds: those that are identical, then those alike but for the declared changes, then
@@ -101,12 +102,12 @@
             if round > 1 and not columns | rejectattr('is_key') | list -%}
 {{ cte }}_numbered_{{ round }} as (
     select
-        *,
+        {{ tieout._list(['_side'] + stage.aliases + stage.row) }},
         row_number() over (partition by _side, {{ alike | join(', ') }} order by {{ order | join(', ') }}) as _copy
-    from {{ cte }}_open_{{ round - 1 }}
+    from {{ cte }}_round_{{ round - 1 }}{{ ' where not _is_paired' if round > 1 }}
 ),
 
-{{ cte }}_paired_{{ round }} as (
+{{ cte }}_round_{{ round }} as (
     select
         *,
         (count(*) over ({{ pair }}) = 2{{ has_key }}) as _is_paired
@@ -114,37 +115,29 @@
         lead({{ value }}) over ({{ pair }} order by _side) as _new{{ value }}
         {%- endfor %}
     from {{ cte }}_numbered_{{ round }}
-){{ tieout._heavy(cte ~ '_paired_' ~ round) if loop.last }},
-
-{{ cte }}_open_{{ round }} as (
-    select
-        {{ tieout._list(['_side'] + stage.row + stage.aliases) }}
-    from {{ cte }}_paired_{{ round }}
-    where not _is_paired
-),
+){{ tieout._heavy(cte ~ '_round_' ~ round) if loop.last }},
 
 {% endfor -%}
 {% endmacro %}
 
 
 {% macro _stage_events(spec, stage) %}
-    {% set open = 'open_' ~ stage.rounds | length %}
+    {% set last = 'round_' ~ stage.rounds | length %}
     {% set events = [
-        dict(action='removed', reason='_rule', cte='ruled', where='_rule is not null'),
-        dict(action='removed', cte=open, where='_side = 0', lost='_amount'),
-        dict(action='added', cte=open, where='_side = 1', gained='_amount'),
+        dict(action='removed', cte='ruled', where='_rule is not null', reason='_rule'),
+        dict(action='removed', cte=last, where='_side = 0 and not _is_paired', lost='_amount'),
+        dict(action='added', cte=last, where='_side = 1 and not _is_paired', gained='_amount'),
     ] %}
     {% for name in stage.fan_out %}
-        {% do events.append(dict(action='added', reason=tieout._literal(name), cte='expected', where='_nth > 1')) %}
+        {% do events.append(dict(action='added', cte='expected', where='_nth > 1', reason=tieout._literal(name))) %}
     {% endfor %}
-    {% for alike in stage.rounds[1:] %}
-        {% set paired = 'paired_' ~ (loop.index + 1) %}
-        {% for column in stage.shared if column not in alike %}
-            {% set moves_total = column.is_total and not column.why %}
+    {% for round in range(2, stage.rounds | length + 1) %}
+        {% for column in stage.shared if column not in stage.rounds[round - 1] %}
             {% do events.append(dict(
-                action='changed', column=column, reason=column.why and tieout._literal(column.why), cte=paired,
-                where='_is_paired and _side = 0 and (' ~ column.alias ~ ' is distinct from _new' ~ column.alias ~ ')',
-                lost=moves_total and '_amount', gained=moves_total and '_new_amount'
+                action='changed', cte='round_' ~ round, column=column,
+                where='_side = 0 and _is_paired and ({0} is distinct from _new{0})'.format(column.alias),
+                reason=column.why and tieout._literal(column.why),
+                lost=column.is_total and '_amount', gained=column.is_total and '_new_amount'
             )) %}
         {% endfor %}
     {% endfor %}

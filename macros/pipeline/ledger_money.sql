@@ -48,46 +48,33 @@
    counts as several), and each one's own sum. #}
 {% macro _stage_money(spec) %}
     {%- set blank = tieout._cast('null', spec.total_type) -%}
-directions as (
-    select true as is_loss
-    union all
-    select false as is_loss
+directions (is_loss) as (
+    values (true), (false)
 ),
 
-amounts as (
+by_currency as (
     {%- for stage in spec.stages %}
     select
         {{ stage.position }} as _position,
         currency,
-        {{ tieout._cast('total', spec.total_type) }} as total,
-        {{ tieout._cast('amount', spec.total_type) }} as first_copy,
-        {{ blank }} as lost,
-        {{ blank }} as gained
+        sum(total) as total,
+        {{ tieout._less(spec, 'sum(total)', 'sum(amount)') }} as repeated_total,
+        {{ blank }} as unexplained_total
     from {{ stage.cte }}_copies
+    group by currency
     union all
     {%- endfor %}
     {#- One reading of the events serves both, as Spark plans a CTE again for each use. #}
     select
-        e._position,
-        case when d.is_loss then e._currency else e._new_currency end as currency,
-        {{ blank }} as total,
-        {{ blank }} as first_copy,
-        case when d.is_loss then e._lost end as lost,
-        case when not d.is_loss then e._gained end as gained
-    from events as e
-    cross join directions as d
-    where e._reason is null
-),
-
-by_currency as (
-    select
         _position,
-        currency,
-        sum(total) as total,
-        {{ tieout._less(spec, 'sum(lost)', 'sum(gained)') }} as unexplained_total,
-        {{ tieout._less(spec, 'sum(total)', 'sum(first_copy)') }} as repeated_total
-    from amounts
-    group by _position, currency
+        case when is_loss then _currency else _new_currency end as currency,
+        {{ blank }} as total,
+        {{ blank }} as repeated_total,
+        {{ tieout._less(spec, 'sum(case when is_loss then _lost end)', 'sum(case when not is_loss then _gained end)') }}
+    from events
+    cross join directions
+    where _reason is null
+    group by 1, 2
 ),
 
 stage_money as (

@@ -5,10 +5,8 @@
     {% set stages = run_query('select row_count, balanced, rule_counts, ' ~ names | join(', ') ~ ' from ' ~ ledger
         ~ ' order by ' ~ tieout._identifier('position')).rows %}
     {% set counts, reasons = {'rows_in': stages[0][0] | int, 'rows_out': stages[-1][0] | int}, {} %}
+    {% do counts.update(zip(names, (zip(*stages) | list)[3:] | map('sum') | map('int'))) %}
     {% for stage in stages %}
-        {% for name, rows in zip(names, stage[3:]) %}
-            {% do tieout._count(counts, name, rows) %}
-        {% endfor %}
         {% for rule, rows in fromjson(stage[2]).items() %}
             {% do tieout._count(reasons, rule, rows) %}
         {% endfor %}

@@ -26,7 +26,7 @@ described as (
         {{ tieout._list(spec.kept) }},
         {{ tieout._as_numbered('_id_', tieout._key_ids(spec, spec.kept)) }},
         _finding as outcome,
-        {{ 'case when ' ~ spec.waits ~ ' then 1 else 0 end' if spec.waits else 0 }} as _waits,
+        case when {{ spec.waits or 'false' }} then 1 else 0 end as _waits,
         {{ tieout._case([("_finding = 'left_only'", tieout._content_hash(spec, 'left')),
             ("_finding = 'right_only'", tieout._content_hash(spec, 'right'))] if spec.fields else []) }} as _content,
         {{ tieout._digit_for_each(open) }} as _open_fields,

@@ -31,10 +31,8 @@ joined as (
         case
             when f.outcome is not null and coalesce(e.status, 'cleared') = 'cleared' then 'started'
             {#- None of what is wrong tonight, accepted fields apart, was wrong before. #}
-            {%- if spec.snapshot.faults %}
             when f._faults <> e._faults and {{ tieout._common_faults(spec, 'f._at_fault', 'e._faults') }} not like '%1%'
                 then 'started'
-            {%- endif %}
             when f.outcome is not null then 'seen'
             when e.status = 'cleared' then 'past'
             when e._is_undecided then 'carried'
@@ -102,9 +100,11 @@ standing as (
         _content,
         _open_fields,
         {#- Until a break is confirmed, only what was wrong at every sighting counts towards that. #}
-        {{ tieout._case([("_event = 'seen' and _status = 'new' and _faults_now <> _faults_before",
-            tieout._common_faults(spec, '_faults_now', '_faults_before'))] if spec.snapshot.faults else [],
-            'coalesce(_faults_now, _faults_before)') }} as _faults
+        case
+            when _event = 'seen' and _status = 'new' and _faults_now <> _faults_before
+                then {{ tieout._common_faults(spec, '_faults_now', '_faults_before') }}
+            else coalesce(_faults_now, _faults_before)
+        end as _faults
     from judged
     {%- if spec.waits %}
     {#- A row that waits is no break yet, but it may be the new key of a rename. #}

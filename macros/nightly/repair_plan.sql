@@ -40,9 +40,9 @@ select
     outcome,
     _action as {{ tieout._identifier('action') }},
     _withheld as reason,
-    case
+    case _withheld
         {%- for reason, explanation in tieout._explanations(plan).items() %}
-        when _withheld = '{{ reason }}' then {{ tieout._literal(explanation) }}
+        when '{{ reason }}' then {{ tieout._literal(explanation) }}
         {%- endfor %}
     end as explanation
 from decided

@@ -22,13 +22,12 @@
 {% endmacro %}
 
 
-{# The spec of a built dispositions model; none if it is not built, or has no batch. #}
-{% macro _dispositions_spec_of(dispositions, node) %}
-    {% for record in tieout._recorded(dispositions, node, 'dispositions', '_inputs', 'limit 1') or [] %}
-        {{ return(tieout._dispositions_spec(record,
-            tieout._map(tieout._recorded_relation, record.inputs.values(), dispositions))) }}
-    {% endfor %}
-    {{ return(none) }}
+{# The spec of a built dispositions model; none if it is not built. With no batch it has no record of its inputs
+   either, so the spec is empty. #}
+{% macro _dispositions_spec_of(dispositions, node=none) %}
+    {% set records = tieout._recorded(dispositions, node, 'dispositions', '_inputs', 'limit 1') %}
+    {{ return(records and tieout._dispositions_spec(records[0],
+        tieout._map(tieout._recorded_relation, records[0].inputs.values(), dispositions))) }}
 {% endmacro %}
 
 

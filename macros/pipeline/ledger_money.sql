@@ -71,6 +71,7 @@ by_currency as (
         {{ blank }} as total,
         {{ blank }} as repeated_total,
         {{ tieout._less(spec, 'sum(case when is_loss then _lost end)', 'sum(case when not is_loss then _gained end)') }}
+            as unexplained_total
     from events
     cross join directions
     where _reason is null

@@ -1,6 +1,6 @@
 {% macro unaccounted(dispositions=none) %}
     {%- do tieout._configure('unaccounted') -%}
-    {%- call(spec) tieout._when_built(tieout._unaccounted_spec, dispositions) -%}
+    {%- call(spec) tieout._when_built(tieout._dispositions_spec_of, dispositions) -%}
     {%- do return(tieout._no_problems(dispositions)) if not spec -%}
 
 with {{ tieout._identities(spec) }}
@@ -18,12 +18,6 @@ select
 from judged
 where problem is not null
     {%- endcall -%}
-{% endmacro %}
-
-
-{# With no batch there is no record of the inputs either, so the spec is empty. #}
-{% macro _unaccounted_spec(dispositions) %}
-    {{ return(tieout._dispositions_spec_of(dispositions, none) or ({} if tieout._exists(dispositions) else none)) }}
 {% endmacro %}
 
 

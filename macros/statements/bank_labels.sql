@@ -1,15 +1,6 @@
-{# The label of a row whose cells, in lower case, are joined by bars in `line`; NULL if it has none. #}
-{% macro _row_label(line) %}
-    {% set branches = [] %}
-    {% for label, pattern in tieout._row_labels().items() %}
-        {% do branches.append((tieout._matches(line, '(?:.*[|])?' ~ pattern ~ '(?:[|].*)?'), "'" ~ label ~ "'")) %}
-    {% endfor %}
-    {{ return(tieout._case(branches)) }}
-{% endmacro %}
-
-
-{# Each is a whole cell, in which a date or a figure may follow the words. A `sum` is of money in or out, and a `named
-   total` goes on with any words, as in "Total for Checking". A `figure` is a balance that does not say of when. #}
+{# Each is a whole cell in lower case, in which a date or a figure may follow the words. A `sum` is of money in or out,
+   and a `named total` goes on with any words, as in "Total for Checking". A `figure` is a balance that does not say of
+   when. #}
 {% macro _row_labels() %}
     {% set rest = '(?: (?:as|of|at|on|per|vom|am|zum|au|al|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*'
         ~ '|[a-z]{3}|[^a-z|]*))*[^a-z|]*' %}
@@ -31,12 +22,6 @@
         'total': total ~ '[^a-z|]*',
         'named total': total ~ '[^a-z|][^|]*',
     }) }}
-{% endmacro %}
-
-
-{% macro _unbooked_mark() %}
-    {{ return('(?:.*[^a-z])?(?:pending|reverted|declined|failed|rejected|cancell?ed|deleted|unposted|scheduled'
-        ~ '|authori[sz]ed|vorgemerkt|offen)(?:[^a-z].*)?') }}
 {% endmacro %}
 
 

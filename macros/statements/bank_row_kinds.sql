@@ -5,6 +5,7 @@
     {%- set columns, type = report.columns, report.columns.amount.type -%}
     {%- set in_file, in_section = 'partition by _file order by _row', 'partition by _file, _section' -%}
     {%- set so_far = ' order by _row rows between unbounded preceding and 1 preceding' -%}
+    {%- set sum_above = 'sum(case when _proposal is null then _amount end) over (' ~ in_section ~ so_far ~ ')' -%}
     {%- set spelling = (tieout._figure_columns(columns) + [columns.amount])[0] -%}
     {%- set figure = tieout._in_spelling('_figure_text', spelling) -%}
 {{ tieout._row_traits(report) }},
@@ -76,19 +77,16 @@ summed {{ tieout._stepwise() }} (
     select
         *,
         case
+            when _proposal is not null then _proposal
+            when _moves_balance or _is_damaged or _rows_to_come > min(_rows_to_come) over ({{ in_section }}) then null
             when
-                _proposal is null and not (_moves_balance or _is_damaged) and (_label = 'total' or not _is_dated)
-                and _rows_to_come = min(_rows_to_come) over ({{ in_section }})
+                (_label = 'total' or not _is_dated) and _amount = {{ sum_above }}
                 and count(case when _proposal is null then 1 end) over ({{ in_section ~ so_far }}) > 1
-                and _amount = sum(case when _proposal is null then _amount end) over ({{ in_section ~ so_far }})
                 then 'total'
             when
-                _proposal is null and not (_is_dated or _moves_balance or _is_damaged)
-                and _rows_to_come = min(_rows_to_come) over ({{ in_section }})
-                and _amount = sum(case when _proposal is null then _amount end) over ({{ in_section ~ so_far }})
+                not _is_dated and _amount = {{ sum_above }}
                 + max(case when _proposal = 'opening balance' then _labelled_balance end) over ({{ in_section }})
                 then 'closing balance'
-            else _proposal
         end as _role,
         max(case when _is_heading then _first_cell end) over ({{ in_section }}) as heading,
         max(_day) over (partition by _file, _dates_so_far) as _day_above,

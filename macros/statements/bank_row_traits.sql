@@ -1,18 +1,19 @@
 {# From `read_rows` to the CTE `placed`: what each row's cells and its place say of it. #}
 {% macro _row_traits(report) %}
-    {%- set columns = report.columns -%}
-    {%- set amount, day = tieout._identifier('amount'), tieout._identifier('date') -%}
+    {%- set columns, day, line = report.columns, tieout._identifier('date'), tieout._lower('_line') -%}
     {%- set balance = 'balance' if 'balance' in columns else tieout._cast('null', columns.amount.type) -%}
     {%- set is_split = 'money_in' in columns and 'money_out' in columns -%}
     {%- set in_file, whole = 'over (partition by _file order by _row)', 'over (partition by _file)' -%}
     {%- set cells = tieout._figure_columns(columns) | map(attribute='cell') | list + ["''"] -%}
-    {%- set line, any_row = tieout._lower('_line'), '(count(case when {} then 1 end) ' ~ whole ~ ' > 0)' -%}
+    {%- set unbooked = '(?:.*[^a-z])?(?:pending|reverted|declined|failed|rejected|cancell?ed|deleted|unposted|scheduled'
+        ~ '|authori[sz]ed|vorgemerkt|offen)(?:[^a-z].*)?' -%}
+    {%- set is_plain = "_is_dated and _amount <> 0 and coalesce(_label, '') not like '% balance'" -%}
 lines {{ tieout._stepwise() }} (
     select
         *,
-        {{ amount }} as _amount,
+        amount as _amount,
         {{ balance }} as _balance,
-        {{ balance }} - {{ amount }}{{ ' + coalesce(fee, 0)' if 'fee' in columns }} as _before,
+        {{ balance }} - amount{{ ' + coalesce(fee, 0)' if 'fee' in columns }} as _before,
         {{ 'money_in' if is_split else 'case when amount > 0 then amount end' }} as _in,
         {{ 'money_out' if is_split else 'case when amount < 0 then amount end' }} as _out,
         {{ day }} as _day,
@@ -27,9 +28,13 @@ lines {{ tieout._stepwise() }} (
 labelled {{ tieout._materialized() }} (
     select
         *,
-        {{ tieout._row_label(line) }} as _label,
+        case
+            {%- for label, pattern in tieout._row_labels().items() %}
+            when {{ tieout._matches(line, '(?:.*[|])?' ~ pattern ~ '(?:[|].*)?') }} then '{{ label }}'
+            {%- endfor %}
+        end as _label,
         {{ tieout._matches(tieout._lower("concat_ws(' ', _date_cell, " ~ ('status' if 'status' in columns else "''")
-            ~ ')'), tieout._unbooked_mark()) }} as _is_marked,
+            ~ ')'), unbooked) }} as _is_marked,
         {{ tieout._matches('_line', '.*[A-Za-z\\x{00C0}-\\x{D7FF}]{3}.*') }} as _has_words,
         {{ tieout._split_part('_line', '|', 1) }} as _first_cell,
         {#- A line that was cut or garbled is no heading. #}
@@ -53,7 +58,8 @@ counted as (
         *,
         (_moves_on or _moves_back) as _moves_balance,
         (_moves_on and coalesce(lag(_label) {{ in_file }}, '') not like '%total') as _follows_a_row,
-        sum(case when _is_plain then _amount else 0 end) {{ in_file }} as _moved,
+        coalesce({{ is_plain }}, false) as _is_plain,
+        sum(case when {{ is_plain }} then _amount else 0 end) {{ in_file }} as _moved,
         case when _label like '% balance' then coalesce(_amount, _balance) end as _labelled_balance,
         min(case when _balance is not null then _row end) {{ whole }} as _first_balance,
         max(case when _balance is not null then _row end) {{ whole }} as _last_balance,
@@ -64,12 +70,7 @@ counted as (
             and {{ tieout._bars('_line') }} = {{ tieout._bars('_line_above') }},
             false
         ) as _is_summary
-    from (
-        select
-            *,
-            coalesce(_is_dated and _amount <> 0 and coalesce(_label, '') not like '% balance', false) as _is_plain
-        from labelled
-    ) as sorted
+    from labelled
 ),
 
 placed {{ tieout._stepwise() }} (
@@ -91,13 +92,15 @@ placed {{ tieout._stepwise() }} (
             file may have been cut, so there it takes a word too. #}
         (
             _balance is null and _day >= max(case when _balance is not null then _day end) {{ whole }}
-            and not {{ any_row.format('_is_plain and _balance is null and _row between _first_balance and '
-                ~ '_last_balance') }}
+            and count(
+                case when _is_plain and _balance is null and _row between _first_balance and _last_balance then 1 end
+            ) {{ whole }} = 0
             and case
-                when _row < _first_balance then {{ any_row.format('_row = _first_balance and _moves_back') }}
+                when _row < _first_balance
+                    then count(case when _row = _first_balance and _moves_back then 1 end) {{ whole }} > 0
                 else
-                    {{ any_row.format('_row = _last_balance and _moves_on') }}
-                    and {{ tieout._matches(line, tieout._unbooked_mark()) }}
+                    count(case when _row = _last_balance and _moves_on then 1 end) {{ whole }} > 0
+                    and {{ tieout._matches(line, unbooked) }}
             end
         ) as _is_ahead,
         case when _is_summary then {{ tieout._closing_figure('_line_above', '_line') }} end as _summary_figure

@@ -6,10 +6,13 @@
     {%- set balances = tieout._closing_balances(record, matched, {'opening': opening, 'closing': closing}) -%}
     {%- set bank, books = balances.get('right', {}), balances.get('left', {}) -%}
     {%- set account = (['_currency'] + record.by_aliases) | join(', ') -%}
+    {%- set whole = 'over (partition by ' ~ account ~ ')' -%}
+    {%- set bank_figure, book_figure = tieout._map(tieout._typed_literal,
+        [bank.get('figure', 0), books.get('figure', 0)], record.total_type) -%}
 
 with {{ tieout._reconciling_items(record, matched) }},
 
-layout (_position, _section, _line) as (
+layout (place, part, line) as (
     values
     (1, 'bank', 'bank_balance'),
     (2, 'bank', 'deposits_in_transit'),
@@ -28,7 +31,7 @@ layout (_position, _section, _line) as (
 ),
 
 figures as (
-    select {{ account }}, _line as _of_line, _effect from reconciling
+    select {{ account }}, _line as line, _effect as amount from reconciling
     union all
     select {{ account }}, case when _side = 'left' then 'book_balance' else 'bank_balance' end, 0 from {{ matched }}
     where _outcome not in ('dropped', 'not_checked')
@@ -37,46 +40,33 @@ figures as (
     where _outcome not in ('matched', 'open', 'dropped', 'not_checked')
 ),
 
-summed as (
-    select
-        {{ account }},
-        _position,
-        _section,
-        _line,
-        case _line
-            when 'bank_balance' then {{ tieout._typed_literal(bank.get('figure', 0), record.total_type) }}
-            when 'book_balance' then {{ tieout._typed_literal(books.get('figure', 0), record.total_type) }}
-            else 0
-        end + coalesce(sum(case when _of_line = _line then _effect end), 0) as _amount,
-        coalesce(sum(case when _of_line = _line then _count end), 0) as _rows
-    from (
-        select {{ account }}, _of_line, sum(_effect) as _effect, count(*) as _count from figures
-        group by {{ account }}, _of_line
-    ) as by_line
-    cross join layout
-    group by {{ account }}, _position, _section, _line
-),
+{{ tieout._line_sums('figures', account) }},
 
 adjusted as (
     select
         *,
-        sum(case when _section = 'bank' then _amount end) over (partition by {{ account }}) as _bank,
-        sum(case when _section = 'books' then _amount end) over (partition by {{ account }}) as _books,
-        sum(case when _line = 'set_aside' then _rows end) over (partition by {{ account }}) as _set_aside
-    from summed
+        {{ bank_figure }} + coalesce(sum(case when part = 'bank' then amount end) {{ whole }}, 0) as _bank,
+        {{ book_figure }} + coalesce(sum(case when part = 'books' then amount end) {{ whole }}, 0) as _books,
+        count(case when line = 'set_aside' then row_count end) {{ whole }} as _set_aside
+    from sums
 )
 
 select
     {{ tieout._list(record.by_items + ['_currency as currency'], 1) }},
     {{ tieout._typed_literal(record.as_of, 'date') }} as as_of,
-    _position as {{ tieout._identifier('position') }},
-    _section as section,
-    _line as line,
-    {{ tieout._cast(tieout._case([("_line = 'adjusted_bank_balance'", '_bank'),
-        ("_line = 'adjusted_book_balance'", '_books'), ("_line = 'unexplained'", '_bank - _books')], '_amount', 1),
-        record.total_type) }} as amount,
-    cast(_rows as bigint) as row_count,
-    case _line
+    place as {{ tieout._identifier('position') }},
+    part as section,
+    line,
+    cast(case line
+        when 'bank_balance' then {{ bank_figure }}
+        when 'book_balance' then {{ book_figure }}
+        when 'adjusted_bank_balance' then _bank
+        when 'adjusted_book_balance' then _books
+        when 'unexplained' then _bank - _books
+        else coalesce(amount, 0)
+    end as {{ tieout._type_sql(record.total_type) }}) as amount,
+    cast(coalesce(row_count, 0) as bigint) as row_count,
+    case line
         when 'bank_balance' then {{ tieout._typed_literal(bank.get('basis'), 'text') }}
         when 'book_balance' then {{ tieout._typed_literal(books.get('basis'), 'text') }}
     end as basis,
@@ -94,7 +84,6 @@ from adjusted
     {%- set kept = ['_side', '_id', '_date', '_currency'] + record.by_aliases
         + tieout._numbered_names('_show_', record.show)
         + tieout._each('@' if record.has_text else tieout._null_text() ~ ' as @', tieout._row_texts()) -%}
-    {%- set name = '_own_name_1' if record.has_text else tieout._null_text() -%}
 {{ tieout._members(record, matched) }},
 
 reconciling as (
@@ -107,8 +96,10 @@ reconciling as (
             {%- if record.carried %}
             when {{ tieout._is_carried_difference() }} then 'differences'
             {%- endif %}
-            when {{ name }} = 'bankfees' then 'fees'
-            when {{ name }} = 'bankinterest' then 'interest'
+            {%- if record.has_text %}
+            when _own_name_1 = 'bankfees' then 'fees'
+            when _own_name_1 = 'bankinterest' then 'interest'
+            {%- endif %}
             when _amount > 0 then 'other_receipts'
             else 'other_payments'
         end as _line,

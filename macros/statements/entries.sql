@@ -6,10 +6,8 @@
     {%- set landing = tieout._land_entries(relation, named, all_columns) -%}
     {%- set headers = tieout._names_of(landing.columns if landing else tieout._columns_of(relation)) -%}
     {%- set own = tieout._own_entry_columns(named, headers, landing) -%}
-    {%- if not headers -%}
-        {{ tieout._normalized(relation, all_columns, drop) }}
-    {%- elif landing.is_settlement or not tieout._entry_columns() | reject('in', own) | list -%}
-        {{ tieout._normalized(relation, all_columns, drop, landing) }}
+    {%- if not headers or landing.is_settlement or not tieout._entry_columns() | reject('in', own) | list -%}
+        {{ tieout._normalized(relation, all_columns, drop, landing if headers else none) }}
     {%- else -%}
         {%- do tieout._check_entry_spellings(relation, own, named, headers) -%}
         {%- do tieout._check_own_entry_columns(relation, own, headers) -%}
@@ -65,10 +63,7 @@
 
 {# Those of these columns that are read and lack the option get it from the first that has it. #}
 {% macro _share_option(columns, option, names) %}
-    {% set read = [] %}
-    {% for name in names if columns.get(name) is mapping and not columns[name].get('sql') %}
-        {% do read.append(columns[name]) %}
-    {% endfor %}
+    {% set read = tieout._map(columns.get, names) | select('mapping') | rejectattr('sql') | list %}
     {% set given = read | map(attribute=option) | select | list %}
     {% for options in read if given %}
         {% do options.setdefault(option, given[0]) %}

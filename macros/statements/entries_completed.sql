@@ -22,8 +22,7 @@ with source_rows as (
 completed as (
     select
         {{ tieout._list(tieout._named(values.values(), values | list) + others + cells + failures.flags) }},
-        {{ tieout._problem(columns, source.has_faults) }} as _unread,
-        {{ tieout._unfit_entry(own, values) }} as _unfit,
+        coalesce({{ tieout._problem(columns, source.has_faults) }}, {{ tieout._unfit_entry(own, values) }}) as _problem,
         {{ tieout._currency_notes(columns) }} as _currency_notes
     from typed
 ),
@@ -32,7 +31,6 @@ judged as (
     select
         *,
         {{ tieout._drop_rule(failures.columns, rules) }} as _own_rule,
-        coalesce(_unread, _unfit) as _problem,
         {{ tieout._entry_identity() }} as _identity
     from completed
 ),

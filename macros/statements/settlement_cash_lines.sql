@@ -17,28 +17,20 @@ payout_rows as (
         m.*,
         b.account,
         b.batch,
-        {{ tieout._account_of_match(legs, 'b.account') }} as _account,
-        {{ payouts.own_id }} as _id_text
-    from {{ payouts.relation }} as m
-    left join payout_batches as b on m._side = 'left' and {{ payouts.own_id }} = b._payout_id
-    where {{ tieout._is_known() }}
+        {{ tieout._account_of_match(legs, 'b.account') }} as _account
+    from ({{ payouts.rows }}) as m
+    left join payout_batches as b on m._side = 'left' and m._id_text = b._payout_id
 ){{ tieout._heavy('payout_rows') }},
 
 paid_batches as (
-    select
-        account,
-        batch,
-        _base_currency,
-        count(*) as payouts
-    from payout_rows
-    where _side = 'left' and batch is not null
-    group by account, batch, _base_currency
+    select distinct account, batch, _base_currency from payout_rows
+    where _side = 'left'
 ),
 
 batched_rows as (
     select
         p.*,
-        (b.payouts is not null and count(case when p.kind <> 'payout' then 1 end) {{ batch }} > 0) as _is_paid,
+        (b.batch is not null and count(case when p.kind <> 'payout' then 1 end) {{ batch }} > 0) as _is_paid,
         count(case when {{ tieout._is_batch_payout('p.') }} then 1 end) {{ batch }} as _payouts,
         sum(p.net) {{ batch }} as _batch_net,
         min(p._n) {{ batch }} as _batch_start
@@ -62,12 +54,10 @@ receipt_rows as (
     select
         m.*,
         {{ tieout._account_of_match(legs, 'a.account') }} as _account,
-        {{ receipts.own_id }} as _id_text,
         (p._n is not null) as _is_payout
-    from {{ receipts.relation }} as m
-    left join ledger_accounts as a on m._side = 'left' and {{ receipts.own_id }} = a._id_text
-    left join payout_members as p on m._side = 'right' and p._side = 'right' and {{ receipts.own_id }} = p._id_text
-    where {{ tieout._is_known() }}
+    from ({{ receipts.rows }}) as m
+    left join ledger_accounts as a on m._side = 'left' and m._id_text = a._id_text
+    left join payout_members as p on m._side = 'right' and p._side = 'right' and m._id_text = p._id_text
 ){{ tieout._heavy('receipt_rows') }},
 
 {{ tieout._members(receipts, 'receipt_rows', 'receipt_members') }},

@@ -1,14 +1,7 @@
 {# What the ledger and the processor's entries add to the statement. #}
 
 {% macro _sales_rows(sales, booked_fees) -%}
-sales_rows as (
-    select
-        m.*,
-        {{ tieout._to_text('m._by_1' if sales.by else 'null') }} as _account,
-        {{ sales.own_id }} as _id_text
-    from {{ sales.relation }} as m
-    where {{ tieout._is_known() }}
-),
+{{ tieout._processor_rows(sales) }}{{ tieout._heavy('processor_rows') }},
 
 booked_fees as (
     select distinct {{ tieout._to_text(sales.left_id) }} as _fee_id
@@ -25,33 +18,29 @@ ledger_rows as (
     where s._side = 'left'
 ){{ tieout._heavy('ledger_rows') }},
 
-entries as (
+{{ tieout._members(sales, 'sales_rows', 'sales_members') }}
+{%- endmacro %}
+
+
+{% macro _processor_rows(sales) -%}
+sales_rows as (
     select
         *,
-        {{ sales.right_id }} as _entry_id
+        {{ tieout._to_text('_by_1' if sales.by else 'null') }} as _account
+    from ({{ sales.rows }}) as m
+),
+
+entries as (
+    select {{ sales.right_id }} as _entry_id, account, batch, kind, record_type, currency, fee, net
     from {{ sales.right_relation }}
     where _outcome is null
 ),
 
 processor_rows as (
-    select
-        s.*,
-        e.account,
-        e.batch,
-        e.kind,
-        e.record_type,
-        e.fee,
-        e.net
-    from sales_rows as s
+    select * from sales_rows as s
     left join entries as e on s._id_text = e._entry_id and s._outcome <> 'duplicate_key'
     where s._side = 'right'
-){{ tieout._heavy('processor_rows') }},
-
-accounts as (
-    select distinct account from processor_rows
-),
-
-{{ tieout._members(sales, 'sales_rows', 'sales_members') }}
+)
 {%- endmacro %}
 
 

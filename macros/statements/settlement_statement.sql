@@ -36,28 +36,7 @@ with layout (place, part, line) as (
     (26, 'total', 'unexplained')
 ),
 
-sums as (
-    select
-        s.account,
-        s.currency,
-        l.place,
-        l.part,
-        l.line,
-        sum(case when s.line = l.line then s.amount end) as amount,
-        sum(case when s.line = l.line then s.row_count end) as row_count
-    from (
-        select
-            account,
-            currency,
-            line,
-            sum(amount) as amount,
-            count(*) as row_count
-        from {{ lines }}
-        group by account, currency, line
-    ) as s
-    cross join layout as l
-    group by s.account, s.currency, l.place, l.part, l.line
-),
+{{ tieout._line_sums(lines, 'account, currency') }},
 
 totals as (
     select
@@ -93,6 +72,26 @@ select
 from totals
 where row_count is not null or part in ('balance', 'total')
     {%- endcall -%}
+{%- endmacro %}
+
+
+{# The CTE `sums`: each line of `layout` for each `account`, with the sum and the number of its `rows`, or NULL. #}
+{% macro _line_sums(rows, account) -%}
+sums as (
+    select
+        {{ account }},
+        place,
+        part,
+        l.line,
+        sum(case when s.line = l.line then amount end) as amount,
+        sum(case when s.line = l.line then row_count end) as row_count
+    from (
+        select {{ account }}, line, sum(amount) as amount, count(*) as row_count from {{ rows }}
+        group by {{ account }}, line
+    ) as s
+    cross join layout as l
+    group by {{ account }}, place, part, l.line
+)
 {%- endmacro %}
 
 

@@ -17,7 +17,7 @@ contributions as (
 
 select
     {{ 'account' if legs.sales.by else '(select ' ~ tieout._joined_in_order('a.account', ', ')
-        ~ ' from accounts as a) as account' }},
+        ~ ' from (select distinct account from processor_rows) as a) as account' }},
     currency,
     line,
     input_name,
@@ -37,7 +37,7 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
 {# The `rows` that meet a condition, each adding an amount to a line. #}
 {% macro _contribution(line, rows, condition, amount, input, id='_id_text', account='_account') -%}
     select
-        {{ tieout._named([account], ['account'])[0] }},
+        {{ account }} as account,
         _base_currency as currency,
         {{ line }} as line,
         {{ tieout._literal(input.name) }} as input_name,
@@ -51,8 +51,8 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
 {%- endmacro %}
 
 
-{# Each match's record, with its `relation` and its inputs'. Ids as text are `own_id`, of its row `m`, and `left_id` and
-   `right_id`, of an input's row. None if one is not built. #}
+{# Each match's record, with a query for its known `rows`, and each input's relation and id. Every id is text. None if a
+   match is not built. #}
 {% macro _legs(given) %}
     {% set options, legs = tieout._options('statement_lines', given), {} %}
     {% do tieout._option('statement_lines', {'booked_fees': options.booked_fees}, {'form': 'conditions'})
@@ -63,7 +63,11 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
         {% if record is none %}
             {{ return(none) }}
         {% endif %}
-        {% set leg = dict(record, relation=relation, own_id=tieout._id_text('m._id', record.id_type)) %}
+        {% set rows %}
+        select *, {{ tieout._id_text('_id', record.id_type) }} as _id_text from {{ relation }}
+        where _outcome <> 'dropped' and (_reason is distinct from 'after_as_of')
+        {% endset %}
+        {% set leg = dict(record, relation=relation, rows=rows) %}
         {% for side in ('left', 'right') %}
             {% do leg.update({side ~ '_relation': tieout._recorded_relation(leg[side], relation),
                 side ~ '_id': tieout._id_text(tieout._shared_value(leg.id[side], leg.id_type), leg.id_type)}) %}
@@ -92,14 +96,9 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
 {# Fees and nets are in the currency of the payout, so the sales must be added up in it too. #}
 {% macro _check_settlement_currency(sales) %}
     {% set query %}
-        select m._base_currency, e.currency
-        from {{ sales.relation }} as m
-        inner join (
-            select {{ sales.right_id }} as _entry_id, upper(currency) as currency from {{ sales.right_relation }}
-            where _outcome is null
-        ) as e on {{ sales.own_id }} = e._entry_id
-        where m._side = 'right' and m._outcome <> 'duplicate_key' and {{ tieout._is_known() }}
-            and m._base_currency <> e.currency
+        with {{ tieout._processor_rows(sales) }}
+        select _base_currency, upper(currency) from processor_rows
+        where _base_currency <> upper(currency)
         order by 1, 2
         limit 1
     {% endset %}
@@ -112,9 +111,6 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
 
 
 {% macro _id_text(value, type) %}{{ return(tieout._exact_text(tieout._as_text(value, type))) }}{% endmacro %}
-
-
-{% macro _is_known() %}m._outcome <> 'dropped' and (m._reason is distinct from 'after_as_of'){% endmacro %}
 
 
 {% macro _is_set_aside() %}_outcome in ('rejected', 'null_key', 'duplicate_key'){% endmacro %}

@@ -42,12 +42,13 @@
     {%- set today = {'_day': day,
         '_business_day': day // 7 * 5 + [day % 7, 4] | min - spec.holidays | select('<=', day) | list | length} -%}
     {%- set sides = tieout._options('sides', given, 'due') if given is mapping else {'left': given, 'right': given} -%}
-    coalesce(case
-        {%- for side, own in sides.items() -%}
+        coalesce(case t._side
+        {%- for side, own in sides.items() %}
             {%- set due = windows[-1] if own is none and windows
-                else tieout._span('due', '0 days' if own is none else own) %} when t._side = '{{ side }}' then t.{{
-                due.day }} < {{ today[due.day] - due.days }}
-        {%- endfor %} end, true)
+                else tieout._span('due', '0 days' if own is none else own) %}
+            when '{{ side }}' then t.{{ due.day }} < {{ today[due.day] - due.days }}
+        {%- endfor %}
+        end, true)
 {%- endmacro %}
 
 

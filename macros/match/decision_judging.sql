@@ -10,7 +10,7 @@ known_rows as (
         i._side,
         {{ tieout._exact_text(tieout._as_text('i._id', record.id_type)) }} as _row_id,
         i._amount,
-        {{ tieout._one_text(tieout._block_texts(record, 'i')) }} as _block,
+        {{ tieout._as_one_key(record.block) }} as _block,
         {{ fingerprint }} as _content,
         ({{ is_numbered }}{{ ' or i._is_carried' if record.carried }}) as _may_move,
         {{ tieout._when(is_numbered ~ ' and not i._is_carried' if record.carried else 'false', 'i._date') }} as _new_on,
@@ -20,10 +20,7 @@ known_rows as (
 ){{ tieout._heavy('known_rows') }},
 
 movable_rows as (
-    select
-        *,
-        row_number() over (partition by _side, _content order by _n) as _copy
-    from known_rows
+    select *, row_number() over (partition by _side, _content order by _n) as _copy from known_rows
     where _may_move
 ),
 
@@ -82,28 +79,25 @@ weighed_decisions as (
 {{ tieout._seated_decisions() }},
 
 claimed_rows as (
-    select
-        *,
-        count(case when _flaw is null and _is_claim then 1 end) over (partition by _seat) as _claims
+    select *, count(case when _flaw is null and _is_claim then 1 end) over (partition by _seat) as _claims
     from seated_decisions
 ),
 
 judged_decisions as (
     select
-        {{ tieout._list(tieout._each('d.@', ['_decision', '_label', '_action', '_is_claim', '_side', '_named_amount',
-            '_amount', '_content', '_why', '_prepared_by', '_approved_by', '_decided_on', '_counts_from'])) }},
+        d._decision, d._label, d._action, d._is_claim, d._side, d._named_amount, d._amount, d._content, d._why,
+        d._prepared_by, d._approved_by, d._decided_on, d._counts_from,
         d._seat as _n,
         coalesce(i._row_id, d._named_id) as _row_id,
-        min(d._seat) over (partition by d._decision) as _first,
+        min(d._seat) {{ whole }} as _first,
         case
             {%- if record.carried %}
             when d._flaw = 'row_gone' and d._counts_from <= {{ tieout._typed_literal(record.carried.as_of, 'date') }}
                 then 'closed_month'
             {%- endif %}
             when d._flaw is not null then d._flaw
-            when count(d._seat) over (partition by d._decision) < count(*) over (partition by d._decision)
-                then 'row_gone'
-            when d._is_claim and max(d._claims) over (partition by d._decision) > 1 then 'conflict'
+            when count(d._seat) {{ whole }} < count(*) {{ whole }} then 'row_gone'
+            when d._is_claim and max(d._claims) {{ whole }} > 1 then 'conflict'
             else 'applied'
         end as _status
     from claimed_rows as d
@@ -115,8 +109,3 @@ judged_decisions as (
 {% macro _is_numbered(record, alias) -%}
     {{ alias ~ '._side in (' ~ tieout._literals(record.numbered) ~ ')' if record.numbered else 'false' }}
 {%- endmacro %}
-
-
-{% macro _block_texts(spec, alias) %}
-    {{ return(tieout._each(tieout._to_text(alias ~ '.@'), spec.block)) }}
-{% endmacro %}

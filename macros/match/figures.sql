@@ -32,14 +32,15 @@
             {% do figures.extend([
                 tieout._figure(label ~ ': rows', 'found', 'coalesce(' ~ rows ~ ', 0)', table.relation, own),
                 tieout._figure(label ~ ': rows', 'expected', tieout._rows_where(counted), summary),
-            ] + tieout._money_figures(record, label, (amount, table.relation, own), (total, summary, counted))) %}
+                tieout._money_figures(record, label, (amount, table.relation, own), (total, summary, counted)),
+            ]) %}
         {% endfor %}
         {% do figures.extend(tieout._input_figures(record[side], side, summary if not unread
             else '(select side, row_count from {} union all select side, -1 from {}) as own_rows'.format(summary,
                 unread))) %}
     {% endfor %}
     {% for output in published if output.kind == 'write_offs' %}
-        {% do figures.extend(tieout._money_figures(record, 'output ' ~ output.name, ('amount', output.relation, 'true'),
+        {% do figures.append(tieout._money_figures(record, 'output ' ~ output.name, ('amount', output.relation, 'true'),
             ("case when side = 'left' then -{0} else {0} end".format(total), summary, "outcome = 'matched'"))) %}
     {% endfor %}
     {{ return(figures) }}
@@ -47,22 +48,19 @@
 
 
 {# Each currency is a figure of its own. Both tables give it a nought, so that one which only one of them has shows. #}
-{% macro _money_figures(record, label, found, expected) %}
-    {% set figures = [] %}
-    {% for kind in ('found', 'expected') %}
-        {% set total = 'coalesce(sum(case when part = ' ~ loop.index ~ ' then amount end), 0)' %}
-        {% set figure -%}
-    select {{ tieout._literal(label ~ ': total in ') }} || currency as figure, '{{ kind }}' as kind,
-        {{ tieout._to_text(tieout._cast(total, record.total_type)) }} as amount
+{% macro _money_figures(record, label, found, expected) -%}
+    select
+        {{ tieout._literal(label ~ ': total in ') }} || currency as figure,
+        kind,
+        {{ tieout._amount_text('coalesce(sum(case when part = kind then amount end), 0)', record.total_type) }}
+            as amount
     from (
         {%- for amount, relation, condition in (found, expected) %}
-        select coalesce(currency, 'no currency') as currency, {{ loop.index }} as part,
+        select coalesce(currency, 'no currency') as currency, '{{ loop.cycle('found', 'expected') }}' as part,
             {{ tieout._cast(amount, record.total_type) }} as amount
         from {{ relation }} where {{ condition }}{{ ' union all' if loop.first }}
         {%- endfor %}
-    ) as amounts group by currency
-        {%- endset %}
-        {% do figures.append(figure) %}
-    {% endfor %}
-    {{ return(figures) }}
-{% endmacro %}
+    ) as amounts
+    cross join (values ('found'), ('expected')) as kinds (kind)
+    group by currency, kind
+{%- endmacro %}

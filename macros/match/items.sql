@@ -117,7 +117,7 @@ items as (
     {% set amount = tieout._as_typed_by_hand({'type': spec.amount_type},
         tieout._as_text(alias ~ '._amount', spec.amount_type)) %}
     {% set texts = [amount, alias ~ '._currency', tieout._to_text(alias ~ '._date')] %}
-    {% do texts.extend(tieout._each(alias ~ '.@', ['_text_1', '_more_text_1', '_raw_reference'])) if spec.text %}
+    {% do texts.extend(tieout._each(alias ~ '.@', tieout._row_texts())) if spec.text %}
     {% for column in spec.columns if column.alias in spec.reference %}
         {% do texts.append(tieout._as_text(alias ~ '.' ~ column.alias, column.type)) %}
     {% endfor %}

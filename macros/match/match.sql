@@ -53,9 +53,9 @@ open_{{ loop.index }} as (
 
 {% endfor -%}
 {{ tieout._stage_end(spec, 'open_' ~ steps | length) -}}
-{{ tieout._standing_doubts(spec, doubts, 'open_' ~ steps | length) }},
+{{ tieout._verdicts(spec, steps, doubts) }},
 
-{{ tieout._ruled_items(spec, steps) }},{{ tieout._match_outcomes(spec) }}
+{{ tieout._ruled_items(spec) }},{{ tieout._match_outcomes(spec) }}
 {%- endmacro %}
 
 

@@ -9,101 +9,94 @@
                 min(_when) over (partition by _file) as _from, max(_when) over (partition by _file) as _to
             from lines
             where _amount <> 0 or _balance is not null
-        )
+        ),
     {% endset %}
-    {% set file, walks, openings = tieout._balance_layout(rows), [], [] %}
+    {% set rises, falls, trend, moments, stated, numbered, varying_days, doubled =
+        run_query(rows ~ tieout._balance_layout()).rows[0] %}
+    {% set stated, may_be_daily, walks, openings = (stated or 0) | int, not (varying_days or doubled), [], [] %}
     {% set forwards, backwards = '_from, _to, _file, _row', '_from, _to, _file, _row desc' %}
     {# A chain that lacks a row may hold backwards, so the file's own order counts only where time goes along. #}
     {% for order, applies, is_decisive in [
-        (forwards, file.rises and not file.falls, true),
-        (backwards, file.falls and not file.rises, true),
-        ('_day nulls last', file.may_be_daily and not is_per_row, false),
-        (forwards, file.rises and file.falls and file.trend >= 0, false),
-        (backwards, file.rises and file.falls and file.trend <= 0, false),
-        ('_when nulls last, ' ~ forwards, file.numbered, false),
-        ('_when nulls last, ' ~ backwards, file.numbered, false),
-    ] if applies and file.stated %}
-        {% set walk = tieout._balance_in_order(rows, order) %}
+        (forwards, rises and not falls, true),
+        (backwards, falls and not rises, true),
+        ('_day nulls last', may_be_daily and not is_per_row, false),
+        (forwards, rises and falls and trend >= 0, false),
+        (backwards, rises and falls and trend <= 0, false),
+        ('_when nulls last, ' ~ forwards, numbered, false),
+        ('_when nulls last, ' ~ backwards, numbered, false),
+    ] if applies and stated %}
+        {% set walk = dict(zip(('breaks', 'opening', 'place', 'stated', 'found'),
+            run_query(rows ~ tieout._balance_in_order(order)).rows[0])) %}
         {% do walks.append(walk) if walk.breaks else openings.append(walk.opening) %}
         {% if openings and is_decisive %}{% break %}{% endif %}
     {% endfor %}
     {% set best = walks | min(attribute='breaks') if walks else none %}
-    {% if openings or not file.stated %}
+    {% if openings or not stated %}
         {% set found = {'openings': openings} %}
-    {% elif best and best.breaks == 1 and file.moments < 2 and file.stated > 4 %}
+    {% elif best and best.breaks == 1 and moments < 2 and stated > 4 %}
         {# A lone day that ends where it began is a chain without any one row too. Only its order shows the gap. #}
         {% set found = best %}
     {% else %}
         {% set found = tieout._balance_in_any_order(rows) %}
         {# An order that nearly holds knows the place best. #}
-        {% set is_near = best and best.breaks <= (2 if file.may_be_daily else 1) + file.stated // 10 %}
+        {% set is_near = best and best.breaks <= (2 if may_be_daily else 1) + stated // 10 %}
         {% set found = best if is_near and 'openings' not in found else found %}
     {% endif %}
     {% set as_text = ('{:.' ~ type.scale ~ 'f}').format %}
     {% set fault = none if 'openings' in found
         else {'place': found.place, 'stated': as_text(found.stated), 'found': as_text(found.found)} %}
-    {{ return({'openings': tieout._map(as_text, found.get('openings', []) | unique), 'stated': file.stated,
+    {{ return({'openings': tieout._map(as_text, found.get('openings', []) | unique), 'stated': stated,
         'fault': fault, 'problem': fault and 'The balance does not add up on {place}: it is {stated} there, but the '
             'rows before give {found}.'.format(**fault)}) }}
 {% endmacro %}
 
 
 {# How time runs down the files. Equal rows on the first day alone are a doubled row, and no sign of daily balances. #}
-{% macro _balance_layout(rows) %}
-    {% set query %}
-        {{ rows }},
-        timed as (
-            select
-                dense_rank() over (order by _when) - 1 as _moment,
-                row_number() over (partition by _file order by _row) * 2 - count(*) over (partition by _file) - 1
-                    as _from_middle,
-                _when,
-                lag(_when) over (partition by _file order by _row) as _previous
-            from placed
-            where _when is not null and _row is not null
-        ),
-        days as (
-            select count(_balance) as _stated, count(_row) as _numbered, min(_balance) <> max(_balance) as _varies,
-                min(_amount) = max(_amount) and row_number() over (order by _day nulls last) = 1 as _may_be_doubled
-            from placed
-            group by _day
-        )
-        select * from (
-            select count(case when _when > _previous then 1 end), count(case when _when < _previous then 1 end),
-                sum(_moment * 1e0 * _from_middle), count(distinct _moment)
-            from timed
-        ) as t (rises, falls, trend, moments)
-        cross join (
-            select sum(_stated), sum(_numbered), count(case when _varies then 1 end),
-                min(case when _stated < 2 then null when _may_be_doubled then 1 else 0 end)
-            from days
-        ) as d (stated, numbered, varying_days, doubled)
-    {% endset %}
-    {% set rises, falls, trend, moments, stated, numbered, varying, doubled = run_query(query).rows[0] %}
-    {{ return({'rises': rises, 'falls': falls, 'trend': trend, 'moments': moments, 'stated': (stated or 0) | int,
-        'numbered': numbered, 'may_be_daily': not (varying or doubled)}) }}
+{% macro _balance_layout() %}
+    timed as (
+        select
+            dense_rank() over (order by _when) - 1 as _moment,
+            row_number() over (partition by _file order by _row) * 2 - count(*) over (partition by _file) - 1
+                as _from_middle,
+            _when,
+            lag(_when) over (partition by _file order by _row) as _previous
+        from placed
+        where _when is not null and _row is not null
+    ),
+    days as (
+        select count(_balance) as _stated, count(_row) as _numbered, min(_balance) <> max(_balance) as _varies,
+            min(_amount) = max(_amount) and row_number() over (order by _day nulls last) = 1 as _may_be_doubled
+        from placed
+        group by _day
+    )
+    select * from (
+        select count(case when _when > _previous then 1 end), count(case when _when < _previous then 1 end),
+            sum(_moment * 1e0 * _from_middle), count(distinct _moment)
+        from timed
+    ) as t (rises, falls, trend, moments)
+    cross join (
+        select sum(_stated), sum(_numbered), count(case when _varies then 1 end),
+            min(case when _stated < 2 then null when _may_be_doubled then 1 else 0 end)
+        from days
+    ) as d (stated, numbered, varying_days, doubled)
 {% endmacro %}
 
 
 {# Each balance, less the rows so far, is the opening. Rows that tie in `order` count together. #}
-{% macro _balance_in_order(rows, order) %}
-    {% set query %}
-        {{ rows }},
-        implied as (select placed.*, _balance - sum(_amount) over (order by {{ order }}) as _opening from placed),
-        stated as (
-            select _place, _balance, _opening,
-                _opening - lag(_opening) over (order by {{ order }}, _place) as _jump,
-                row_number() over (order by {{ order }}, _place) as _position
-            from implied
-            where _balance is not null
-        )
-        select count(*) over () - 1 as breaks, _opening, _place, _balance, _balance - _jump as _found
-        from stated
-        where _jump is null or _jump <> 0
-        order by case when _jump is null then 1 else 0 end, _position
-        limit 1
-    {% endset %}
-    {{ return(dict(zip(('breaks', 'opening', 'place', 'stated', 'found'), run_query(query).rows[0]))) }}
+{% macro _balance_in_order(order) %}
+    implied as (select placed.*, _balance - sum(_amount) over (order by {{ order }}) as _opening from placed),
+    stated as (
+        select _place, _balance, _opening,
+            _opening - lag(_opening) over (order by {{ order }}, _place) as _jump,
+            row_number() over (order by {{ order }}, _place) as _position
+        from implied
+        where _balance is not null
+    )
+    select count(*) over () - 1 as breaks, _opening, _place, _balance, _balance - _jump as _found
+    from stated
+    where _jump is null or _jump <> 0
+    order by case when _jump is null then 1 else 0 end, _position
+    limit 1
 {% endmacro %}
 
 
@@ -111,7 +104,6 @@
    less the earlier moments' rows, so that every moment starts at the opening. #}
 {% macro _balance_in_any_order(rows) %}
     {% set query %}
-        {{ rows }},
         summed as (
             select dense_rank() over (order by _when nulls last) as _moment, _amount, _balance, _place,
                 sum(_amount) over (order by _when nulls last) - sum(_amount) over (partition by _when) as _earlier,
@@ -124,7 +116,7 @@
         order by _moment, _place
     {% endset %}
     {% set so_far = namespace(openings=none) %}
-    {% for _, steps in run_query(query).rows | groupby(5) %}
+    {% for _, steps in run_query(rows ~ query).rows | groupby(5) %}
         {% set chain, starts = tieout._chain_of(steps), [] %}
         {% set unstated = steps[0][4] %}
         {% do starts.extend(chain.starts) if not unstated %}

@@ -65,15 +65,13 @@
     {%- set values = dict(content, _id=tieout._carried_text('id', columns), _base_amount=content['_amount'],
         _known_on=content['_date'], _currency=currency, _base_currency=currency, _is_wanted='true', _is_carried='true',
         _was_twin="(status = 'duplicate')", **tieout._carried_other_texts(spec, columns)) -%}
+    {%- do values.update({}.fromkeys(tieout._numbered_names('_where_', spec.filters), 'false')) -%}
     {%- for column in spec.show -%}
         {%- do values.update({'_show_' ~ loop.index: tieout._carried_text(column.name, columns)})
             if tieout._find_column(columns, column.name) -%}
     {%- endfor -%}
     select
-        {%- for name in names %}
-        {{ values.get(name, 'false' if name.startswith('_where_') else 'null') }} as {{ name }}
-            {{- ',' if not loop.last }}
-        {%- endfor %}
+        {{ tieout._filled(names, values) }}
     from {{ spec.carried.relation }}
     where {{ tieout._is_brought_forward() }}
 {%- endmacro %}
@@ -147,9 +145,7 @@ since_closing as (
             _date=tieout._typed_literal(month.as_of, 'date'), _known_on=tieout._typed_literal(spec.as_of, 'date')) %}
     union all
     select
-        {%- for name in own %}
-        {{ values.get(name, 'null') }} as {{ name }},
-        {%- endfor %}
+        {{ tieout._filled(own, values) }},
         'opening difference' as _id,
         false as _is_closed,
         true as _is_gap

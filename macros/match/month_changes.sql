@@ -55,8 +55,19 @@
 
 {# A query for the rows that no reader counted: those carried, and a difference in the books' opening. #}
 {% macro _unread_rows(record, matched) %}
-    {%- set closing = tieout._recorded_relation(record.carried, matched) -%}
     {%- set gap = tieout._opening_difference(record, 'left', matched) -%}
+    {{ tieout._brought_forward(record, matched) }}
+    {%- if gap %}
+    union all
+    select 'left', {{ tieout._typed_literal(record.carried.currency if record.currency else none, 'text') }}, _gap
+    from ({{ gap }}) as gap
+    {%- endif %}
+{%- endmacro %}
+
+
+{# A query for the rows that the closed month left open. It ends in its conditions. #}
+{% macro _brought_forward(record, matched) %}
+    {%- set closing = tieout._recorded_relation(record.carried, matched) -%}
     select
         side,
         {{ tieout._carried_text('currency', tieout._columns_of(closing)) if record.currency
@@ -64,9 +75,4 @@
         {{ tieout._cast('amount', record.amount_type) }} as amount
     from {{ closing }}
     where {{ tieout._is_brought_forward() }}
-    {%- if gap %}
-    union all
-    select 'left', {{ tieout._typed_literal(record.carried.currency if record.currency else none, 'text') }}, _gap
-    from ({{ gap }}) as gap
-    {%- endif %}
 {%- endmacro %}

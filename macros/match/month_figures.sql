@@ -5,7 +5,6 @@
    its file, which may run backwards. Files follow each other by their first days. An undated balance may be that of the
    download's day, so it yields to a closing that is `given`. #}
 {% macro _implied_openings(spec, side, lines, given) %}
-    {%- set type = tieout._decimal(38, spec.amount_type.scale) -%}
     {%- set moved = 'case when _kind is null then _amount else 0 end' -%}
     {%- set day = 'case when _kind is null then _when end' -%}
     {%- set row = 'case when _kind is null then _row end' -%}
@@ -64,10 +63,7 @@ figures as (
         dense_rank() over (
             order by _kind = 'undated balance', _kind <> 'opening balance', _first_day, _file, _row, _column
         ) as _number,
-        _way,
-        _place,
-        _kind,
-        _figure,
+        _way, _place, _kind, _figure,
         _figure - _earlier - _before as _opening,
         case
             when _kind = 'opening balance' then false
@@ -81,11 +77,9 @@ figures as (
 )
 
 select
-    _number,
-    _place,
-    _kind,
-    {{ tieout._money_text('_figure', type) }},
-    {{ tieout._money_text('_opening', type) }},
+    _number, _place, _kind,
+    {{ tieout._money_text('_figure', spec.total_type) }},
+    {{ tieout._money_text('_opening', spec.total_type) }},
     case when _is_end then 1 else 0 end
 from figures
 order by _number, _way
@@ -116,9 +110,8 @@ order by _number, _way
     from (
         select
             *,
-            {{ tieout._cast(tieout._cast('case when _way = 1 then opening else closing end',
-                tieout._decimal(38, spec.amount_type.scale)), spec.amount_type) }}
-                {{- ' * -1' if spec.negate in (side, 'both') }} as _figure,
+            {{ tieout._cast(tieout._cast('case when _way = 1 then opening else closing end', spec.total_type),
+                spec.amount_type) }}{{ ' * -1' if spec.negate in (side, 'both') }} as _figure,
             rank() over (order by closed_on, batch_number, page, sent, place) as _turn,
             rank() over (order by closed_on desc, batch_number desc, page desc, sent desc, place desc) as _from_end,
             min(concat(account, currency)) over () = max(concat(account, currency)) over () as _is_one_account

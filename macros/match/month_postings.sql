@@ -1,17 +1,18 @@
 {# Finds the journal's entries among the books' rows that no rule has matched, so that none is proposed twice. Equal
    amounts are never enough: the row must speak of the entry, and name no other party. From the CTE `twinned`, of
    which the columns `kept` stay as they are, to the CTE `with_postings`. #}
-{% macro _with_postings(spec, kept) -%}
+{% macro _with_postings(spec, kept) %}
+    {%- set in_this_month, in_closed_month = tieout._posting_rules() -%}
 {{ tieout._entries_and_postings(spec) }},{{ tieout._stage_end(spec, 'journal_words') }}
 
-{{ tieout._single_postings(spec) }},{{ tieout._stage_end(spec, 'single_postings') }}
+{{ tieout._single_postings() }},{{ tieout._stage_end(spec, 'single_postings') }}
 
-{{ tieout._joint_postings(spec) }},
+{{ tieout._joint_postings() }},
 
 posted as (
-    select _entry, _posting as _match, _rule from all_postings
+    select _entry, _posting as _match, _is_gap from all_postings
     union distinct
-    select _posting as _entry, _posting as _match, _rule from all_postings
+    select _posting as _entry, _posting as _match, _is_gap from all_postings
 ),
 
 with_postings as (
@@ -19,7 +20,9 @@ with_postings as (
         {{ tieout._list(tieout._each('t.@', kept)) }},
         case when p._match is null then t._outcome end as _outcome,
         coalesce(p._match, t._match) as _match,
-        coalesce(t._rule, p._rule) as _rule,
+        coalesce(t._rule, case
+            when p._is_gap then '{{ in_closed_month }}' when not p._is_gap then '{{ in_this_month }}'
+        end) as _rule,
         (t._is_open and p._match is null) as _is_open,
         (t._is_twin and p._match is null) as _is_twin,
         case when p._match is null then t._doubt end as _doubt
@@ -50,8 +53,7 @@ with_postings as (
     {%- set idle = words.values() | list + ['general|entries|items?|(?:record|post|book|enter)(?:ed|ing)?|per|as|'
         ~ 'statement|month|end|last|prior|expenses?|sundry|various|other|off'] -%}
     {%- set texts = {'_party': ['_text_1'], '_names': ['_text_1', '_more_text_1'], '_asides': spec.other_texts} -%}
-    {%- set kept = ['_entry', '_amount', '_effect', '_day', '_since', '_number', '_name_1', '_is_cheque',
-        '_raw_reference'] -%}
+    {%- set kept = '_entry, _amount, _effect, _day, _since, _number, _name_1, _is_cheque, _raw_reference' -%}
 journal_rows as (
     select
         *,
@@ -65,8 +67,8 @@ journal_rows as (
 
 journal_texts {{ tieout._stepwise() }} (
     select
-        {{ tieout._list(kept) }},
-        {{ tieout._one_text(tieout._block_texts(spec, 'j')) }} as _block,
+        {{ kept }},
+        {{ tieout._as_one_key(spec.block) }} as _block,
         case
             when _match is not null{{ ' or ' ~ tieout._is_carried_difference() if spec.carried }} then 'difference'
             when _is_twin and _side = 'left' then 'duplicate'
@@ -84,25 +86,25 @@ journal_texts {{ tieout._stepwise() }} (
             as {{ name }},
         {%- endfor %}
         {{ tieout._bank_words('_raw_reference') }} as _reference
-    from journal_rows as j
+    from journal_rows
     where _member = 1 and _effect <> 0
 ),
 
 journal_words {{ tieout._materialized() }} (
     select
-        {{ tieout._list(kept + ['_block', '_kind', '_may_post', '_is_gap', '_is_old', '_cited_as']) }},
+        {{ kept }}, _block, _kind, _may_post, _is_gap, _is_old, _cited_as,
         _names as _description,
         {%- set said = "concat_ws(' ', _reference, _names, _asides)" %}
         {%- for kind, pattern in words.items() %}
-        {{ tieout._matches(said, '(?:.* )?(?:' ~ pattern ~ ')(?:[ 0-9].*)?') }} as _says_{{ kind }},
+        {{ tieout._has_word(said, pattern) }} as _says_{{ kind }},
         {%- endfor %}
         (
             {{ tieout._matches(said, '(?:.* )?bank (?:' ~ words.fees ~ '|' ~ words.interest ~ ')(?: .*)?') }}
             or {{ tieout._is_true(tieout._matches('_party', '.* bank')) }}
         ) as _says_bank,
         {%- for name in texts %}
-        {{ tieout._name_words(tieout._replace_all("' ' || " ~ name ~ " || ' '",
-            '(?: (?:' ~ idle | join('|') ~ '))+ ', ' ')) }} as {{ name }}{{ ',' if not loop.last }}
+        {{ tieout._layout_words(tieout._name_layout(tieout._replace_all("' ' || " ~ name ~ " || ' '",
+            '(?: (?:' ~ idle | join('|') ~ '))+ ', ' '))) }} as {{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from journal_texts
 )
@@ -155,18 +157,13 @@ case
 
 
 {# The CTE `single_postings`. Equal entries take their postings in order of date. Over 200 of one amount are a crowd
-   that is not listed in pairs. #}
-{% macro _single_postings(spec) -%}
+   that is not listed in pairs. A row on the entry's own day comes before a later one that says as much. #}
+{% macro _single_postings() -%}
 posting_pairs as (
-    select * from (
+    select *, min(_doubt) over (partition by _posting) as _least_for_posting from (
         select
-            e._entry,
-            e._kind,
-            e._since,
-            p._entry as _posting,
-            p._day,
-            p._is_gap,
-            {{ tieout._posting_evidence() }} as _evidence,
+            e._entry, e._kind, e._since, p._entry as _posting, p._day, p._is_gap,
+            {{ tieout._posting_evidence() }} * 2 + case when p._day = e._since then 0 else 1 end as _doubt,
             max(case when p._day >= e._since then 1 else 0 end) over (partition by p._entry) as _has_earlier
         from (
             select *, count(*) over (partition by _block, _effect) as _crowd from journal_words
@@ -175,20 +172,12 @@ posting_pairs as (
         inner join journal_words as p on e._block = p._block and e._effect = p._amount and e._entry <> p._entry
         where p._may_post and e._crowd <= 200 and not (p._is_gap and p._day < e._since)
     ) as weighed
-    where _evidence is not null and _has_earlier = 1
+    where _doubt is not null and _has_earlier = 1
 ),
 
-{# A row on the entry's own day comes before a later one that says as much. -#}
 best_pairs as (
     select * from (
-        select *, min(_doubt) over (partition by _entry) as _least_for_entry from (
-            select
-                *,
-                min(_doubt) over (partition by _posting) as _least_for_posting
-            from (
-                select *, _evidence * 2 + case when _day = _since then 0 else 1 end as _doubt from posting_pairs
-            ) as doubted
-        ) as by_posting
+        select *, min(_doubt) over (partition by _entry) as _least_for_entry from posting_pairs
         where _doubt = _least_for_posting
     ) as by_entry
     where _doubt = _least_for_entry
@@ -208,9 +197,7 @@ pairs_in_turn as (
 
 single_postings as (
     select _entry, _posting, _is_gap from (
-        select
-            *,
-            count(*) over (partition by _entry) + count(*) over (partition by _posting) as _uses
+        select *, count(*) over (partition by _entry) + count(*) over (partition by _posting) as _uses
         from pairs_in_turn
         where _entry_turn = _posting_turn and _is_clear and _day >= _since
     ) as paired
@@ -222,10 +209,9 @@ single_postings as (
 {# Several entries as one row: all that it may stand for, or else the only choice of them that has its amount. Each of
    up to 12 is a `_lot` to choose from, and of more, those of one kind and month are. Of equal lots the oldest go first.
    Ends in the CTE `all_postings`. #}
-{% macro _joint_postings(spec) %}
+{% macro _joint_postings() %}
     {%- set is_taken = tieout._cast('floor(_way / power(2, _lot - @))', 'integer') ~ ' % 2 = 1' -%}
     {%- set taken, previous = tieout._each(is_taken, ['1', '2']) -%}
-    {%- set in_this_month, in_closed_month = tieout._posting_rules() -%}
 unposted as (
     select j.* from journal_words as j
     left join (select _entry from single_postings union distinct select _posting from single_postings) as s
@@ -242,20 +228,13 @@ pooled as (
         ) as _lot
     from (
         select
-            p._entry as _posting,
-            p._amount,
-            p._is_gap,
-            e._entry,
-            e._kind,
-            e._is_old,
-            e._effect,
+            p._entry as _posting, p._amount, p._is_gap, e._entry, e._kind, e._is_old, e._effect,
             count(*) over (partition by p._entry) as _pool
         from (
             select *, row_number() over (order by _is_gap desc, length(coalesce(_names, '')), _entry) as _turn
             from unposted
-            where _may_post and _kind is null and (
-                _is_gap or {{ tieout._each('_says_@', tieout._posting_words()) | join(' or ') }}
-            )
+            where _may_post and _kind is null
+                and (_is_gap or {{ tieout._each('_says_@', tieout._posting_words()) | join(' or ') }})
         ) as p
         inner join unposted as e on p._block = e._block and p._day >= e._since
         where
@@ -266,13 +245,13 @@ pooled as (
 
 lots as (
     select
-        *,
+        _posting, _amount, _lot,
+        sum(_effect) as _sum,
+        count(*) as _size,
         max(_lot) over (partition by _posting) as _lots,
-        coalesce(_sum = lag(_sum) over (partition by _posting, _kind order by _lot), false) as _repeats
-    from (
-        select _posting, _amount, _lot, _kind, sum(_effect) as _sum, count(*) as _size from pooled
-        group by _posting, _amount, _lot, _kind
-    ) as summed
+        coalesce(sum(_effect) = lag(sum(_effect)) over (partition by _posting, _kind order by _lot), false) as _repeats
+    from pooled
+    group by _posting, _amount, _lot, _kind
 ),
 
 fitting_ways as (
@@ -284,17 +263,11 @@ fitting_ways as (
     from ({{ tieout._copied('lots', tieout._cast('power(2, _lots) - 1', 'integer'), '_way') }}) as ways
     where {{ taken }}
     group by _posting, _amount, _lots, _way
-    having
-        sum(_sum) = _amount and sum(_size) > 1
-        and count(case when _repeats and not {{ previous }} then 1 end) = 0
+    having sum(_sum) = _amount and sum(_size) > 1 and count(case when _repeats and not {{ previous }} then 1 end) = 0
 ),
 
 joint_postings as (
-    select
-        e._entry,
-        e._posting,
-        e._is_gap,
-        count(*) over (partition by e._entry) as _uses
+    select e._entry, e._posting, e._is_gap, count(*) over (partition by e._entry) as _uses
     from pooled as e
     inner join fitting_ways as w on e._posting = w._posting
     where (w._is_all or w._fits = 1) and {{ taken }}
@@ -318,21 +291,15 @@ corrections as (
 ){{ tieout._heavy('corrections') }},
 
 all_postings as (
-    select
-        _entry,
-        _posting,
-        case when _is_gap then '{{ in_closed_month }}' else '{{ in_this_month }}' end as _rule
-    from (
-        select _entry, _posting, _is_gap from single_postings
-        union all
-        select _entry, _posting, _is_gap
-        from (select *, max(_uses) over (partition by _posting) as _most_uses from joint_postings) as counted
-        where _most_uses = 1
-        union all
-        select _entry, _reversal, false from corrections where _uses = 3
-        union all
-        select _correction, _reversal, false from corrections where _uses = 3
-    ) as every_kind
+    select _entry, _posting, _is_gap from single_postings
+    union all
+    select _entry, _posting, _is_gap
+    from (select *, max(_uses) over (partition by _posting) as _most_uses from joint_postings) as counted
+    where _most_uses = 1
+    union all
+    select _entry, _reversal, false from corrections where _uses = 3
+    union all
+    select _correction, _reversal, false from corrections where _uses = 3
 )
 {%- endmacro %}
 

@@ -39,8 +39,7 @@
 {% macro _given_balances(spec, options) %}
     {% set given = {'opening': {}, 'closing': {}} %}
     {% for name, figures in given.items() %}
-        {% do tieout._options('sides', options.get(name) or {}, name) %}
-        {% for side, value in (options.get(name) or {}).items() if value is not none %}
+        {% for side, value in tieout._options('sides', options.get(name) or {}, name).items() if value is not none %}
             {% set digits = tieout._decimal_literal((value | string).removeprefix('-')) %}
             {% do tieout._expect(digits and digits.partition('.')[2] | length <= spec.amount_type.scale,
                 tieout._naming(side, '{' ~ name ~ '}'), value, 'an amount such as 1250.00') %}
@@ -62,7 +61,7 @@
 
 
 {% macro _figure_of(spec, expression, rows=none) %}
-    {{ return(tieout._value_of('select ' ~ tieout._money_text(expression, tieout._decimal(38, spec.amount_type.scale))
+    {{ return(tieout._value_of('select ' ~ tieout._money_text(expression, spec.total_type)
         ~ (' from ' ~ rows if rows))) }}
 {% endmacro %}
 
@@ -75,8 +74,8 @@
 {% macro _side_lines(spec, side, role) %}
     {%- set input, id = spec[side], tieout._column_text(spec.id[side]) -%}
     {%- set is_report = tieout._find_column(input.columns, '_content') -%}
-    {%- set has_kind = "(_outcome = 'dropped' and _reason <> 'no amount') or _reason = 'wrong total'"
-        if '_reason' in input.own else 'false' -%}
+    {%- set kind = tieout._when("(_outcome = 'dropped' and _reason <> 'no amount') or _reason = 'wrong total'",
+        '_reason') if '_reason' in input.own else tieout._null_text() -%}
     (
         select
             {{ tieout._as_date(spec.date[side]) }} as _when,
@@ -92,14 +91,14 @@
             cast(null as bigint) as _row,
             {{ id }} as _place,
             {%- endif %}
-            {{ tieout._when(has_kind, '_reason') if '_reason' in input.own else tieout._null_text() }} as _kind,
+            {{ kind }} as _kind,
             {%- for name in ('_account', '_content', '_detail') %}
             {{ name if is_report else tieout._null_text() }} as {{ name }},
             {%- endfor %}
             {{ id }} as _id,
             {{ tieout._one_line(spec.text[side] if spec.text else []) }} as _text
         from {{ input.relation }}
-        where {{ tieout._identifier(spec.amount[side].name) }} is not null or {{ has_kind }}
+        where {{ tieout._identifier(spec.amount[side].name) }} is not null or {{ kind }} is not null
     ) as side_lines
 {%- endmacro %}
 

@@ -1,30 +1,7 @@
 {# Ends in the CTE `twinned`: each item with what the steps made of it, and whether it is open and repeats another. #}
-{% macro _ruled_items(spec, steps) %}
+{% macro _ruled_items(spec) %}
     {%- set twins = ['_outcome', '_side', '_amount', '_day'] + spec.block + spec.columns | map(attribute='alias') | list
         + (['_number', '_own_name_1'] if spec.text else []) -%}
-verdicts as (
-    {%- for rule in steps %}
-    select
-        _n,
-        {{ tieout._literal(rule.name) }} as _rule,
-        _match,
-        {{ tieout._null_text() }} as _doubt,
-        cast(null as bigint) as _proposal,
-        {{ tieout._null_text() }} as _unsearched
-    from step_{{ loop.index }}
-    where _match is not null
-    union all
-    {%- endfor %}
-    select
-        _n,
-        null as _rule,
-        null as _match,
-        _doubt,
-        _proposal,
-        _unsearched
-    from left_open
-){{ tieout._heavy('verdicts') }},
-
 ruled as (
     select
         d.*,
@@ -57,8 +34,7 @@ twinned as (
 {% macro _match_outcomes(spec) %}
     {%- set stored = ['_side', '_id', '_n', '_amount', '_date', '_known_on', '_decided_on', '_base_amount', '_file',
         '_row'] + spec.block + tieout._numbered_names('_show_', spec.show)
-        + (['_text_1', '_more_text_1', '_raw_reference'] if spec.text else [])
-        + (['_is_carried', '_was_twin'] if spec.carried else []) -%}
+        + (tieout._row_texts() if spec.text else []) + (['_is_carried', '_was_twin'] if spec.carried else []) -%}
     {%- set clues = spec.rule_inputs | reject('in', stored) | list -%}
     {%- set kept = stored + clues + ['_reason', '_proposal', '_unsearched', '_decision_status'] -%}
     {%- set columns = stored + clues + ['_outcome', '_reason', '_match', '_doubt', '_proposal', '_unsearched',
@@ -82,17 +58,14 @@ twinned as (
 
 partnered as (
     select
-        *,
+        _n,
         (
             ({{ tieout._any_is_there(spec.reference) }}) and count(*) {{ alike }} = 2
             and min(_side) {{ alike }} <> max(_side) {{ alike }}
             and count(_doubt) {{ alike }} = 0
             and min(_amount) {{ alike }} <> max(_amount) {{ alike }}
         ) as _has_partner,
-        {%- for side in ('left', 'right') %}
-        max(case when _side = '{{ side }}' then {{ tieout._as_text('_id', spec.id_type) }} end) {{ alike }} as _{{
-            side }}_id,
-        {%- endfor %}
+        {{ tieout._of_other_side('max', tieout._as_text('_id', spec.id_type), alike) }} as _partner_id,
         sum(_amount) {{ alike }} - _amount as _other_amount
     from {{ rows }}
     where _is_open
@@ -107,7 +80,7 @@ outcomes as (
             when not t._is_open then t._rule
             when t._doubt is not null then 'ambiguous'
             when t._is_twin then 'likely_duplicate'
-            when p._has_partner and (abs(t._amount) > abs(p._other_amount)) = (t._side = 'left') then 'settled_short'
+            when (abs(t._amount) > abs(p._other_amount)) = (t._side = 'left') then 'settled_short'
             when p._has_partner then 'settled_over'
             when not {{ spec.is_due }} then 'not_yet_due'
             else 'overdue'
@@ -118,14 +91,12 @@ outcomes as (
         t._unsearched,
         t._is_twin,
         {{ spec.is_due }} as _is_due,
-        case
-            when p._has_partner and t._side = 'left' then p._right_id when p._has_partner then p._left_id
-        end as _partner_id,
-        {{ tieout._cast('case when p._has_partner then p._other_amount end', spec.amount_type) }} as _partner_amount,
+        p._partner_id,
+        {{ tieout._cast('p._other_amount', spec.amount_type) }} as _partner_amount,
         {{ fingerprint if spec.decisions else tieout._when('t._is_open', fingerprint) }} as _fingerprint,
         t._decision_status
     from {{ rows }} as t
-    left join partnered as p on t._n = p._n
+    left join partnered as p on t._n = p._n and p._has_partner
 )
 
 select

@@ -42,7 +42,7 @@
 {% endmacro %}
 
 
-{# The record of a built match, with defaults for what an earlier release did not keep; none if it is not built. #}
+{# The record of a built match; none if it is not built. #}
 {% macro _match_record(matched, node=none) %}
     {% set records = tieout._recorded(matched, node, 'match', '_inputs') %}
     {% if records is none %}
@@ -50,8 +50,7 @@
     {% elif not records %}
         {% do tieout._fail(matched.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
     {% endif %}
-    {% set record = dict({'has_text': false, 'show': [], 'carried': none, 'opening': {}, 'numbered': [],
-        'is_month': false, 'has_refusals': false}, **records[0]) %}
+    {% set record = records[0] %}
     {% set by = tieout._numbered_names('_by_', record.by) %}
     {{ return(dict(record, block=['_currency', '_base_currency'] + by, by_aliases=by,
         by_items=tieout._named(by, tieout._identifiers(tieout._names_of(record.by))),

@@ -22,5 +22,4 @@ macros:
       - {name: since, type: "optional[str]", description: The period's first day. By default that of the month.}
   - name: suggestions
     description: Up to three ranked candidates for each open row of the right side, each with its reason and difference.
-    arguments:
-      - {name: matched, type: relation, description: The ref() of a model made by match.}
+    arguments: [*matched]

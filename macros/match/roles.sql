@@ -30,8 +30,9 @@
         {% endfor %}
     {% endfor %}
     {% set precision = (tieout._type_for_all(types) or {}).get('precision', 38) %}
+    {% set scale = types | map(attribute='scale') | max %}
     {% do spec.update(
-        amount_type=tieout._decimal(18 if precision <= 18 else 34, types | map(attribute='scale') | max),
+        amount_type=tieout._decimal(18 if precision <= 18 else 34, scale), total_type=tieout._decimal(38, scale),
         id_type=tieout._common_type(spec.id.left.type, spec.id.right.type) or tieout._type('text'),
         block=['_currency', '_base_currency'] + tieout._numbered_names('_by_', spec.by),
     ) %}

@@ -5,7 +5,6 @@
     {%- do tieout._options('roll_forward', unknown) -%}
     {%- set start = tieout._typed_literal(
         tieout._first_day(record) if since is none else tieout._moment('since', since)[:10], 'date') -%}
-    {%- set groups = ['_side', '_currency'] + record.by_aliases -%}
 with dated as (
     select
         *,
@@ -19,23 +18,13 @@ with dated as (
 
 moves as (
     {%- if record.carried and since is none %}
-        {%- set closing = tieout._recorded_relation(record.carried, matched) %}
     {#- It opens with what the last month left open. All else is new, whatever its date. #}
     select _side, _currency, _amount, _outcome, 0 as _opening from dated
     union all
-    select
-        side,
-        {{ tieout._carried_text('currency', tieout._columns_of(closing)) if record.currency else 'null' }},
-        {{ tieout._cast('amount', record.amount_type) }},
-        null,
-        1
-    from {{ closing }}
-    where {{ tieout._is_brought_forward() }} and status <> 'difference'
+    select side, currency, amount, null, 1
+    from ({{ tieout._brought_forward(record, matched) }} and status <> 'difference') as carried
     {%- else %}
-    select
-        *,
-        case when _known_on < {{ start }} then 1 else 0 end as _opening
-    from dated
+    select *, case when _known_on < {{ start }} then 1 else 0 end as _opening from dated
     where not coalesce(_cleared_on < {{ start }}, false)
     {%- endif %}
 )
@@ -54,6 +43,6 @@ select
         record.total_type) }} as {{ name }}_amount
     {%- endfor %}
 from moves
-group by {{ groups | join(', ') }}
+group by {{ (['_side', '_currency'] + record.by_aliases) | join(', ') }}
     {%- endcall -%}
 {% endmacro %}

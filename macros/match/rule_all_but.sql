@@ -21,16 +21,10 @@
     from {{ open }}
 ),
 
-{{ step }}_copies as (
-    {{ tieout._copied(step ~ '_groups', 'case when not _is_member or _size < 3 or _size > 300 then 1 when '
-        ~ has_pairs ~ ' then _size + 1 else 2 end', '_copy') }}
-),
-
 {{ step }}_ways as (
-    select
-        *,
-        case when _copy = 1 then 0 when {{ has_pairs }} then _copy - 1 else _place end as _other
-    from {{ step }}_copies
+    select *, case when _copy = 1 then 0 when {{ has_pairs }} then _copy - 1 else _place end as _other
+    from ({{ tieout._copied(step ~ '_groups', 'case when not _is_member or _size < 3 or _size > 300 then 1 when '
+        ~ has_pairs ~ ' then _size + 1 else 2 end', '_copy') }}) as copies
 ),
 
 {{ step }}_units as (
@@ -55,9 +49,7 @@
 {{ tieout._neighbours(rule, step, spec.block + rule.on) }},
 
 {{ step }}_counted as (
-    select
-        *,
-        case when _is_member then count(_lowest) over (partition by _group) else 1 end as _fits
+    select *, case when _is_member then count(_lowest) over (partition by _group) else 1 end as _fits
     from {{ step }}_neighbours
 ),
 

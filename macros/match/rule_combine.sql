@@ -25,25 +25,13 @@
 
 {# A line that is not searched may want any item in its window, so no other line may take those. -#}
 {{ step }}_items as (
-    select
-        *,
-        max(case when not {{ is_item }} then _count else 0 end) {{ nearby }} as _crowd
+    select *, max(case when not {{ is_item }} then _count else 0 end) {{ nearby }} as _crowd
     from {{ step }}_ranked
 ),
 
 {{ step }}_wanting as (
-    select
-        _n,
-        _amount,
-        _block,
-        _count,
-        _last_rank
-    from {{ step }}_ranked
+    select _n, _amount, _block, _count, _last_rank from {{ step }}_ranked
     where not {{ is_item }} and _count > 0
-),
-
-{{ step }}_lines as (
-    {{ tieout._copied(step ~ '_wanting', 'case when _count <= ' ~ most ~ ' then _count else 1 end', '_place') }}
 ),
 
 {{ step }}_choices as (
@@ -56,7 +44,9 @@
         max(case when l._place = {{ place }} then i._amount end) as _amount_{{ place }},
         max(case when l._place = {{ place }} then i._n end) as _item_{{ place }}
         {%- endfor %}
-    from {{ step }}_lines as l
+    from (
+        {{ tieout._copied(step ~ '_wanting', 'case when _count <= ' ~ most ~ ' then _count else 1 end', '_place') }}
+    ) as l
     inner join {{ step }}_items as i
         on l._block = i._block and l._last_rank - l._place + 1 = i._rank and i.{{ is_item }}
     group by l._n, l._amount, l._count
@@ -92,36 +82,23 @@
         | join(' + ') }} - c._amount) <= {{ rule.tolerance or 0 }}
 ),
 
-{{ step }}_seats as (
-    {{ tieout._copied(step ~ '_ways', 'case when _is_crowded then 1 else ' ~ (rule.up_to + 1) ~ ' end', '_seat') }}
-),
-
 {{ step }}_members as (
     select
         _line,
         _is_crowded,
-        case _seat
-            when 1 then _line
-            {%- for slot in slots %}
-            when {{ loop.index + 1 }} then _member_{{ slot }}
-            {%- endfor %}
-        end as _n
-    from {{ step }}_seats
+        case _seat - 1 {{ tieout._each('when @ then _member_@', slots) | join(' ') }} else _line end as _n
+    from (
+        {{ tieout._copied(step ~ '_ways', 'case when _is_crowded then 1 else ' ~ (rule.up_to + 1) ~ ' end', '_seat') }}
+    ) as seats
 ),
 
 {{ step }}_uses as (
-    select
-        *,
-        count(*) over (partition by _n) as _uses
-    from {{ step }}_members
+    select *, count(*) over (partition by _n) as _uses from {{ step }}_members
     where _n is not null
 ),
 
 {{ step }}_contests as (
-    select
-        *,
-        max(_uses) over (partition by _line) as _most_uses
-    from {{ step }}_uses
+    select *, max(_uses) over (partition by _line) as _most_uses from {{ step }}_uses
 ),
 
 {{ step }}_verdicts as (

@@ -10,7 +10,7 @@
     {%- set measure, reach = ('_sum', rule.tolerance) if rule.tolerance
         else ('_last', rule.within.days) if rule.within else (none, none) -%}
     {%- set peers = 'partition by ' ~ partition ~ (', ' ~ measure if measure else '') -%}
-    {%- set ends = [('_lowest', 'min'), ('_highest', 'max')] -%}
+    {%- set ends, over_peers = [('_lowest', 'min'), ('_highest', 'max')], 'over (' ~ peers ~ ')' -%}
     {%- set source = step ~ ('_probes' if is_copied else '_units') -%}
 {{ tieout._probes(rule, step, rule.within.days if is_shifted else 0) ~ ',\n\n' if is_copied }}
     {%- if measure -%}
@@ -20,9 +20,8 @@
         *,
         row_number() over ({{ peers }} order by _n) as _peer
         {%- for name, aggregate in ends %}{% for side in ('right', 'left') %},
-        {{ aggregate }}(case when _side = '{{ side }}'{{ ' and _shift = 0' if is_shifted }} then _unit end) over (
-            {{ peers }}
-        ) as {{ name }}_{{ side }}
+        {{ aggregate }}(case when _side = '{{ side }}'{{ ' and _shift = 0' if is_shifted }} then _unit end)
+            {{ over_peers }} as {{ name }}_{{ side }}
         {%- endfor %}{% endfor %}
     from {{ source }}
 ),
@@ -47,12 +46,8 @@
         case
             when not _is_eligible then null
             {%- for side, other in [('left', 'right'), ('right', 'left')] %}
-            when _side = '{{ side }}'
-                {%- if measure %}
-                then min({{ name }}_{{ other }}_near) over ({{ peers }})
-                {%- else %}
-                then {{ aggregate }}(case when _side = '{{ other }}' then _unit end) over ({{ peers }})
-                {%- endif %}
+            when _side = '{{ side }}' then {{ 'min({}_{}_near) {}'.format(name, other, over_peers) if measure
+                else tieout._of_side(other, aggregate, '_unit', over_peers) }}
             {%- endfor %}
         end as {{ name }}{{ '_here' if is_copied }}
         {%- endfor %}
@@ -60,19 +55,17 @@
 )
     {%- if is_copied %},
 
-{{ step }}_gathered as (
-    select
-        *,
-        {%- if rule.find %}
-        min(case when _lowest_here is not null then _phrase end) over (partition by _n) as _found,
-        {%- endif %}
-        min(_lowest_here) over (partition by _n) as _lowest,
-        max(_highest_here) over (partition by _n) as _highest
-    from {{ step }}_met
-),
-
 {{ step }}_neighbours as (
-    select * from {{ step }}_gathered
+    select * from (
+        select
+            *,
+            {%- if rule.find %}
+            min(case when _lowest_here is not null then _phrase end) over (partition by _n) as _found,
+            {%- endif %}
+            min(_lowest_here) over (partition by _n) as _lowest,
+            max(_highest_here) over (partition by _n) as _highest
+        from {{ step }}_met
+    ) as gathered
     where _copy = 1
 )
     {%- endif -%}
@@ -85,15 +78,14 @@
     {%- set days, most_words, find = 2 * span + 1, 6, rule.find -%}
     {%- set phrase = tieout._quotient('(_copy - 1)', days) -%}
     {%- set copies -%}
-        case when not _is_eligible then 1
-        {%- if find %} when _side = '{{ find.text_side }}' then {{ tieout._word_count(find.alias) }} * {{
-            most_words * days }}
-        {%- endif %} else {{ days }} end
+        case
+            when not _is_eligible then 1
+            {%- if find %}
+            when _side = '{{ find.text_side }}' then {{ tieout._word_count(find.alias) }} * {{ most_words * days }}
+            {%- endif %}
+            else {{ days }}
+        end
     {%- endset -%}
-{{ step }}_copies as (
-    {{ tieout._copied(step ~ '_units', copies, '_copy') }}
-),
-
 {{ step }}_probes as (
     select
         *,
@@ -106,6 +98,6 @@
         end as _phrase,
         {%- endif %}
         (_copy - 1) % {{ days }} - {{ span }} as _shift
-    from {{ step }}_copies
+    from ({{ tieout._copied(step ~ '_units', copies, '_copy') }}) as copies
 )
 {%- endmacro %}

@@ -24,9 +24,6 @@
 ),
 
 {{ step }} as (
-    select
-        *,
-        coalesce(_reverses, lead(_reverses) {{ alike }}) as _match
-    from {{ step }}_reversals
+    select *, coalesce(_reverses, lead(_reverses) {{ alike }}) as _match from {{ step }}_reversals
 )
 {%- endmacro %}

@@ -86,6 +86,8 @@
     {%- set days = rule.within.days if rule.within else 0 -%}
     {%- set equal = 'partition by ' ~ block | join(', ') ~ ', _sum, _lowest is null' -%}
     {%- set pair = 'over (' ~ equal ~ ', _run, _slot)' -%}
+    {%- set older = 'over ({}, _run order by _last range between unbounded preceding and {} preceding)'.format(
+        equal, days + 1) -%}
 {{ step }}_gaps as (
     select
         *,
@@ -94,29 +96,14 @@
 ),
 
 {{ step }}_runs as (
-    select
-        *,
-        sum(_gap) over ({{ equal }} order by _last, _n) as _run
-    from {{ step }}_gaps
+    select *, sum(_gap) over ({{ equal }} order by _last, _n) as _run from {{ step }}_gaps
 ),
 
 {{ step }}_turns as (
     select
         *,
         row_number() over ({{ equal }}, _run, _side order by _last, _n) as _turn,
-        {%- if rule.within %}
-        case
-            {%- for side, other in [('left', 'right'), ('right', 'left')] %}
-            when _side = '{{ side }}'
-                then count(case when _side = '{{ other }}' then 1 end) over (
-                    {{ equal }}, _run order by _last range between unbounded preceding and {{ days + 1 }} preceding
-                )
-            {%- endfor %}
-            else 0
-        end as _too_old,
-        {%- else %}
-        0 as _too_old,
-        {%- endif %}
+        {{ tieout._of_other_side('count', 1, older) if rule.within else 0 }} as _too_old,
         (sum(case when _side = 'left' then 1 else -1 end) over ({{ equal }}, _run) < 0) = (_side = 'left') as _is_scarce
     from {{ step }}_runs
 ),
@@ -131,9 +118,7 @@
 ),
 
 {{ step }} as (
-    select
-        *,
-        case when _lowest is not null and {{ tieout._is_pair(rule, pair) }} then min(_n) {{ pair }} end as _match
+    select *, case when _lowest is not null and {{ tieout._is_pair(rule, pair) }} then min(_n) {{ pair }} end as _match
     from {{ step }}_slots
 )
 {%- endmacro %}
@@ -143,8 +128,8 @@
    that it meets. #}
 {% macro _is_pair(rule, pair) -%}
     min(_side) {{ pair }} <> max(_side) {{ pair }}{{ ' and ' ~ tieout._nothing_against(rule, pair) if rule.traits }}
-    {%- for side, other in [('left', 'right'), ('right', 'left')] if rule.within and (rule.group or rule.pick) -%}
-        {{ ' ' }}and max(case when _side = '{{ side }}' then _last end) {{ pair -}}
-        {{ ' ' }}- min(case when _side = '{{ other }}' then _first end) {{ pair }} <= {{ rule.within.days }}
+    {%- for side, other in [('left', 'right'), ('right', 'left')] if rule.within and (rule.group or rule.pick) %}
+            and {{ tieout._of_side(side, 'max', '_last', pair) }}
+            - {{ tieout._of_side(other, 'min', '_first', pair) }} <= {{ rule.within.days }}
     {%- endfor -%}
 {% endmacro %}

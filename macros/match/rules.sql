@@ -105,6 +105,3 @@
     {%- set values = [rule.within and rule.within.day, rule.find and rule.find.alias] | select -%}
     ({{ (rule.needs + tieout._each('@ is not null', values)) | join(' and ') or 'true' }})
 {%- endmacro %}
-
-
-{% macro _any_is_there(values) %}{{ tieout._each('@ is not null', values) | join(' or ') or 'false' }}{% endmacro %}

@@ -4,34 +4,29 @@
     {%- set shared = record.rules[0].plain_on -%}
 open_rows {{ tieout._materialized() }} (
     select
-        {{ tieout._list(['_n', '_side', '_id', '_amount', '_date', '_day', '_fingerprint', '_is_twin'] + record.block
-            + (['_is_carried'] if record.carried else []) + tieout._numbered_names('_show_', record.show)) }},
+        _n, _side, _id, _amount, _date, _day, _fingerprint, _is_twin{{ ', _is_carried' if record.carried }},
+        {{ tieout._list(record.block + tieout._numbered_names('_show_', record.show)) }},
         {%- if record.has_text %}
-        _number,
+        _number, _manner, _other_account, _is_cheque,
         coalesce(_name_1, _own_name_1) as _name,
         _own_name_1 as _own_name,
         case when substr(_name_1, 1, 1) <> '!' then _name_1 end as _known_name,
-        _manner as _kind,
-        _other_account as _named_account,
         case when {{ tieout._has_word(tieout._bank_words('_text_1'), fee_words) }} then 'yes' end as _may_be_a_fee,
-        _is_cheque as _is_a_cheque,
         {%- else %}
-        {{ tieout._when(tieout._any_is_there(shared), tieout._one_text(tieout._map(tieout._to_text, shared)))
+        {{ tieout._when(tieout._any_is_there(shared), tieout._as_one_key(shared))
             if shared else tieout._null_text() }} as _number,
         {{ tieout._list(tieout._each(tieout._null_text() ~ ' as @',
-            ['_name', '_own_name', '_known_name', '_kind', '_named_account', '_may_be_a_fee'])) }},
-        false as _is_a_cheque,
+            ['_manner', '_other_account', '_name', '_own_name', '_known_name', '_may_be_a_fee'])) }},
+        false as _is_cheque,
         {%- endif %}
-        {{ tieout._one_text(tieout._map(tieout._to_text, record.block + ['sign(_amount)'])) }} as _account
+        {{ tieout._as_one_key(record.block + ['sign(_amount)']) }} as _account
     from {{ matched }}
     where _outcome = 'open' and _amount <> 0 and _decision_status is distinct from 'applied'
 ),
 
 {# Shape 1 is the row alone, 2 a day's rows of one name, and 3 a day's rows of one kind. -#}
 shaped as (
-    select
-        *,
-        case _shape when 2 then _name when 3 then coalesce(_kind, '') end as _shared
+    select *, case _shape when 2 then _name when 3 then coalesce(_manner, '') end as _shared
     from (
         {{ tieout._copied('open_rows', "case when _side = 'left' and not _is_twin then 3 else 1 end", '_shape') }}
     ) as copies
@@ -50,10 +45,7 @@ unit_rows {{ tieout._materialized() }} (
 
 units as (
     select
-        _unit,
-        _side,
-        _account,
-        _shape,
+        _unit, _side, _account, _shape,
         count(*) as _size,
         min({{ tieout._as_text('_id', record.id_type) }}) as _first_id,
         sum(_amount) as _sum,
@@ -62,11 +54,11 @@ units as (
         max(case when _shape < 3 then _name end) as _name,
         max(case when _shape < 3 then _own_name end) as _own_name,
         max(case when _shape < 3 then _known_name end) as _known_name,
-        max(_named_account) as _named_account,
+        max(_other_account) as _other_account,
         max(_may_be_a_fee) as _may_be_a_fee,
         max(case when {{ tieout._is_carried_difference() if record.carried else 'false' }} then 1 else 0 end)
             as _is_difference,
-        max(case when _is_a_cheque then 1 else 0 end) as _is_a_cheque
+        max(case when _is_cheque then 1 else 0 end) as _is_a_cheque
     from unit_rows
     group by _unit, _side, _account, _shape
     having _shape = 1 or count(*) > 1
@@ -108,16 +100,14 @@ candidates as (
     select distinct
         cast(r._unit / 3 as bigint) as _line,
         r._first_id as _line_id,
-        l._unit,
-        l._size,
+        l._unit, l._size, l._is_a_cheque,
         l._sum as _booked,
         r._sum as _banked,
         r._sum - l._sum as _difference,
         r._day - l._day as _days,
-        l._is_a_cheque,
         coalesce(l._number = r._number, false) as _has_number,
         coalesce(l._name = r._name, false) as _has_name,
-        coalesce(l._named_account <> r._named_account, false) as _has_other_account,
+        coalesce(l._other_account <> r._other_account, false) as _has_other_account,
         (l._own_name is null or r._own_name is null) as _lacks_a_name,
         (r._known_name is null) as _is_unknown,
         (
@@ -127,13 +117,8 @@ candidates as (
                 else r._known_name is null
             end
         ) as _may_be_posted,
-        (
-            l._own_name is not null and r._own_name is not null
-            and substr(l._own_name, 1, 1) = substr(r._own_name, 1, 1)
-        ) as _starts_alike
-    from (
-        {{ tieout._copied("(select * from ordered where _side = 'right')", 8, '_step') }}
-    ) as r
+        coalesce(substr(l._own_name, 1, 1) = substr(r._own_name, 1, 1), false) as _starts_alike
+    from ({{ tieout._copied("(select * from ordered where _side = 'right')", 8, '_step') }}) as r
     inner join ordered as l
         on
             r._account = l._account and r._clue = l._clue and r._key = l._key

@@ -6,13 +6,7 @@
 day_lines as (
     select * from (
         select
-            _line,
-            _line_id,
-            _unit,
-            _size,
-            _booked,
-            _banked,
-            _days,
+            _line, _line_id, _unit, _size, _booked, _banked, _days,
             row_number() over (partition by _unit order by _days, _line) as _turn
         from candidates
         where (_is_unknown or _has_name) and _size between 3 and 30 and _days between 0 and 7
@@ -31,10 +25,7 @@ day_rows as (
 
 day_triples {{ tieout._materialized() }} (
     select
-        a._unit,
-        a._n as _first,
-        b._n as _second,
-        c._n as _third,
+        a._unit, a._n as _first, b._n as _second, c._n as _third,
         a._amount + b._amount + c._amount as _sum,
         sign(a._n) + sign(b._n) + sign(c._n) as _count
     from day_rows as a
@@ -45,12 +36,8 @@ day_triples {{ tieout._materialized() }} (
 ways as (
     select
         l.*,
-        p._first as _row_1,
-        p._second as _row_2,
-        p._third as _row_3,
-        q._first as _row_4,
-        q._second as _row_5,
-        q._third as _row_6,
+        p._first as _row_1, p._second as _row_2, p._third as _row_3,
+        q._first as _row_4, q._second as _row_5, q._third as _row_6,
         p._count + q._count as _picked,
         case when l._way = 1 then p._count + q._count else l._size - p._count - q._count end as _taken
     from ({{ tieout._copied('day_lines', 2, '_way') }}) as l
@@ -81,10 +68,7 @@ parts {{ tieout._materialized() }} (
 ){{ tieout._heavy('parts') }},
 
 part_rows as (
-    select
-        -p._line as _unit,
-        r._n
-    from parts as p
+    select -p._line as _unit, r._n from parts as p
     inner join unit_rows as r on p._unit = r._unit
     where (r._n in (p._row_1, p._row_2, p._row_3, p._row_4, p._row_5, p._row_6)) = (p._way = 1)
 )

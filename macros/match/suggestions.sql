@@ -29,7 +29,6 @@ inner join open_rows as o on s._n = o._n
 
 {# Ends in the CTE `suggested`, with each row `_n` of each suggestion. #}
 {% macro _suggested(record, matched) %}
-    {%- do tieout._expect('rules' in record, matched.identifier, 'from an earlier tieout', 'built again') -%}
     {%- set id = tieout._as_text('o._id', record.id_type) -%}
 {{ tieout._open_units(record, matched) }},
 
@@ -40,9 +39,7 @@ inner join open_rows as o on s._n = o._n
 {{ tieout._parts_of_days() }},
 
 offers as (
-    select
-        *,
-        {{ tieout._to_text('_line') }} || ' ' || {{ tieout._to_text('_unit') }} as _group
+    select *, {{ tieout._to_text('_line') }} || ' ' || {{ tieout._to_text('_unit') }} as _group
     from (
         select _line, _line_id, _unit, _difference, _why, _doubt from weighed
         where _why is not null
@@ -72,14 +69,9 @@ refused_offers as (
 {%- endif %}
 
 ranked as (
-    select
-        *,
-        row_number() over (partition by _line order by _left_rank, _doubt, _unit) as _rank
+    select *, row_number() over (partition by _line order by _left_rank, _doubt, _unit) as _rank
     from (
-        select
-            *,
-            row_number() over (partition by _unit order by _doubt, _line) as _left_rank
-        from offers
+        select *, row_number() over (partition by _unit order by _doubt, _line) as _left_rank from offers
         {%- if record.has_refusals %}
         where not exists (select 1 from refused_offers as r where r._group = offers._group)
         {%- endif %}

@@ -19,12 +19,8 @@ clued as (
         n{{ n }}._short_name as _short_name_{{ n }},
         w{{ n }}._own_name as _own_name_{{ n }},
         {%- endfor %}
-        r._number,
-        r._quoted_in,
+        r._number, r._quoted_in, w1._is_reversal, w1._other_account, w1._numbered,
         coalesce(r._is_undone, false) as _is_undone,
-        w1._is_reversal,
-        w1._other_account,
-        w1._numbered,
         case when i._amount < 0 and (i._side = 'right' or w1._way <> 'card') then w1._way end as _way,
         case
             when i._amount > 0 then null
@@ -84,9 +80,7 @@ clued as (
         + ([tieout._layout_words("concat_ws(''" ~ and_others ~ ')')] if others else []) -%}
 plain_texts_{{ n }} {{ tieout._stepwise() }} (
     select
-        _n,
-        _side,
-        _amount,
+        _n, _side, _amount,
         {{ tieout._bank_words(leading) }} as _first,
         {{ tieout._bank_words(tieout._replace_all(leading, separator ~ '|[,*]', ' 0 ')) }} as _parted,
         case when _side = 'left' then {{ tieout._bank_words(rest) }} end as _rest,
@@ -105,24 +99,18 @@ plain_texts_{{ n }} {{ tieout._stepwise() }} (
 ),
 
 ways_{{ n }} {{ tieout._stepwise() }} (
-    select
-        *,
-        {{ tieout._way_of_paying("concat_ws(' ', _reference, _first, _rest" ~ and_others ~ ')') }} as _way
+    select *, {{ tieout._way_of_paying("concat_ws(' ', _reference, _first, _rest" ~ and_others ~ ')') }} as _way
     from plain_texts_{{ n }}
 ),
 
 accounts_{{ n }} {{ tieout._stepwise() }} (
-    select
-        *,
-        {{ tieout._account_number("concat_ws(' ', _first, _rest" ~ and_others ~ ')') }} as _account
+    select *, {{ tieout._account_number("concat_ws(' ', _first, _rest" ~ and_others ~ ')') }} as _account
     from ways_{{ n }}
 ),
 
 name_words_{{ n }} {{ tieout._stepwise() }} (
     select
-        _n,
-        _side,
-        _amount,
+        _n, _side, _amount,
         {%- for name in ['_parted', '_rest', '_head', '_tail'] + others %}
         {{ tieout._name_layout(name) }} as {{ name }},
         {%- endfor %}
@@ -155,22 +143,12 @@ name_words_{{ n }} {{ tieout._stepwise() }} (
 
 words_{{ n }} {{ tieout._materialized() }} (
     select
-        _n,
-        _side,
-        _amount,
+        _n, _side, _amount, _reference, _suffix, _manner, _is_reversal, _is_cheque, _way, _other_account, _numbered,
         {{ tieout._or_bank_item(tieout._first_of(names)) }} as _own_name,
         {%- for name in ['_rest', '_head', '_tail'] + others %}
         {{ tieout._or_bank_item(tieout._layout_words(name)) }} as {{ name }},
         {%- endfor %}
-        concat_ws('', _parted, _rest{{ and_others }}) as _layout,
-        _reference,
-        _suffix,
-        _manner,
-        _is_reversal,
-        _is_cheque,
-        _way,
-        _other_account,
-        _numbered
+        concat_ws('', _parted, _rest{{ and_others }}) as _layout
     from name_words_{{ n }}
 )
 {%- endmacro %}

@@ -18,16 +18,10 @@
         '_rest', '_head', '_tail',
     ] + others -%}
 {# Tier 1 is the name, also with its legal suffix, 2 a part of it or another order, and 3 another phrase of the row. -#}
-forms_{{ n }} as (
-    {{ tieout._copied('(select * from words_' ~ n ~ " where _side = 'left')", spellings | length, '_form') }}
-),
-
 spellings_{{ n }} {{ tieout._materialized() }} (
     select * from (
         select
-            _n,
-            _own_name,
-            _suffix,
+            _n, _own_name, _suffix,
             replace({{ tieout._replace_all('_layout', '^[01 ]*([^01]*).*$', '\\1') }}, ' ', '') as _lead,
             case when _form <= 2 then 1 when _form <= 6 then 2 else 3 end as _tier,
             case _form
@@ -35,7 +29,9 @@ spellings_{{ n }} {{ tieout._materialized() }} (
                 when {{ loop.index }} then {{ spelling }}
                 {%- endfor %}
             end as _spelling
-        from forms_{{ n }}
+        from (
+            {{ tieout._copied('(select * from words_' ~ n ~ " where _side = 'left')", spellings | length, '_form') }}
+        ) as forms
     ) as spelt
     where length(_spelling) > 1
 ),
@@ -52,10 +48,6 @@ owners_{{ n }} as (
     group by _spelling, _tier
 ),
 
-lengths_{{ n }} as (
-    {{ tieout._copied('owners_' ~ n, 'least(length(_spelling), ' ~ most_letters ~ ')', '_length') }}
-),
-
 starts_{{ n }} {{ tieout._inlined() }} (
     select
         *,
@@ -63,7 +55,7 @@ starts_{{ n }} {{ tieout._inlined() }} (
         (_length = length(_spelling)) as _is_whole,
         (position(' ' in substr(_spelling, 1, _length)) > 0) as _has_two_words,
         (substr(_spelling, _length + 1, 1) in (' ', '')) as _ends_a_word
-    from lengths_{{ n }}
+    from ({{ tieout._copied('owners_' ~ n, 'least(length(_spelling), ' ~ most_letters ~ ')', '_length') }}) as lengths
     where (_length >= 4 or _length = length(_spelling)) and substr(_spelling, _length, 1) <> ' '
 ),
 
@@ -82,10 +74,7 @@ right_texts_{{ n }} as (
 
 runs_{{ n }} {{ tieout._materialized() }} (
     select
-        _text,
-        _layout,
-        _start,
-        _size,
+        _text, _layout, _start, _size,
         replace(_phrase, ' ', '') as _run,
         {{ tieout._word_run('_text', '_start + _size', 1) }} as _next_word
     from ({{ tieout._phrases('right_texts_' ~ n, '_text', most_words, 20) }}) as phrases
@@ -98,11 +87,7 @@ met_starts_{{ n }} {{ tieout._materialized() }} (
 
 shared_starts_{{ n }} as (
     select
-        _run,
-        _tier,
-        _is_whole,
-        _has_two_words,
-        _ends_a_word,
+        _run, _tier, _is_whole, _has_two_words, _ends_a_word,
         max(_suffix) as _suffix,
         {#- What is left of the name, if it goes on with another word. A plural's s is no cut. #}
         min(case
@@ -125,12 +110,7 @@ later_words_{{ n }} as (
 
 meetings_{{ n }} {{ tieout._materialized() }} (
     select
-        s.*,
-        r._text,
-        r._layout,
-        r._start,
-        r._size,
-        r._next_word,
+        s.*, r._text, r._layout, r._start, r._size, r._next_word,
         ' ' || {{ tieout._word_run('r._text', 'r._start + r._size - 1', 2) }} || ' ' as _seam,
         (w._word is not null) as _goes_on_as_others
     from runs_{{ n }} as r
@@ -179,12 +159,7 @@ hits_{{ n }} as (
 
 best_runs_{{ n }} {{ tieout._materialized() }} (
     select
-        _text,
-        _layout,
-        _run,
-        _tier,
-        _is_whole,
-        _is_other,
+        _text, _layout, _run, _tier, _is_whole, _is_other,
         case
             when _is_other then '!' || _text
             when _least_owner = _greatest_owner and _tier < 3 then _least_owner
@@ -226,11 +201,7 @@ names_{{ n }} as (
     inner join names_of_spellings_{{ n }} as s on r._spelling = s._spelling and r._tier = s._tier
     group by r._n
     union all
-    select
-        _n,
-        _name,
-        _name as _short_name
-    from (
+    select _n, _name, _name as _short_name from (
         select
             r._n,
             b._name,

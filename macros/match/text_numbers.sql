@@ -10,14 +10,7 @@
         tieout._replace_all('_reference', '^(?:.*[^0-9])?(\\d+)[^0-9]*$', '\\1')]) -%}
     {%- set cheque = tieout._cheque_word() -%}
 references_1 {{ tieout._materialized() }} (
-    select
-        _n,
-        _amount,
-        _reference,
-        _own_name,
-        _is_cheque,
-        _way,
-        {{ tieout._plain_reference('_reference') }} as _number
+    select _n, _amount, _reference, _own_name, _is_cheque, _way, {{ tieout._plain_reference('_reference') }} as _number
     from words_1
     where _side = 'left' and {{ tieout._matches('_reference', '.*\\d.*') }}
 ),
@@ -39,41 +32,29 @@ right_references as (
     where _side = 'right' and _reference is not null
 ),
 
-pieces as (
+quotes as (
     select
-        *,
+        _n, _amount,
+        {{ tieout._plain_reference('_phrase') }} as _key,
         (
             _size = 1 and {{ tieout._matches(tieout._word_run("'- - ' || _reference", '_start', 2),
                 '(?:[^ ]+ {0}|{0} (?:no|nr|number|paid))'.format(cheque)) }}
-        ) as _is_cheque_number
+        ) as _is_cheque_number,
+        (
+            ({{ tieout._matches('_phrase', '[a-z ]*0*[1-9][0-9]{3,}') }}
+                and not {{ tieout._matches('_phrase', '(?:19|20)[0-9][0-9]') }})
+            or {{ tieout._matches('_phrase', '[a-z]+ [0-9]+(?: [0-9]+)?') }}
+        ) as _is_telling
     from ({{ tieout._phrases('right_references', '_reference', 3, 200) }}) as phrases
     where {{ tieout._matches('_phrase', '.*[0-9].*') }}
 ),
 
 {# A short number, or one like a year, counts only where the amounts agree or it is a cheque's. -#}
-quotes as (
-    select
-        _n,
-        _amount,
-        {{ tieout._plain_reference('_phrase') }} as _key,
-        _is_cheque_number,
-        (
-            _is_cheque_number
-            or ({{ tieout._matches('_phrase', '[a-z ]*0*[1-9][0-9]{3,}') }}
-                and not {{ tieout._matches('_phrase', '(?:19|20)[0-9][0-9]') }})
-            or {{ tieout._matches('_phrase', '[a-z]+ [0-9]+(?: [0-9]+)?') }}
-        ) as _is_telling
-    from pieces
-),
-
 sightings {{ tieout._materialized() }} (
     select
-        q._n,
-        q._amount,
-        q._key,
+        q._n, q._amount, q._key, q._is_cheque_number,
         coalesce(a._number, k._number) as _number,
-        (a._number is not null) as _has_the_amount,
-        q._is_cheque_number
+        (a._number is not null) as _has_the_amount
     from quotes as q
     inner join (
         select _key, case when min(_number) = max(_number) then min(_number) end as _number
@@ -87,7 +68,7 @@ sightings {{ tieout._materialized() }} (
     ) as a on q._key = a._key and q._amount = a._amount
     where
         (length(q._key) >= 3 or q._is_cheque_number)
-        and (a._number is not null or (k._number is not null and q._is_telling))
+        and (a._number is not null or (k._number is not null and (q._is_telling or q._is_cheque_number)))
 ){{ tieout._heavy('sightings') }},
 
 referents as (
@@ -148,9 +129,7 @@ quoting {{ tieout._materialized() }} (
 
 numbers as (
     select
-        r._n,
-        r._number,
-        q._quoted_in,
+        r._n, r._number, q._quoted_in,
         (q._number is not null) as _is_quoted,
         (q._cheques > 0) as _is_cheque,
         false as _is_undone
@@ -164,14 +143,7 @@ numbers as (
         group by _number
     ) as q on r._number = q._number
     union all
-    select
-        _n,
-        _number,
-        _among as _quoted_in,
-        false as _is_quoted,
-        false as _is_cheque,
-        _is_undone
-    from quoting
+    select _n, _number, _among, false, false, _is_undone from quoting
     where _rank = 1
 )
 {%- endmacro %}

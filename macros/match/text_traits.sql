@@ -6,11 +6,10 @@
    differ only in a pair, and if they are of one kind and length, as a bank may cut one short. #}
 {% macro _nothing_against(rule, window) %}
     {%- for trait in rule.traits -%}
-        {%- set sides = tieout._each("max(case when _side = '@' then " ~ trait ~ ' end) ' ~ window,
-            ['left', 'right']) -%}
+        {%- set sides = tieout._map(tieout._of_side, ['left', 'right'], 'max', trait, window) -%}
         coalesce({{ sides | join(' = ') }}
-        {%- if trait == '_numbered' %} or {{ tieout._map(tieout._replace_all, sides, '[0-9]', '9') | join(' <> ') }}
-            or count(*) {{ window }} > 2
+        {%- if trait == '_numbered' %}
+            or {{ tieout._map(tieout._replace_all, sides, '[0-9]', '9') | join(' <> ') }} or count(*) {{ window }} > 2
         {%- endif %}, true){{ ' and ' if not loop.last }}
     {%- else -%}
         true

@@ -46,9 +46,6 @@
 {%- endmacro %}
 
 
-{% macro _name_words(words) %}{{ tieout._layout_words(tieout._name_layout(words)) }}{% endmacro %}
-
-
 {% macro _has_word(words, pattern) -%}
     {{ tieout._matches(words, '(?:.* )?(?:' ~ pattern ~ ')(?:[ 0-9].*)?') }}
 {%- endmacro %}

@@ -17,7 +17,9 @@ seeking_rows as (
 ){{ tieout._heavy('seeking_rows') }},
 
 free_copies as (
-    select i._n as _free, i._side, i._content, row_number() over (partition by i._side, i._content order by i._n) as _turn
+    select
+        i._n as _free, i._side, i._content,
+        row_number() over (partition by i._side, i._content order by i._n) as _turn
     from known_rows as i
     left join seeking_rows as d on i._n = d._n and d._needs_a_row and not d._is_adrift
     where i._may_move and d._n is null

@@ -26,6 +26,7 @@
             end as balance,
             case when status = 'first day' then {{ tieout._to_text(tieout._identifier('date')) }} end as first_day
         from {{ relation }}
+        order by side
     {% endset %}
     {% set rows, currencies = run_query(query).rows, [] %}
     {% for _, _, side, currency, balance, start in rows %}

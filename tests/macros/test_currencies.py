@@ -193,14 +193,15 @@ def test_a_secret_currency_cannot_split_totals(scratch, write):
 @pytest.mark.parametrize(
     ("sign", "items", "is_lost"), [("€", "id, amount", True), ("$", "id, amount", False), ("€", "*", False)]
 )
-def test_signs_that_a_users_model_loses_are_a_warning(scratch, write, sign, items, is_lost):
+def test_signs_that_a_users_model_loses_are_a_finding(scratch, write, sign, items, is_lost):
     left, right = normalize(scratch, write, "a", "1,$10"), normalize(scratch, write, "b", f"1,{sign}10")
     own = scratch.model("own")
     scratch.nodes["model.own"]["depends_on"]["nodes"].append("model.b")
     scratch.rows(f"create view own as select {items} from {right}")
     compared = scratch.build("compared", "compare", left, own, key="id")
-    warnings = scratch.macros.namespace["_spec_of"](compared, scratch.nodes["model.compared"])["currency_warnings"]
-    assert ["in $ and EUR, but own lost the signs" in warning for warning in warnings] == [True] * is_lost
+    (result,) = scratch.macros.items("_comparison_results", compared, scratch.nodes["model.compared"])
+    messages = [each["message"] for each in result["findings"] if each["code"] == "currencies"]
+    assert ["in $ and EUR, but own lost the signs" in message for message in messages] == [True] * is_lost
 
 
 def ledger(scratch, first, **later):

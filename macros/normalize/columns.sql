@@ -32,9 +32,7 @@
         like=options.like and tieout._type(options.like),
         strict=options.strict or options.like is not none,
         null_if=options.null_if if options.null_if is sequence and options.null_if is not string else [options.null_if],
-        formats=options.format,
-        minor_units=none if options.minor_units is false else options.minor_units,
-        currency=none
+        minor_units=none if options.minor_units is false else options.minor_units
     ) %}
     {% for option, holds, wanted in [
         ('from', column.sql is none, "the name of a column, and not given with 'sql'"),

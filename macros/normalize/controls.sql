@@ -8,7 +8,7 @@
     {% elif failures %}
         {% do tieout._ask_plugin('failed_controls',
             {'model': this.render(), 'files': failures | map(attribute='file') | list}) %}
-        {% do tieout._fail(failures | map(attribute='message') | join('\n')
+        {% do tieout._fail(failures | join('\n', 'message')
             ~ '\nThe file is cut short or was changed. Export it again.') %}
     {% endif %}
 {% endmacro %}
@@ -46,7 +46,7 @@
 
 {% macro _control_totals(landing, found, decimal_mark, controls) %}
     {% set amount = tieout._column_spec('amount', {'type': 'decimal(38,12)', 'decimal_mark': decimal_mark}) %}
-    {% do amount.update({'input': tieout._type('text')}) %}
+    {% do amount.update(input=tieout._type('text')) %}
     {% set cell = {'column': found, 'alias': 'cell', 'decimal_mark': decimal_mark} %}
     {% set query %}
         with source_rows as (

@@ -7,16 +7,14 @@
         {% set holder, place = units is string and tieout._find_column(holders, units), column.place ~ '.minor_units' %}
         {% if holder %}
             {% do tieout._expect(not holder.sql or column.sql, place, units, 'a column that is read, not computed') %}
-            {% do column.update({'currency': holder.name, 'processor': processor}) %}
-        {% else %}
-            {% set places = [units] if units is integer and 0 <= units <= 18 else [] %}
-            {% for exponent, codes in tieout._currencies(processor).items()
-                if units is string and units | upper in codes.split() %}
-                {% do places.append(exponent) %}
+            {% do column.update(currency=holder.name, processor=processor) %}
+        {% elif not (units is integer and 0 <= units <= 18) %}
+            {% for places, codes in tieout._currencies(processor).items() if units | upper in codes.split() %}
+                {% do column.update(minor_units=places) %}
+            {% else %}
+                {% do tieout._expect(false, place, column.minor_units, "a number of places such as 2, a code such as "
+                    ~ "'JPY', or the name of the currency's column, as in 'ccy' or 'stripe:ccy'") %}
             {% endfor %}
-            {% do tieout._expect(places, place, column.minor_units, "a number of places such as 2, a code such as "
-                ~ "'JPY', or the name of the currency's column, as in 'ccy' or 'stripe:ccy'") %}
-            {% do column.update({'minor_units': places[0]}) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}
@@ -33,16 +31,12 @@
 {% endmacro %}
 
 
-{# The number of places to shift by, as SQL text; none for a column in major units. #}
+{# The number of places to shift by, as SQL text; false for a column in major units. #}
 {% macro _minor_exponent(column) -%}
-    {%- if not column.currency -%}
-        {{ return(none if column.minor_units is none else "'" ~ column.minor_units ~ "'") }}
-    {%- endif -%}
-    {%- set code = tieout._row_currency(column) -%}
-    case
-    {%- for places, codes in tieout._currencies(column.processor).items() -%}
-        {{ ' ' }}when {{ tieout._matches(code, codes.split() | join('|')) }} then '{{ places }}'
-    {%- endfor %} end
+    {%- do return(column.minor_units is not none and "'" ~ column.minor_units ~ "'") if not column.currency -%}
+    case {% for places, codes in tieout._currencies(column.processor).items() -%}
+        when {{ tieout._matches(tieout._row_currency(column), codes.split() | join('|')) }} then '{{ places }}'
+    {% endfor %}end
 {%- endmacro %}
 
 

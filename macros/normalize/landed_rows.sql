@@ -29,10 +29,7 @@
     {%- do return(files) if not (layout.files[0].constants or layout.fields) -%}
     (select *, file_index, file_row_number
     {%- for name in layout.files[0].constants -%}
-        {%- set values = [] -%}
-        {%- for file in layout.files -%}
-            {%- do values.append(file.constants[name]) -%}
-        {%- endfor -%}
+        {%- set values = tieout._map(dict.get, layout.files | map(attribute='constants'), name) -%}
         , {{ tieout._aliased(tieout._to_text(tieout._of_file(values)), name) }}
     {%- endfor -%}
     {%- for name, field in layout.fields.items() -%}
@@ -60,9 +57,7 @@
         {{ return(tieout._cast('null', 'text' if cell.is_class else column.type)) }}
     {% endif %}
     {% set type, stored = tieout._type(landed.type), tieout._identifier(landed.column) %}
-    {% if cell.is_class %}
-        {{ return(tieout._cell_class(type, landed)) }}
-    {% endif %}
+    {% do return(tieout._cell_class(type, landed)) if cell.is_class %}
     {% set value = stored if type == column.type else tieout._as_text(stored, type) %}
     {# A cell that holds a real number has a point, whatever the mark in the text cells around it. #}
     {% if cell.decimal_mark == ',' and column.type.family == 'text' and (landed.is_number or tieout._is_number(type)) %}

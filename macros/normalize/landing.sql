@@ -19,15 +19,14 @@
 {# Other engines have no plugin. There the same source is a table, which `tieout load` or something else has filled. #}
 {% macro _is_export(node, relation) %}
     {% set options = tieout._export_options(node) if node and node.resource_type == 'source' else {} %}
-    {% if not options or target.type == 'duckdb' or tieout._load_of(node) %}
-        {{ return(options != {}) }}
-    {% elif options.get('trailer') or options.get('control_file') %}
-        {% do tieout._fail(tieout._export_place(node) ~ ' declares a control, which only a DuckDB target can check'
-            ~ (', or `tieout load`. Run that.' if target.type == 'postgres' else '. Remove it for this target.')) %}
+    {% do return(options != {}) if not options or target.type == 'duckdb' or tieout._load_of(node) %}
+    {% set place, can_load = tieout._export_place(node), target.type == 'postgres' %}
+    {% if options.trailer or options.control_file %}
+        {% do tieout._fail(place ~ ' declares a control, which only a DuckDB target can check'
+            ~ (', or `tieout load`. Run that.' if can_load else '. Remove it for this target.')) %}
     {% elif not tieout._exists(relation) %}
-        {% do tieout._fail(tieout._export_place(node) ~ ' is read only on DuckDB. On ' ~ target.type
-            ~ ', load the export into the table ' ~ relation.render()
-            ~ (' with `tieout load`.' if target.type == 'postgres' else '.')) %}
+        {% do tieout._fail(place ~ ' is read only on DuckDB. On ' ~ target.type ~ ', load the export into the table '
+            ~ relation.render() ~ (' with `tieout load`.' if can_load else '.')) %}
     {% endif %}
     {{ return(false) }}
 {% endmacro %}
@@ -43,7 +42,7 @@
         {% set landing = tieout._ask_plugin('land', {'source': place, 'options': options, 'wanted': wanted,
             'may_lack': may_lack, 'model': this.render(), 'as_of': tieout._as_of()}) %}
         {% set kind = tieout._export_kind(landing) %}
-        {% do landing.update({'warnings': landing.warnings + kind.warnings(landing)}) if kind.warnings %}
+        {% do landing.warnings.extend(kind.warnings(landing)) if kind.warnings %}
     {% endif %}
     {% for warning in landing.warnings %}
         {% do exceptions.warn(model.name ~ ': ' ~ warning) %}
@@ -92,7 +91,7 @@
 
 {% macro _typed_landing(landing) %}
     {% for column in landing.columns %}
-        {% do column.update({'type': tieout._type(column.type)}) %}
+        {% do column.update(type=tieout._type(column.type)) %}
     {% endfor %}
     {{ return(landing) }}
 {% endmacro %}

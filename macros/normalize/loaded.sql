@@ -11,9 +11,7 @@
 
 {% macro _find_load(source) %}
     {% set relation = tieout._relation_of(source) %}
-    {% if '_number_cells' not in tieout._describe(relation) | map('first') %}
-        {{ return(none) }}
-    {% endif %}
+    {% do return(none) if '_number_cells' not in tieout._describe(relation) | map('first') %}
     {% set loads = relation.incorporate(path={'identifier': 'tieout_loads'}) %}
     {% set record = tieout._describe(loads) | list and tieout._value_of('select record from ' ~ loads.render()
         ~ ' where table_name = (parse_ident(' ~ tieout._literal(relation.render()) ~ '))[3]') %}

@@ -29,12 +29,9 @@
 
 {# For `tieout watch`: the SQL for a table, as it is and as it would read `fetched_rows` instead. #}
 {% macro _offer_fetching(sql, layout, cells) %}
-    {% set columns = [] %}
-    {% for name in cells | map(attribute='column.name') if name in layout.cells %}
-        {% do columns.append(layout.cells[name].column) %}
-    {% endfor %}
-    {% do tieout._ask_plugin('fetching', {'model': this.render(), 'own': sql, 'columns': columns,
-        'sql': sql | replace(tieout._landed_files(layout), 'fetched_rows')}) if not layout.fields %}
+    {% set landed = tieout._map(layout.cells.get, cells | map(attribute='column.name')) | select %}
+    {% do tieout._ask_plugin('fetching', {'model': this.render(), 'columns': landed | map(attribute='column') | list,
+        'own': sql, 'sql': sql | replace(tieout._landed_files(layout), 'fetched_rows')}) if not layout.fields %}
 {% endmacro %}
 
 

@@ -2,7 +2,7 @@
 
 {# A number as people write it, made plain; NULL if the text is none. With no mark, a point is the
    decimal mark and 1,234 is no number, as its comma could be either. #}
-{% macro _plain_number(text, mark, minor_exponent, depth=none, takes_codes=false) %}
+{% macro _plain_number(text, mark, minor_exponent, takes_codes=false) %}
     {% set point, comma = (',', '\\.') if mark == ',' else ('\\.', ',') %}
     {% set space, dashes = '[' ~ tieout._spaces() ~ ']', tieout._dashes() %}
     {% set fraction %} (?: {{ point }} \d* ) {% endset %}
@@ -27,19 +27,23 @@
     {% endset %}
 
     {% set signs, digits = tieout._plus_and_minus(text), tieout._replace_all(text, '[^0-9' ~ (mark or '.') ~ ']') %}
-    {% set undressed -%}
-        {{ tieout._case([
-            (signs ~ " in ('', '+')", "''"),
-            (tieout._matches(signs, '[(][)]|[' ~ dashes ~ ']'), "'-'"),
-        ], depth=none) }} || replace({{ digits }}, ',', '.'){{ " || 'e-' || " ~ minor_exponent if minor_exponent }}
-    {%- endset %}
     {# Most cells were read directly and are NULL here, which spares them the other branches. #}
-    {{ return(tieout._case([
-        (text ~ ' is null or length(' ~ text ~ ') > 400', 'null'),
-        (not minor_exponent and tieout._fits(text, scientific), 'replace(' ~ text ~ ", ',', '.')"),
-        (takes_codes and tieout._has_unknown_code(text), 'null'),
-        (tieout._fits(text, dressed), undressed),
-    ] | selectattr(0) | list, depth=depth)) }}
+    {% set plain -%}
+        case
+            when {{ text }} is null or length({{ text }}) > 400 then null
+            {%- if not minor_exponent %}
+            when {{ tieout._fits(text, scientific) }} then replace({{ text }}, ',', '.')
+            {%- endif %}
+            {%- if takes_codes %}
+            when {{ tieout._has_unknown_code(text) }} then null
+            {%- endif %}
+            when {{ tieout._fits(text, dressed) }} then case
+                when {{ signs }} in ('', '+') then ''
+                when {{ tieout._matches(signs, '[(][)]|[' ~ dashes ~ ']') }} then '-'
+            end || replace({{ digits }}, ',', '.'){{ " || 'e-' || " ~ minor_exponent if minor_exponent }}
+        end
+    {%- endset %}
+    {{ return(plain) }}
 {% endmacro %}
 
 
@@ -55,11 +59,11 @@
 {% endmacro %}
 
 
-{# The pattern of the numbers that a cast reads exactly or not at all, and that cast. #}
+{# The condition that a cast reads the text exactly or not at all, and that cast. #}
 {% macro _quick_number(text, type, mark) %}
     {% set whole, places = {'double': (8, 7), 'float': (6, 0)}.get(type.name, (38, type.scale)) %}
     {% set fraction = '(?:' ~ (',' if mark == ',' else '\\.') ~ '\\d{1,' ~ places ~ '})?' if places else '' %}
-    {{ return(('-?\\d{1,' ~ whole ~ '}' ~ fraction,
+    {{ return((tieout._matches(text, '-?\\d{1,' ~ whole ~ '}' ~ fraction),
         tieout._try_cast('replace(' ~ text ~ ", ',', '.')" if mark == ',' else text, type))) }}
 {% endmacro %}
 

@@ -1,21 +1,25 @@
 {# Reading numbers. An engine's own cast rounds in silence and takes 1_000 or 0x10, so text is first
    made plain (a sign, digits, a point, an exponent) and cast only if every digit will be kept. #}
 
-{% macro _number_reading(column, step, mark) %}
-    {% set type, rest, plain, exponent = column.type, step.rest, step.plain, tieout._minor_exponent(column) %}
-    {% set signed = step.signed if column.negative else rest %}
-    {% set regex, cast = tieout._quick_number(step.text, type, mark) %}
-    {% set is_exact, branches = tieout._float_casts(step, type) if type.family == 'float'
-        else tieout._decimal_casts(step, type) %}
+{% macro _number_reading(column, step) %}
+    {% set type, mark, rest, plain = column.type, column.decimal_mark, step.rest, step.plain %}
+    {% set signed, exponent = step.signed if column.negative else rest, tieout._minor_exponent(column) %}
+    {% if type.family == 'float' %}
+        {% set is_exact, branches = tieout._float_casts(step, type) %}
+    {% else %}
+        {% set is_exact = tieout._places(step.digits) ~ ' <= ' ~ type.scale %}
+        {% set digits = step.digits if type.scale else tieout._split_part(step.digits, '.', 1) %}
+        {% set branches = [(is_exact, tieout._try_cast(digits, type))] %}
+    {% endif %}
     {% set value = tieout._case(branches if exponent else [(rest ~ ' is null', step.direct)] + branches) %}
     {# On PostgreSQL a `case` would forget the precision and scale. #}
     {{ return({
         'value': tieout._cast(value, type) if type.family == 'decimal' else value,
         'steps': {
-            'direct': not exponent and tieout._when(tieout._matches(step.text, regex), cast),
+            'direct': not exponent and tieout._when(*tieout._quick_number(step.text, type, mark)),
             'signed': column.negative
                 and tieout._when(rest ~ ' is not null', tieout._signed_by_side(rest, column.negative)),
-            'plain': tieout._plain_number(signed, mark, exponent, depth=2, takes_codes=true),
+            'plain': tieout._plain_number(signed, mark, exponent, takes_codes=true),
             'digits': type.family != 'float' and tieout._written_out(plain),
             'currency': not tieout._is_number(column.input)
                 and tieout._when(plain ~ ' is not null', tieout._currency_in(signed)),
@@ -37,17 +41,10 @@
 {% endmacro %}
 
 
-{# The condition that the type keeps every digit, and the branches of a `case` for the value. #}
-{% macro _decimal_casts(step, type) %}
-    {% set is_exact = tieout._places(step.digits) ~ ' <= ' ~ type.scale %}
-    {% set digits = step.digits if type.scale else tieout._split_part(step.digits, '.', 1) %}
-    {{ return((is_exact, [(is_exact, tieout._try_cast(digits, type))])) }}
-{% endmacro %}
-
-
-{# The same for floats. Two different texts must not become one. Up to 15 digits they cannot (6 in a `float`); past
-   that, the text must be the float's own, so 9007199254740993 is no double. The 17 digits in which C prints a fraction,
-   as in 0.10000000000000001, are taken on trust. #}
+{# The condition that a float keeps every digit, and the branches of a `case` for it. Two different texts must not
+   become one. Up to 15 digits they cannot (6 in a `float`); past that, the text must be the float's own, so
+   9007199254740993 is no double. The 17 digits in which C prints a fraction, as in 0.10000000000000001, are taken on
+   trust. #}
 {% macro _float_casts(step, type) %}
     {% set digits, number = tieout._significant_digits(step.plain), tieout._try_cast(step.plain, type) %}
     {% set is_double, word = type.name == 'double', 'lower(' ~ step.rest ~ ')' %}
@@ -75,23 +72,23 @@
 
 
 {# A plain number with its exponent written out. DuckDB's own cast loses 1050e-2. #}
-{% macro _written_out(plain) %}
-    {% set lowered = 'lower(' ~ plain ~ ')' %}
-    {% set mantissa = tieout._split_part(lowered, 'e', 1) %}
-    {% set exponent %}coalesce(cast(nullif({{ tieout._split_part(lowered, 'e', 2) }}, '') as integer), 0){% endset %}
-    {% set sign %}case when substr({{ plain }}, 1, 1) = '-' then '-' else '' end{% endset %}
-    {% set zeros %}rpad('', greatest(-{{ exponent }}, 0) + 1, '0'){% endset %}
-    {% set digits -%}
-        {{ zeros }} || translate({{ mantissa }}, '+-.', '') || rpad('', greatest({{ exponent }}, 0), '0')
-    {%- endset %}
-    {% set point -%}
-        length(translate({{ tieout._split_part(mantissa, '.', 1) }}, '+-', '')) + greatest({{ exponent }}, 0) + 1
-    {%- endset %}
-    {% set number -%}
-        {{ sign }} || substr({{ digits }}, 1, {{ point }}) || '.' || substr({{ digits }}, {{ point }} + 1)
-    {%- endset %}
-    {{ return(tieout._when(plain ~ ' is not null', number)) }}
-{% endmacro %}
+{% macro _written_out(plain) -%}
+    {%- set mantissa = tieout._split_part('lower(' ~ plain ~ ')', 'e', 1) -%}
+    {%- set power -%}
+        coalesce(cast(nullif({{ tieout._split_part('lower(' ~ plain ~ ')', 'e', 2) }}, '') as integer), 0)
+    {%- endset -%}
+    {%- set digits -%}
+        rpad('', greatest(-{{ power }}, 0) + 1, '0') || translate({{ mantissa }}, '+-.', '')
+            || rpad('', greatest({{ power }}, 0), '0')
+    {%- endset -%}
+    {%- set point -%}
+        length(translate({{ tieout._split_part(mantissa, '.', 1) }}, '+-', '')) + greatest({{ power }}, 0) + 1
+    {%- endset -%}
+        case when {{ plain }} is not null then
+            case when substr({{ plain }}, 1, 1) = '-' then '-' else '' end
+            || substr({{ digits }}, 1, {{ point }}) || '.' || substr({{ digits }}, {{ point }} + 1)
+        end
+{%- endmacro %}
 
 
 {# How many decimal places a number that is written out needs. #}

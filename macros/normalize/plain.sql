@@ -7,13 +7,13 @@
         select coalesce(bool_and(_fault is null), true)
         {%- for column in columns if column.input.family == 'text' and column.type.family != 'text' %}
             {%- set text = tieout._cleaned(dict(column, keeps_padding=column.strict), tieout._step(column, 'raw')) %}
-            {%- for regex, value in tieout._plain_forms(column, text) %}
+            {%- for is_plain, value in tieout._plain_forms(column, text) %}
             {%- do forms.append((column, value)) %},
             coalesce(bool_and(case
                 {%- if column.strict %}
                 when {{ tieout._is_misspelt(text, column.class, column.type.family) }} then false
                 {%- endif %}
-                when {{ tieout._matches(text, regex) }} then {{ value }} is not null
+                when {{ is_plain }} then {{ value }} is not null
                 else coalesce({{ text }}, '') = ''
             end), true)
             {%- endfor %}
@@ -28,22 +28,20 @@
 {% endmacro %}
 
 
-{# As (pattern, value), the spellings that the column's long reading takes at its first step, and changes no more. #}
+{# As (condition, value), the spellings that the column's long reading takes at its first step, and changes no more. #}
 {% macro _plain_forms(column, text) %}
     {% set type = column.type %}
-    {% if type.name.endswith('_ns') or column.formats or column.minor_units is not none
+    {% do return([]) if type.name.endswith('_ns') or column.format or column.minor_units is not none
         or column.timezone not in (none, 'UTC') %}
-        {{ return([]) }}
-    {% endif %}
     {% do tieout._check_readable(column) %}
     {% if tieout._is_number(type) %}
         {{ return([tieout._quick_number(text, type, column.decimal_mark)]) }}
     {% elif type.family == 'timestamp' %}
         {{ return(tieout._quick_times(text)) }}
     {% elif type.family == 'timestamptz' %}
-        {% set regex, clock = tieout._quick_times(text)[1] %}
-        {{ return([(regex, tieout._instant(clock))]) }}
+        {% set is_utc, clock = tieout._quick_times(text)[1] %}
+        {{ return([(is_utc, tieout._instant(clock))]) }}
     {% endif %}
     {% set regex = {'date': tieout._iso_date(), 'boolean': 'true|false'}.get(type.family) %}
-    {{ return([(regex, tieout._try_cast(text, type))] if regex else []) }}
+    {{ return([(tieout._matches(text, regex), tieout._try_cast(text, type))] if regex else []) }}
 {% endmacro %}

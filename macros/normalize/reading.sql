@@ -4,34 +4,27 @@
      failed    the condition that there was something to read and it was not read; none if it cannot fail
      problems  (condition, reason, complaint). The last whose condition is not false is the fallback. #}
 {% macro _reading(column) %}
+    {% do return(tieout._strict_reading(column)) if column.strict and not column.plain_value %}
     {% set type, input = column.type, column.input %}
     {% set raw = tieout._bracketed(column.sql) if column.sql else tieout._step(column, 'raw') %}
     {% set is_edited = column.map or column.null_if or column.trim or column.timezone
         or column.minor_units is not none %}
-    {% if 'plain_value' in column %}
-        {{ return(tieout._sure_reading(column.plain_value)) }}
-    {% elif column.strict %}
-        {{ return(tieout._strict_reading(column)) }}
-    {% elif column.sql and column.is_untyped and not is_edited %}
-        {{ return(tieout._sure_reading(raw)) }}
-    {% elif input.family != 'text' and not is_edited and tieout._common_type(input, type) == type %}
-        {{ return(tieout._sure_reading(tieout._widen(raw, input, type))) }}
-    {% endif %}
+    {% set value = column.plain_value or not is_edited and (raw if column.sql and column.is_untyped
+        else input.family != 'text' and tieout._common_type(input, type) == type and tieout._widen(raw, input, type)) %}
+    {% set text = value or tieout._cleaned(column, tieout._as_text(raw, input)) %}
+    {% do return({'value': text, 'steps': {}, 'failed': none}) if value or type.family == 'text' %}
 
-    {% set text = tieout._cleaned(column, tieout._as_text(raw, input)) %}
-    {% if type.family == 'text' %}
-        {{ return(tieout._sure_reading(text)) }}
-    {% endif %}
     {# A typed value's text is in the engine's own notation, whatever the options say of the text's. #}
-    {% set mark = '.' if tieout._is_number(input) else column.decimal_mark %}
-    {% set formats = [] if tieout._is_time(input) else column.formats %}
-    {% if type.name.endswith('_ns') and target.type == 'duckdb' %}
-        {{ return(tieout._nanosecond_reading(dict(column, formats=formats), text)) }}
-    {% endif %}
+    {% set column = dict(column, decimal_mark='.' if tieout._is_number(input) else column.decimal_mark,
+        format=[] if tieout._is_time(input) else column.format) %}
+    {% do return(tieout._nanosecond_reading(column, text)) if type.name.endswith('_ns') and target.type == 'duckdb' %}
     {% do tieout._check_readable(column) %}
-    {% set step = tieout._step_names(column) %}
-    {% set reading = tieout._number_reading(column, step, mark) if tieout._is_number(type)
-        else tieout._time_reading(column, step, formats) if type.family in ('date', 'timestamp', 'timestamptz')
+    {% set step = {} %}
+    {% for name in tieout._reading_ctes().values() | sum(start=[]) %}
+        {% do step.update({name: tieout._step(column, name)}) %}
+    {% endfor %}
+    {% set reading = tieout._number_reading(column, step) if tieout._is_number(type)
+        else tieout._time_reading(column, step) if type.family in ('date', 'timestamp', 'timestamptz')
         else tieout._simple_reading(type, step) %}
 
     {# What the quick pattern read needs no trimming, and a cell of white space is empty. #}
@@ -40,13 +33,8 @@
         {% set rest = tieout._when(step.direct ~ ' is null', rest) %}
         {% set is_present = '(' ~ is_present ~ ' or ' ~ step.direct ~ ' is not null)' %}
     {% endif %}
-    {% do reading.steps.update({'text': text, 'rest': rest}) %}
-    {{ return(dict(reading, failed=tieout._identifier(column.name) ~ ' is null and ' ~ is_present)) }}
-{% endmacro %}
-
-
-{% macro _sure_reading(value) %}
-    {{ return({'value': value, 'steps': {}, 'failed': none}) }}
+    {{ return(dict(reading, steps=dict(reading.steps, text=text, rest=rest),
+        failed=tieout._identifier(column.name) ~ ' is null and ' ~ is_present)) }}
 {% endmacro %}
 
 
@@ -92,12 +80,15 @@
     {% set word, cast = 'lower(' ~ step.rest ~ ')', tieout._try_cast(step.rest, type) %}
     {% if type.family == 'boolean' %}
         {# DuckDB turns a long `in` into a join, which it runs even where the column is not read. #}
+        {% set value -%}
+        case
+            when {{ step.rest }} is null then {{ step.direct }}
+            when {{ tieout._matches(word, 'true|t|yes|y|1|1\\.0') }} then true
+            when {{ tieout._matches(word, 'false|f|no|n|0|0\\.0') }} then false
+        end
+        {%- endset %}
         {{ return({
-            'value': tieout._case([
-                (step.rest ~ ' is null', step.direct),
-                (tieout._matches(word, 'true|t|yes|y|1|1\\.0'), 'true'),
-                (tieout._matches(word, 'false|f|no|n|0|0\\.0'), 'false'),
-            ]),
+            'value': value,
             'steps': {'direct': tieout._case([(step.text ~ " = 'true'", 'true'), (step.text ~ " = 'false'", 'false')])},
             'problems': [(true, 'not_a_boolean', 'is not true/false, yes/no, Y/N or 1/0. Translate it with map.')],
         }) }}

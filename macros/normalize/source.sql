@@ -4,9 +4,7 @@
     {% set read = columns | rejectattr('sql') | list %}
     {% set landing = landing or tieout._landing_of(relation, columns) %}
     {% set available = landing.columns if landing else tieout._built_columns(relation) %}
-    {% if not (landing or available) %}
-        {{ return(none) }}
-    {% endif %}
+    {% do return(none) if not (landing or available) %}
     {% do tieout._check_controls(landing, read) if landing %}
 
     {% set cells, emptied = [], [] %}
@@ -17,7 +15,7 @@
                 ~ tieout._hint(column.source, tieout._names_of(available))
                 ~ ' Name it in ' ~ column.place ~ '.from.') %}
         {% endif %}
-        {% do column.update({'input': found.type}) %}
+        {% do column.update(input=found.type) %}
         {% do cells.append({'column': found, 'alias': '_raw__' ~ column.name, 'decimal_mark': column.decimal_mark}) %}
         {% if column.strict and landing %}
             {% do column.update({'class': tieout._step(column, 'class')}) %}

@@ -14,15 +14,6 @@
 {% endmacro %}
 
 
-{% macro _step_names(column) %}
-    {% set names = {} %}
-    {% for step in tieout._reading_ctes().values() | sum(start=[]) %}
-        {% do names.update({step: tieout._step(column, step)}) %}
-    {% endfor %}
-    {{ return(names) }}
-{% endmacro %}
-
-
 {# The CTEs from source_rows, which has the columns `names`, to `typed`. #}
 {% macro _typed_rows(columns, names, emptied=[]) %}
     {%- set stages, state = tieout._reading_stages(columns, emptied), namespace(names=names) -%}
@@ -53,7 +44,7 @@
     {% for round in rounds | select %}
         {% set suffix = '' if loop.last else '_' ~ loop.index %}
         {% for column in round %}
-            {% do column.update({'reading': tieout._reading(column)}) %}
+            {% do column.update(reading=tieout._reading(column)) %}
         {% endfor %}
         {% for cte, steps in tieout._reading_ctes().items() %}
             {% set added = {} if stages else dict(zip(emptied, tieout._each("nullif(@, '')", emptied))) %}

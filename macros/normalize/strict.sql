@@ -14,9 +14,7 @@
     {% endif %}
     {% set reading = tieout._reading(dict(column, type=type, strict=false, keeps_padding=true)) %}
     {% set value = tieout._as_text(reading.value, type) if column.like else reading.value %}
-    {% if not reading.failed %}
-        {{ return(dict(reading, value=value)) }}
-    {% endif %}
+    {% do return(dict(reading, value=value)) if not reading.failed %}
     {% set is_misspelt = tieout._is_misspelt(text, class, type.family) %}
     {% set as_written = tieout._with_bytes_marked(text, class) if column.like else 'null' %}
     {{ return({

@@ -4,9 +4,7 @@
 {% macro _iso_date() %}(?:[1-9]\d{3}|000[1-9])-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]){% endmacro %}
 
 
-{% macro _iso_time() %}
-    {{ return('(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,6})?)?') }}
-{% endmacro %}
+{% macro _iso_time() %}(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,6})?)?{% endmacro %}
 
 
 {# Each directive's part of a time, and the lower-case text that it takes. #}
@@ -48,7 +46,7 @@
 {% endmacro %}
 
 
-{% macro _format_layout(place, format) %}
+{% macro _format_layout(format, place) %}
     {% set directives, pieces = tieout._directives(), [] %}
     {% for token in modules.re.findall('%-?.?| +|[^%]', format) %}
         {% if token.startswith('%') and token != '%%' %}
@@ -76,26 +74,16 @@
 
 
 {# Text as its nine parts with bars between them; NULL where it fits no layout. #}
-{% macro _split_time(text, layouts, depth=none) %}
-    {% set lowered, branches = 'lower(' ~ text ~ ')', [] %}
-    {% for layout in layouts %}
-        {% set groups %}
-            {% for part in tieout._time_parts() %}
-                {{ '|' if not loop.first }} {{ '\\' ~ (layout.parts.index(part) + 1) if part in layout.parts }}
-            {% endfor %}
-        {% endset %}
-        {% do branches.append((tieout._matches(lowered, layout.regex),
-            tieout._replace_all(lowered, '^' ~ layout.regex ~ '$', groups.split() | join))) %}
-    {% endfor %}
-    {{ return(tieout._case(branches, depth=depth)) }}
-{% endmacro %}
-
-
-{# Each part of such a text, by its name. #}
-{% macro _time_parts_of(split) %}
-    {% set parts = {} %}
-    {% for name in tieout._time_parts() %}
-        {% do parts.update({name: tieout._split_part(split, '|', loop.index)}) %}
-    {% endfor %}
-    {{ return(parts) }}
-{% endmacro %}
+{% macro _split_time(text, layouts) -%}
+        case
+            {%- for layout in layouts %}
+            {%- set groups %}
+                {%- for part in tieout._time_parts() -%}
+                    {{ '|' if not loop.first }}{{ '\\' ~ (layout.parts.index(part) + 1) if part in layout.parts }}
+                {%- endfor %}
+            {%- endset %}
+            when {{ tieout._matches('lower(' ~ text ~ ')', layout.regex) }}
+                then {{ tieout._replace_all('lower(' ~ text ~ ')', '^' ~ layout.regex ~ '$', groups) }}
+            {%- endfor %}
+        end
+{%- endmacro %}

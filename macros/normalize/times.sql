@@ -1,25 +1,18 @@
 {# Reading dates and times. A timestamp with an offset or a timezone comes out in UTC. #}
 
-{% macro _time_reading(column, step, formats) %}
+{% macro _time_reading(column, step) %}
     {% set family, plain, clock, offset = column.type.family, step.plain, step.clock, step.offset %}
-    {% set part, layouts = tieout._time_parts_of(plain), [] %}
-    {% for format in formats %}
-        {% do layouts.append(tieout._format_layout(column.place ~ '.format', format)) %}
+    {% set layouts, part = tieout._map(tieout._format_layout, column.format, column.place ~ '.format'), {} %}
+    {% for name in tieout._time_parts() %}
+        {% do part.update({name: tieout._split_part(plain, '|', loop.index)}) %}
     {% endfor %}
     {# ISO dates are read beside any format, unless it gives their digits another meaning. #}
     {% set takes_iso = ['year', 'day', 'month']
         not in layouts | map(attribute='parts') | map('batch', 3) | map('first') %}
-    {% set direct -%}
-        case
-            {%- for regex, value in tieout._quick_times(step.text) %}
-            when {{ tieout._matches(step.text, regex) }} then {{ value }}
-            {%- endfor %}
-        end
-    {%- endset %}
     {% set is_too_fine %}length(trim(trailing '0' from {{ part.fraction }})) > 6{% endset %}
     {% set steps = {
-        'direct': direct if takes_iso else tieout._cast('null', 'timestamp'),
-        'plain': tieout._split_time(step.rest, layouts + tieout._clear_layouts(takes_iso), 2),
+        'direct': tieout._case(tieout._quick_times(step.text)) if takes_iso else tieout._cast('null', 'timestamp'),
+        'plain': tieout._split_time(step.rest, layouts + tieout._clear_layouts(takes_iso)),
         'clock': tieout._case([(plain ~ ' is null', step.direct)],
             tieout._when('not ' ~ is_too_fine, tieout._clock_of(part))),
         'offset': tieout._case([
@@ -30,7 +23,7 @@
     {% set problems = [
         (clock ~ ' is null and ' ~ plain ~ ' is null and '
             ~ tieout._matches(step.rest, '\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d.*'), 'unclear_date_order',
-            "does not fit the format '" ~ formats | join("' or '") ~ "'. Check format." if formats
+            "does not fit the format '" ~ column.format | join("' or '") ~ "'. Check format." if column.format
             else "cannot be read until format gives its order, such as '%d/%m/%Y' or '%m/%d/%Y'."),
         (is_too_fine, 'too_precise', 'is finer than a microsecond. Read the column as text, or cut it with sql.'),
         (clock ~ ' is null', 'not_a_date',
@@ -50,18 +43,19 @@
     {% else %}
         {% set value = tieout._case(by_offset + tieout._zoned(column, step, steps, problems)) %}
     {% endif %}
-    {% set far = tieout._far_times(step.rest, column.type, column.timezone) if takes_iso else [] %}
+    {% set far = [tieout._far_time(step.rest, column.type, column.timezone)]
+        if takes_iso and target.type in ('duckdb', 'postgres') else [] %}
     {{ return({'steps': steps, 'problems': problems,
         'value': tieout._first_of([tieout._instant(value) if family == 'timestamptz' else value] + far)}) }}
 {% endmacro %}
 
 
-{# As (pattern, clock): ISO times with no offset, and those in UTC. #}
+{# As (condition, clock): ISO times with no offset, and those in UTC. #}
 {% macro _quick_times(text) %}
     {% set day, time, type = tieout._iso_date(), '[ T]' ~ tieout._iso_time(), tieout._type('timestamp') %}
     {{ return([
-        (day ~ '(?:' ~ time ~ ')?', tieout._try_cast(text, type)),
-        (day ~ time ~ '(?:Z|\\+00(?::00)?)',
+        (tieout._matches(text, day ~ '(?:' ~ time ~ ')?'), tieout._try_cast(text, type)),
+        (tieout._matches(text, day ~ time ~ '(?:Z|\\+00(?::00)?)'),
             tieout._try_cast(tieout._split_part('replace(' ~ text ~ ", 'Z', '')", '+', 1), type)),
     ]) }}
 {% endmacro %}
@@ -94,26 +88,22 @@
 
 {# The clock that a time's parts spell. A two-digit year is from 1969 to 2068, as in POSIX. #}
 {% macro _clock_of(part) %}
-    {% set century -%}
-        case when length({{ part.year }}) = 4 then '' when {{ part.year }} < '69' then '20' else '19' end
-    {%- endset %}
-    {% set by_name -%}
+    {% set month -%}
         nullif(position(substr({{ part.month }}, 1, 3) in '   jan feb mar apr may jun jul aug sep oct nov dec'), 0) / 4
     {%- endset %}
     {% set hour = tieout._cast("'0' || " ~ part.hour, 'integer') %}
     {% set hour = tieout._case([
         (part.half ~ " = ''", hour), (hour ~ ' > 12', 'null'), (part.half ~ " = 'am'", hour ~ ' % 12'),
     ], hour ~ ' % 12 + 12', none) %}
-    {% set pieces = [
-        century, part.year, "'-'",
-        tieout._first_of([tieout._to_text(tieout._cast(by_name, 'integer')), part.month]), "'-'",
-        part.day, "' '",
-        tieout._to_text(hour), "':'",
-        'lpad(' ~ part.minute ~ ", 2, '0')", "':'",
-        'lpad(' ~ part.second ~ ", 2, '0')", "'.'",
-        'rpad(' ~ part.fraction ~ ", 6, '0')",
-    ] %}
-    {{ return(tieout._try_cast('(' ~ pieces | join(' || ') ~ ')', tieout._type('timestamp'))) }}
+    {% set clock -%}
+        (case when length({{ part.year }}) = 4 then '' when {{ part.year }} < '69' then '20' else '19' end
+                || {{ part.year }}
+                || '-' || coalesce({{ tieout._to_text(tieout._cast(month, 'integer')) }}, {{ part.month }})
+                || '-' || {{ part.day }} || ' ' || {{ tieout._to_text(hour) }}
+                || ':' || lpad({{ part.minute }}, 2, '0') || ':' || lpad({{ part.second }}, 2, '0')
+                || '.' || rpad({{ part.fraction }}, 6, '0'))
+    {%- endset %}
+    {{ return(tieout._try_cast(clock, tieout._type('timestamp'))) }}
 {% endmacro %}
 
 

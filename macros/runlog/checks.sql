@@ -7,15 +7,17 @@
 
 {% macro _parts_of(check) %}
     {% set kinds, parts = tieout._kind_of(check).parts, [] %}
-    {% for node in (tieout._models_of_kind(kinds) if kinds else []) if check.unique_id in node.depends_on.nodes %}
+    {% for node in tieout._of_kind(tieout._tieout_models() if kinds else [], kinds)
+        if check.unique_id in node.depends_on.nodes %}
         {% do parts.append(node) %}
     {% endfor %}
     {{ return(parts) }}
 {% endmacro %}
 
 
-{% macro _models_of_kind(kinds) %}
-    {{ return(tieout._tieout_models() | selectattr('config.meta.tieout.kind', 'in', kinds) | list) }}
+{% macro _of_kind(nodes, kinds) %}
+    {{ return(nodes | selectattr('config.meta') | selectattr('config.meta.tieout')
+        | selectattr('config.meta.tieout.kind', 'in', kinds) | list) }}
 {% endmacro %}
 
 
@@ -24,25 +26,25 @@
 {% endmacro %}
 
 
-{% macro _find_tieout_models() %}
-    {% set ours = graph.nodes.values() | selectattr('resource_type', 'in', ['model', 'test'])
-        | selectattr('config.meta') | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | list %}
+{% macro _find_tieout_models(nodes=none) %}
+    {% set ours = (graph.nodes.values() if nodes is none else nodes) | selectattr('config.meta')
+        | selectattr('config.meta.tieout') | selectattr('config.meta.tieout.kind') | list %}
     {% set models = ours | selectattr('resource_type', '==', 'model') | list %}
     {% set tests = ours | selectattr('resource_type', '==', 'test') | sort(attribute='unique_id') %}
     {{ return((models + (tests and tieout._test_checks(tests, models))) | sort(attribute='name')) }}
 {% endmacro %}
 
 
-{# Every check's model, by name. x__compared comes before a model called x, so that adding one takes no history from
-   it. #}
-{% macro _checks() %}
-    {{ return(tieout._once('graph', 'checks', tieout._find_checks)) }}
+{# Every check's model, by name; or only those `near` one, which is enough to name it. x__compared comes before a model
+   called x, so that adding one takes no history from it. #}
+{% macro _checks(near=none) %}
+    {{ return(tieout._once('checks', near and near.unique_id, tieout._find_checks, near)) }}
 {% endmacro %}
 
 
-{% macro _find_checks() %}
-    {% set checks = {} %}
-    {% for node in tieout._models_of_kind(tieout._check_kinds()) | reverse %}
+{% macro _find_checks(near) %}
+    {% set models, checks = tieout._namesakes(near) if near and not near.test_name else tieout._tieout_models(), {} %}
+    {% for node in tieout._of_kind(models, tieout._check_kinds()) | reverse %}
         {% set name = tieout._short_name(node.name) ~ ('_v' ~ node.version if node.version) %}
         {% do checks.update({node.unique_id if name in checks else name: node}) %}
     {% endfor %}
@@ -50,8 +52,25 @@
 {% endmacro %}
 
 
-{% macro _name_of(check) %}
-    {% for name, node in tieout._checks().items() if node.unique_id == check.unique_id %}
+{# Our models that may lay claim to the name of this model or test. #}
+{% macro _namesakes(check) %}
+    {% set is_test = check.resource_type == 'test' %}
+    {% set name = tieout._test_check_names(check)[0] if is_test else tieout._short_name(check.name) %}
+    {% set stem = modules.re.escape(modules.re.sub('_(v|against).*', '', name)) %}
+    {{ return(tieout._find_tieout_models(tieout._nodes_like(stem ~ ('|agrees_' if is_test or check.version)))) }}
+{% endmacro %}
+
+
+{# The nodes with this pattern in their ids. dbt 1.12 converts a node each time that it is looked at, so what runs for
+   each model or test must not look at them all. #}
+{% macro _nodes_like(pattern) %}
+    {% set ids = modules.re.findall('(?m)^.*(?:' ~ pattern ~ ').*', graph.nodes | join('\n')) %}
+    {{ return(tieout._map(graph.nodes.get, ids)) }}
+{% endmacro %}
+
+
+{% macro _name_of(check, checks=none) %}
+    {% for name, node in (checks or tieout._checks(check)).items() if node.unique_id == check.unique_id %}
         {{ return(name) }}
     {% endfor %}
     {{ return(tieout._short_name(check.alias or check.name)) }}
@@ -78,27 +97,26 @@
 {# The checks that this command touches. Each has the selected `models` that are its own and its selected `inputs`. It
    `is_asked` for if it has models, an input that is ours and serves no check that has, or a finding of a test that
    `ran`. #}
-{% macro _selected_checks(ids, ran={}) %}
-    {% set ids, owned, checks, claimed = {}.fromkeys(ids), {}, [], {} %}
+{% macro _selected_checks(ids, ran) %}
+    {% set ids, owned, claimed, checks = {}.fromkeys(ids), {}, {}, [] %}
     {% for node in tieout._tieout_models() if node.unique_id in ids %}
-        {% do owned.setdefault(tieout._owner(node), []).append(node) %}
+        {% set owner = tieout._owner(node) %}
+        {% do owned.setdefault(owner, []).append(node) %}
+        {% do tieout._ancestors(graph.nodes[owner], claimed) if owner %}
     {% endfor %}
     {% for name, node in (tieout._checks() if ids else {}).items() %}
         {% set above, models = tieout._ancestors(node), owned.get(node.unique_id, []) %}
-        {% do checks.append({'name': name, 'node': node, 'above': above, 'models': models,
-            'parts': tieout._parts_of(node),
-            'inputs': tieout._stored_nodes(above.values()) | selectattr('unique_id', 'in', ids) | list}) %}
-        {% do claimed.update(above if models else {}) %}
+        {% set inputs = tieout._stored_nodes(above.values()) | selectattr('unique_id', 'in', ids) | list %}
+        {% set unclaimed = inputs | map(attribute='unique_id') | reject('in', claimed) | list %}
+        {% set tests = tieout._tests_of(node, above, ran) if ran else [] %}
+        {% set is_doubted = not models and tieout._found_by_tests(node, tests) %}
+        {% do checks.append({
+            'name': name, 'node': node, 'above': above, 'models': models, 'parts': tieout._parts_of(node),
+            'tests': tests, 'inputs': inputs, 'unclaimed': unclaimed, 'is_doubted': is_doubted,
+            'is_asked': models or is_doubted or owned.get(none, []) | selectattr('unique_id', 'in', unclaimed) | list,
+        }) if models or inputs or is_doubted %}
     {% endfor %}
-    {% set touched = [] %}
-    {% for check in checks %}
-        {% set unclaimed = check.inputs | rejectattr('unique_id', 'in', claimed) | map(attribute='unique_id') | list %}
-        {% set is_doubted = ran and not check.models and tieout._found_by_tests(check, ran) %}
-        {% set own_inputs = owned.get(none, []) | selectattr('unique_id', 'in', unclaimed) | list %}
-        {% do touched.append(dict(check, unclaimed=unclaimed, is_doubted=is_doubted,
-            is_asked=check.models or is_doubted or own_inputs)) if check.models or check.inputs or is_doubted %}
-    {% endfor %}
-    {{ return(touched) }}
+    {{ return(checks) }}
 {% endmacro %}
 
 

@@ -9,19 +9,18 @@
         {% set state = lineage[node.unique_id] %}
         {# Files that arrive after the check was built are no fault of it. #}
         {% do causes.extend(tieout._changed_exports(node) if own.is_fresh else []) %}
-        {% if state.get('started_in') != state.get('built_in') %}
+        {% if state.started_in != state.built_in %}
             {% do causes.append('the last build of ' ~ node.name ~ ' failed, or ran on no rows') %}
         {% elif state.changes %}
             {% do causes.append(tieout._change_in_words(node.name, state.changes)) %}
-        {% elif state.get('built_in') and node.config.materialized != 'view' and latest > state.built_in %}
+        {% elif state.built_in and node.config.materialized != 'view' and latest > state.built_in %}
             {% for id, above in tieout._ancestors(node).items()
-                if (lineage.get(id, {}).get('changed_in') or 0) > state.built_in %}
+                if (lineage.get(id, {}).changed_in or 0) > state.built_in %}
                 {% do causes.append(above.name ~ ' has changed since ' ~ node.name ~ ' was built') %}
             {% endfor %}
         {% endif %}
     {% endfor %}
-    {% do causes.extend(tieout._noted_since(check, own.built_in))
-        if own.get('built_in') and not (causes or own.is_fresh) %}
+    {% do causes.extend(tieout._noted_since(check, own.built_in)) if own.built_in and not (causes or own.is_fresh) %}
     {{ return(causes if causes | length <= 6 else causes[:5] + ['and ' ~ (causes | length - 5) ~ ' more']) }}
 {% endmacro %}
 
@@ -57,7 +56,7 @@
     {% set edits = {} %}
     {% for name, parts in code.items() if name in logged %}
         {% set changes = tieout._changed_parts(parts, logged[name], true) | reject('in', ignored) | list %}
-        {% do edits.update({name: changes} if changes else {}) %}
+        {% do edits.update({name: changes}) if changes %}
     {% endfor %}
     {{ return(edits) }}
 {% endmacro %}

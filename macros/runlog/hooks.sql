@@ -24,14 +24,17 @@
         + checks | sum(attribute='models', start=[]) + checks | sum(attribute='parts', start=[]) %}
     {% set lineage = tieout._lineage(tieout._with_ancestors(nodes),
         ran.items() | selectattr('1.status', '==', 'success') | map('first') | list) %}
-    {% set asked, records = checks | selectattr('is_asked') | list, [] %}
+    {% set asked, records, hooks = checks | selectattr('is_asked') | list, [], {} %}
+    {% for id in ran if id.startswith('operation.') and ran[id].status == 'error' %}
+        {% do hooks.update({id.split('.')[-1]: 'error'}) %}
+    {% endfor %}
     {% set circumstances = asked and tieout._circumstances() %}
     {% for check in asked %}
         {% set run = tieout._run_columns(number, check) %}
         {% set code = tieout._code_of(tieout._with_ancestors([check.node] + check.parts), ran) %}
         {% set common = dict(run, code=code, fingerprint=tieout._code_hash(code),
             inputs=tieout._input_files(dict(check.above, own=check.node), ran), **circumstances) %}
-        {% set found = tieout._run_results(check, ran, lineage) %}
+        {% set found = tieout._run_results(check, ran, lineage, hooks) %}
         {% for result in found %}
             {% do records.append(dict(common, **result)) %}
         {% endfor %}
@@ -50,14 +53,16 @@
 {% endmacro %}
 
 
-{# A test that is a check has been built, whatever it found. Its SQL only lists that. #}
+{# A test that is a check has been built, whatever it found. Its SQL only lists that. dbt tells a hook only how many
+   rows a test found, so a test marks in its SQL what they mean. #}
 {% macro _what_ran(results) %}
     {% set ran = {} %}
     {% for result in results %}
-        {% set id, status, sql = result.node.unique_id, result.status | string, result.node.compiled_code %}
+        {% set id, status, sql = result.node.unique_id, result.status | string, result.node.compiled_code or '' %}
         {% set is_check = id.startswith('test.') and tieout._meta_of(graph.nodes.get(id)).kind %}
         {% do ran.update({id: {'status': 'success' if is_check and status in ('pass', 'warn', 'fail') else status,
-            'sql': none if is_check else sql, 'test_sql': id.startswith('test.') and sql or ''}}) %}
+            'sql': '' if is_check else sql, 'is_stale': tieout._mark('stale') in sql,
+            'is_unconserved': tieout._mark('unconserved') in sql}}) %}
     {% endfor %}
     {{ return(ran) }}
 {% endmacro %}
@@ -67,11 +72,11 @@
    results. #}
 {% macro _settle_results(check, ran, run, is_sound) %}
     {% for kind, keep in tieout._kind_of(check.node).get('keeps', {}).items() if is_sound %}
-        {% for node in check.models if tieout._meta_of(node).kind == kind and tieout._status(ran, node) == 'success' %}
+        {% for node in tieout._of_kind(check.models, [kind]) if tieout._status(ran, node) == 'success' %}
             {% do keep(run, node, check) %}
         {% endfor %}
     {% endfor %}
-    {% for plan in tieout._models_of_kind(['repair_plan'])
+    {% for plan in tieout._of_kind(tieout._tieout_models(), ['repair_plan'])
         if tieout._owner(plan) == check.node.unique_id and (check.node in check.models or plan in check.models)
         and not (is_sound and tieout._status(ran, plan) == 'success')
         and plan.config.materialized == 'table' and tieout._exists(tieout._relation_of(plan)) %}

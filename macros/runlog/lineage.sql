@@ -31,7 +31,7 @@
 
 {# Whether its last build ended well. #}
 {% macro _stands(state) %}
-    {{ return(state.get('built_in') and state.built_in == state.started_in) }}
+    {{ return(state.built_in and state.built_in == state.started_in) }}
 {% endmacro %}
 
 

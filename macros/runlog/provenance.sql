@@ -40,9 +40,7 @@
             {% endfor %}
             {% do code.update({node.unique_id if node.name in code else node.name: dict(
                 {'sql': local_md5(lines | join('\n'))} if lines else {},
-                file=node.checksum.checksum[:32],
-                options=tieout._once('option_hashes', node.unique_id, tieout._md5_of, tieout._meta_of(node)),
-                **tieout._uses_of(node))}) %}
+                **tieout._once('hashes', node.unique_id, tieout._hashes_of, node))}) %}
         {% endif %}
     {% endfor %}
     {{ return(dict(code | dictsort)) }}
@@ -77,7 +75,7 @@
 
 {# A sum of the rows' hashes, so that their order does not count. docs/reference.md states the policy. #}
 {% macro _digest(relation, kind=none) %}
-    {% set names, cells, sums = [], [], [] %}
+    {% set names, cells = [], [] %}
     {% set kept = '_(side|id|amount|currency|outcome|reason|match)' if kind == 'match'
         else '(?!(_inputs|_stage|_(left|right)_detail|((left|right)__)?_(file|row))$)[\\s\\S]*' %}
     {% for column in tieout._columns_of(relation) | sort(attribute='name') if modules.re.fullmatch(kept, column.name) %}
@@ -85,10 +83,8 @@
         {% do names.append(column.name | lower) %}
         {% do cells.append(tieout._exact(text, column.type) if column.type.family == 'text' else text) %}
     {% endfor %}
-    {% for start in (1, 16, 31, 46) %}
-        {% set number = tieout._cast(tieout._from_hex('substr(row_hash, ' ~ start ~ ', 15)'), tieout._decimal(20, 0)) %}
-        {% do sums.append(tieout._cast('coalesce(sum(' ~ number ~ '), 0)', 'text')) %}
-    {% endfor %}
+    {% set number = tieout._cast(tieout._from_hex('substr(row_hash, @, 15)'), 'decimal(20,0)') %}
+    {% set sums = tieout._each(tieout._to_text('coalesce(sum(' ~ number ~ '), 0)'), ['1', '16', '31', '46']) %}
     {% set query %}
         with hashes {{ tieout._stepwise() }} (
             select {{ tieout._sha256(tieout._one_text(cells)) }} as row_hash from {{ relation }}

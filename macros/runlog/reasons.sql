@@ -6,17 +6,19 @@
     {% set is_code = modules.re.fullmatch('[a-z]+(?:_[a-z]+){1,5}|[A-Z]+(?:_[A-Z]+){1,5}', reason) and plain
         or modules.re.fullmatch('[a-z]+(?:[ -][a-z]+){0,2}|[A-Z]+', reason) and plain == words %}
     {% set has_room = reason in known or known | length < 50 %}
-    {{ return(reason if has_room and (is_code or reason in tieout._declared_reasons()) else 'other') }}
+    {{ return(reason if has_room and (is_code or reason in tieout._once('reasons', 'own', tieout._declared_reasons)
+        or reason in tieout._once('reasons', 'all', tieout._declared_reasons, tieout._tieout_models())) else 'other') }}
 {% endmacro %}
 
 
-{# Those in the var tieout_reasons, those of `transactions`, and the names of normalize's drop rules. #}
-{% macro _declared_reasons() %}
+{# Those in the var tieout_reasons, those of `transactions`, and the names of the drop rules of these `models`: by
+   default, those above the running node. #}
+{% macro _declared_reasons(models=none) %}
     {% set given = var('tieout_reasons', none) %}
     {% set reasons = tieout._option('the var tieout_reasons', [] if given is none else given, {'form': 'names'})
         + ['heading', 'footer', 'opening balance', 'closing balance', 'undated balance', 'not booked', 'no amount',
         'where'] %}
-    {% for node in tieout._tieout_models() %}
+    {% for node in tieout._of_kind(models or tieout._ancestors(model).values(), ['normalize']) %}
         {% set rules = dict(node.config.meta.tieout.get('mapping', {}).get('pairs', [])).get('drop') %}
         {% do reasons.extend(rules.pairs | map('first') if rules is mapping else []) %}
     {% endfor %}

@@ -1,6 +1,6 @@
 {# What the reader counted for a model when it was built; none if it reads no export. #}
-{% macro _receipt(relation) %}
-    {% for node in (tieout._tieout_models() if target.type == 'postgres' else [])
+{% macro _receipt(relation, node=none) %}
+    {% for node in ([] if target.type != 'postgres' else [node] if node else tieout._tieout_models())
         if node.relation_name == relation.render() %}
         {{ return(tieout._loaded_receipt(tieout._loads_of(node))) }}
     {% endfor %}
@@ -25,7 +25,7 @@
 
 
 {% macro _receipt_of(node) %}
-    {{ return(tieout._reads_export(node) and tieout._receipt(tieout._relation_of(node)) or {}) }}
+    {{ return(tieout._reads_export(node) and tieout._receipt(tieout._relation_of(node), node) or {}) }}
 {% endmacro %}
 
 

@@ -1,9 +1,10 @@
 {# What a dbt command shows of a check, beyond its table: what failed, what its tests found, and what is stale. #}
 
-{# The check's records for the run log. #}
-{% macro _run_results(check, ran, lineage) %}
-    {% set failures, hooks = tieout._failures(check, ran), tieout._failed_hooks(ran) %}
-    {% set state, tested = lineage[check.node.unique_id], tieout._found_by_tests(check, ran) %}
+{# The check's records for the run log. `hooks` are those that failed: one may be what loads the inputs, and dbt builds
+   on without it. #}
+{% macro _run_results(check, ran, lineage, hooks) %}
+    {% set failures, state = tieout._failures(check, ran), lineage[check.node.unique_id] %}
+    {% set tested = tieout._found_by_tests(check.node, check.tests) %}
     {% set findings = tieout._finding('failed_hook', hooks)
         + tieout._finding('error', failures.values() | reject('==', 'fail') | list) %}
     {% do failures.update(hooks) %}
@@ -25,12 +26,11 @@
     {% for part in check.parts %}
         {% set own = lineage[part.unique_id] %}
         {% do findings.extend(tieout._findings_in_part(check.node, part)
-            if tieout._stands(own) and own.built_in >= state.built_in and not own.get('changes')
+            if tieout._stands(own) and own.built_in >= state.built_in and not own.changes
             else tieout._finding('not_built', true, part.name ~ ' has not been built with it')) %}
     {% endfor %}
-    {% if findings | selectattr('code', 'in', ['failed_hook', 'not_conserved', 'stale']) | list %}
-        {% do common.update({'standing': none}) %}
-    {% endif %}
+    {% do common.update(standing=none)
+        if findings | selectattr('code', 'in', ['failed_hook', 'not_conserved', 'stale']) | list %}
 
     {% set records = [] %}
     {% for result in tieout._results_of(check.node) %}
@@ -42,49 +42,36 @@
 
 
 {# Only a test recounts the inputs, or looks for a missing statement. One that failed as stale has done neither. #}
-{% macro _found_by_tests(check, ran) %}
-    {% set failed = ['conservation'] if tieout._agrees_is_unconserved(check, ran) else [] %}
-    {% for test in tieout._tests_of(check) if not tieout._is_marked(ran, test, 'stale') %}
-        {% set name, status = test.test_metadata.name, tieout._status(ran, test) %}
-        {% do failed.append(name) if status == 'fail' or status == 'warn' and name == 'conservation' %}
+{% macro _found_by_tests(check, tests) %}
+    {% set failed = ['conservation'] if tests | selectattr('is_unconserved') | list else [] %}
+    {% for test in tests if test.status == 'fail' or test.status == 'warn' and test.kind == 'conservation' %}
+        {% do failed.append(test.kind) if not test.is_stale %}
     {% endfor %}
-    {% set is_unconserved = 'conservation' in failed and not (tieout._kind_of(check.node).is_accounting
-        and tieout._results_of(check.node) | selectattr('findings') | list) %}
+    {% set is_unconserved = 'conservation' in failed and not (tieout._kind_of(check).is_accounting
+        and tieout._results_of(check) | selectattr('findings') | list) %}
     {{ return(tieout._finding('not_conserved', is_unconserved)
         + tieout._finding('gap', 'no_gaps' in failed, 'a statement or batch is missing, as no_gaps shows')) }}
 {% endmacro %}
 
 
-{# dbt tells a hook only how many rows a test found, so a test marks in its SQL what they mean. #}
-{% macro _is_marked(ran, test, words) %}
-    {{ return(tieout._mark(words) in ran.get(test.unique_id, {}).get('test_sql', '')) }}
+{# What `ran` has of our tests on a check and its results, and on the gaps of what is `above` it. The check comes
+   first, as it may be a test itself. #}
+{% macro _tests_of(check, above, ran) %}
+    {% set tests = tieout._once('graph', 'tests', tieout._find_tests, ran) %}
+    {{ return([dict(ran.get(check.unique_id, {}), name=check.name)] + tests.of_checks.get(check.unique_id, [])
+        + tests.of_gaps.items() | selectattr(0, 'in', above) | sum(attribute=1, start=[])) }}
 {% endmacro %}
 
 
-{% macro _agrees_is_unconserved(check, ran) %}
-    {% for test in [check.node] + tieout._tests_of(check) if tieout._is_marked(ran, test, 'unconserved') %}
-        {{ return(true) }}
-    {% endfor %}
-    {{ return(false) }}
-{% endmacro %}
-
-
-{# Our tests on the check and its results, and those on the gaps of its inputs. #}
-{% macro _tests_of(check) %}
-    {% set tests = tieout._once('graph', 'tests', tieout._find_tests) %}
-    {{ return(tests.of_checks.get(check.node.unique_id, [])
-        + tests.of_gaps.items() | selectattr(0, 'in', check.above) | sum(attribute=1, start=[])) }}
-{% endmacro %}
-
-
-{% macro _find_tests() %}
+{% macro _find_tests(ran) %}
     {% set tests = {'of_checks': {}, 'of_gaps': {}} %}
-    {% for test in graph.nodes.values() | selectattr('resource_type', '==', 'test') | selectattr('test_metadata')
-        | selectattr('test_metadata.namespace', '==', 'tieout') if test.attached_node in graph.nodes
-        and not tieout._meta_of(test).get('kind') %}
-        {% set tested = graph.nodes[test.attached_node] %}
-        {% do (tests.of_gaps.setdefault(tested.depends_on.nodes | first, []) if test.test_metadata.name == 'no_gaps'
-            else tests.of_checks.setdefault(tieout._owner(tested), [])).append(test) %}
+    {% for test in tieout._map(graph.nodes.get, graph.nodes | select('in', ran)) | selectattr('test_metadata')
+        if test.test_metadata.namespace == 'tieout' and test.attached_node in graph.nodes
+        and not tieout._meta_of(test).kind %}
+        {% set kind, tested = test.test_metadata.name, graph.nodes[test.attached_node] %}
+        {% set group = tests.of_gaps.setdefault(tested.depends_on.nodes | first, []) if kind == 'no_gaps'
+            else tests.of_checks.setdefault(tieout._owner(tested), []) %}
+        {% do group.append(dict(ran[test.unique_id], name=test.name, kind=kind)) %}
     {% endfor %}
     {{ return(tests) }}
 {% endmacro %}
@@ -92,24 +79,15 @@
 
 {# The names of the models and tests that went wrong, each with dbt's word for how. #}
 {% macro _failures(check, ran) %}
-    {% set failures = {'conservation': 'fail'} if tieout._agrees_is_unconserved(check, ran) else {} %}
-    {% for node in check.above.values() | list + check.models + tieout._tests_of(check) %}
+    {% set failures = {'conservation': 'fail'} if check.tests | selectattr('is_unconserved') | list else {} %}
+    {% for node in check.above.values() | list + check.models %}
         {% set status = tieout._status(ran, node) %}
-        {% if status in ('error', 'fail') or (status == 'skipped' and node.unique_id == check.node.unique_id) %}
-            {% do failures.update({node.name: status}) %}
-        {% elif status == 'warn' and node.test_metadata.name in ('conservation', 'count_parity') %}
-            {% do failures.update({node.name: 'fail'}) %}
-        {% endif %}
+        {% do failures.update({node.name: status})
+            if status in ('error', 'fail') or status == 'skipped' and node.unique_id == check.node.unique_id %}
     {% endfor %}
-    {{ return(failures) }}
-{% endmacro %}
-
-
-{# A start hook may be what loads the inputs, and dbt builds on without it. #}
-{% macro _failed_hooks(ran) %}
-    {% set failures = {} %}
-    {% for id, result in ran.items() if result.status == 'error' and id.startswith('operation.') %}
-        {% do failures.update({id.split('.')[-1]: 'error'}) %}
+    {% for test in check.tests if test.status in ('error', 'fail')
+        or test.status == 'warn' and test.kind in ('conservation', 'count_parity') %}
+        {% do failures.update({test.name: test.status | replace('warn', 'fail')}) %}
     {% endfor %}
     {{ return(failures) }}
 {% endmacro %}

@@ -1,8 +1,8 @@
 {# Only compare has `sensitive`. What is shown or published of another check keeps the secrets of every comparison. #}
 {% macro _sensitive_names() %}
     {% set names = [] %}
-    {% for options in tieout._models_of_kind(['compare']) | map(attribute='config.meta.tieout.options')
-        if options.fields is mapping %}
+    {% for options in tieout._of_kind(tieout._tieout_models(), ['compare'])
+        | map(attribute='config.meta.tieout.options') if options.fields is mapping %}
         {% for name, field in options.fields.items() if field is mapping and field.sensitive %}
             {% do names.append(name | lower) %}
         {% endfor %}

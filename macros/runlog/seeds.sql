@@ -3,13 +3,10 @@
 {# dbt loads a seed into its old table, by position and with the old types: 4/3/2026 becomes a date, 2.5 becomes 3 where
    all were whole, and a new column does not fit. So a seed that is about to be loaded loses its table first. #}
 {% macro _renew_seeds() %}
-    {% set inputs = [] %}
-    {% for node in (graph.nodes.values() if execute and flags.WHICH in ('seed', 'build') else [])
-        if tieout._meta_of(node).get('kind') in ('match', 'breaks', 'fees', 'journal') %}
-        {% do inputs.extend(node.depends_on.nodes) %}
-    {% endfor %}
-    {% for id in inputs | unique(case_sensitive=true) if id.startswith('seed.') and id in selected_resources
-        and tieout._is_admitted() %}
+    {% do return(none) if not execute or flags.WHICH not in ('seed', 'build') %}
+    {% set readers = tieout._of_kind(tieout._tieout_models(), ['match', 'breaks', 'fees', 'journal']) %}
+    {% for id in readers | sum(attribute='depends_on.nodes', start=[]) | unique(true)
+        if id.startswith('seed.') and id in selected_resources and tieout._is_admitted() %}
         {% set seed = graph.nodes[id] %}
         {% set table = adapter.get_relation(seed.database, seed.schema, seed.alias) %}
         {% if table and table.is_table and seed.config.full_refresh is not false
@@ -72,13 +69,14 @@
 {# A row for a reconciliation that does not read the seed would apply to nothing. #}
 {% macro _check_addressees(seed, text, name) %}
     {% set source, names = tieout._node_of(seed), [name] %}
-    {% do return(none) if not source %}
+    {% set first_other = 'select min({0}) from {1} where {0} not in ({2})' %}
+    {% do return(none) if not source
+        or tieout._value_of(first_other.format(text, seed.render(), tieout._literal(name))) is none %}
     {% for node in tieout._tieout_models() if source.unique_id in node.depends_on.nodes %}
         {% set owner = node.config.meta.tieout.kind != 'fees' and graph.nodes.get(tieout._owner(node)) %}
-        {% do names.append(tieout._name_of(owner) if owner else node.name) %}
+        {% do names.append(tieout._name_of(owner, tieout._checks()) if owner else node.name) %}
     {% endfor %}
-    {% set stray = tieout._value_of('select min({0}) from {1} where {0} not in ({2})'.format(
-        text, seed.render(), tieout._literals(names))) %}
+    {% set stray = tieout._value_of(first_other.format(text, seed.render(), tieout._literals(names))) %}
     {% if stray is not none %}
         {% do tieout._fail('in ' ~ seed.identifier ~ ", reconciliation names '" ~ stray
             ~ "', and none of that name reads it." ~ tieout._hint(stray, names | unique(true) | list)

@@ -1,15 +1,12 @@
 {# An `agrees` test that names another model is a check with no model of its own. These stand in for the compare
    models that such tests would have, under the tests' ids. #}
 {% macro _test_checks(tests, models) %}
-    {% set modelled = tieout._names_of(models | selectattr('config.meta.tieout.kind', 'in', tieout._check_kinds())) %}
+    {% set modelled = tieout._names_of(tieout._of_kind(models, tieout._check_kinds())) %}
     {% set choices, checks = tieout._map(tieout._test_check_names, tests), [] %}
     {% set taken = choices | sum(start=tieout._map(tieout._short_name, modelled)) %}
     {% for test, names in zip(tests, choices) %}
-        {% set free = [] %}
-        {% for name in names if taken.count(name) == 1 %}
-            {% do free.append(name) %}
-        {% endfor %}
-        {% set name = free[0] if free else test.name ~ '_' ~ test.unique_id[-10:] %}
+        {% set claims = tieout._map(taken.count, names) %}
+        {% set name = names[claims.index(1)] if 1 in claims else test.name ~ '_' ~ test.unique_id[-10:] %}
         {% set table, home = tieout._test_table(name), tieout._home_of(test) %}
         {% set relation = api.Relation.create(database=home.database or none, schema=home.schema, identifier=table) %}
         {% do checks.append(dict(test, resource_type='model', name=name ~ '__compared', test_name=test.name,

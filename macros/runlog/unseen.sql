@@ -11,17 +11,16 @@
 {# A user's model between normalize and a check, or a second normalize, can swallow rejected lines, as a sum by group
    does. Returns how many it did, and a message that says where they are. #}
 {% macro _unseen_rejects(check) %}
-    {% set sides, between, readers = [], [], {} %}
-    {% for node in (tieout._with_ancestors([check]) if tieout._kind_of(check).has_sides else [])
-        if node.unique_id == check.unique_id or tieout._meta_of(node).kind in ('normalize', 'rollup') %}
-        {% do sides.extend(tieout._stored_nodes(tieout._parents(node))) %}
-    {% endfor %}
+    {% set ours = tieout._of_kind(tieout._ancestors(check).values(), ['normalize', 'rollup']) + [check]
+        if tieout._kind_of(check).has_sides else [] %}
+    {% set sides = tieout._stored_nodes(tieout._map(tieout._parents, ours) | sum(start=[])) %}
+    {% set between, readers = [], [] %}
     {% for side in sides | unique(true, 'unique_id') if not tieout._meta_of(side).kind %}
         {% set above = tieout._readers_above(side) %}
         {% do between.append(side) if above %}
-        {% do readers.update(above) %}
+        {% do readers.extend(above | reject('in', sides)) %}
     {% endfor %}
-    {% set rejected = tieout._map(tieout._rejects_in, readers.values() | reject('in', sides)) | select | list %}
+    {% set rejected = tieout._map(tieout._rejects_in, readers | unique(true, 'unique_id')) | select | list %}
     {% set passed_on = tieout._map(tieout._rejects_in, between if rejected else []) | select %}
     {% set rows = rejected | sum(attribute='rows') - passed_on | sum(attribute='rows') %}
     {{ return({'rows': [rows, 0] | max, 'message': rows ~ (' rejected line' if rows == 1 else ' rejected lines')
@@ -31,17 +30,14 @@
 
 {# The normalize models that feed this one through the user's own. #}
 {% macro _readers_above(node) %}
-    {% set readers, seen, waiting = {}, {}, [node] %}
+    {% set found, waiting = {}, [node] %}
     {% for each in waiting %}
-        {% for parent in tieout._parents(each) if parent.unique_id not in seen %}
-            {% set kind = tieout._meta_of(parent).get('kind') %}
-            {% do seen.update({parent.unique_id: true}) %}
-            {% do readers.update({parent.unique_id: parent})
-                if kind == 'normalize' and tieout._stored_nodes([parent]) %}
-            {% do waiting.append(parent) if not kind %}
+        {% for parent in tieout._parents(each) if parent.unique_id not in found %}
+            {% do found.update({parent.unique_id: parent}) %}
+            {% do waiting.append(parent) if not tieout._meta_of(parent).kind %}
         {% endfor %}
     {% endfor %}
-    {{ return(readers) }}
+    {{ return(tieout._stored_nodes(tieout._of_kind(found.values(), ['normalize']))) }}
 {% endmacro %}
 
 

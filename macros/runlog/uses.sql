@@ -1,18 +1,13 @@
 {# What a node's SQL depends on beside its own text. dbt notes only what parsing happens to call, so these are read from
    the texts: a word that names a macro counts as a call of it. #}
 
-{# By name, hashes of its `macros` and `settings`, and of each `var NAME` and `env NAME`. A var from the command line
-   also has a `--vars NAME`. #}
-{% macro _uses_of(node) %}
-    {{ return(tieout._once('uses', node.unique_id, tieout._find_uses, node)) }}
-{% endmacro %}
-
-
-{% macro _find_uses(node) %}
+{# By name, hashes of its `file`, `options`, `macros` and `settings`, and of each `var NAME` and `env NAME`. A var from
+   the command line also has a `--vars NAME`. #}
+{% macro _hashes_of(node) %}
     {% set project, given = tieout._once('graph', 'project', tieout._project), invocation_args_dict.get('vars') or {} %}
-    {% set vars = {} %}
-    {% for package in (node.package_name, project.name) %}
-        {% set declared = project.vars.get(package, {}) %}
+    {% set meta, vars = tieout._meta_of(node), {} %}
+    {% for package in (node.package_name, project.name) if package in project.packages %}
+        {% set declared = project.packages[package].vars %}
         {% do vars.update(declared) %}
         {% do vars.update(declared[node.package_name]) if declared.get(node.package_name) is mapping %}
     {% endfor %}
@@ -21,7 +16,7 @@
     {% set hooks = hooks | map(attribute='sql') | list + [node.config.get('sql_header') or '']
         + (project.start_hooks if node.resource_type != 'seed' else []) %}
     {% set texts, reached, named, variables = [node.raw_code, node.config.materialized] + hooks, {}, {}, {} %}
-    {% set listed = tieout._check_kinds().get(tieout._meta_of(node).get('kind'), {}).get('listed') %}
+    {% set listed = tieout._check_kinds().get(meta.kind, {}).listed %}
     {% set settings = {'hooks': hooks, 'meta': dict(node.config.get('meta') or {}, tieout=none),
         'listed': listed(node) if listed else none} %}
     {% for text in texts %}
@@ -41,7 +36,8 @@
         {% endfor %}
     {% endfor %}
 
-    {% set uses = {'macros': tieout._md5_of(reached), 'settings': tieout._md5_of(settings)} %}
+    {% set uses = {'file': node.checksum.checksum[:32], 'options': tieout._md5_of(meta),
+        'macros': tieout._md5_of(reached), 'settings': tieout._md5_of(settings)} %}
     {% for name, value in named.items() %}
         {% do uses.update({'var ' ~ name: tieout._md5_of([node.unique_id, name, value])}) %}
         {% do uses.update({'--vars ' ~ name: 'given'}) if name in given %}
@@ -75,32 +71,28 @@
 {% endmacro %}
 
 
-{# The project's `name` and `start_hooks`, the `vars` that each package declares, and by the word that calls them the
-   texts of the `macros` that are neither dbt's nor ours. A command puts its own reading of the packages in the
-   graph. #}
+{# The project's `name`, `start_hooks` and `packages`, and by the word that calls them the texts of the `macros` that
+   are neither dbt's nor ours. A command puts its own reading of the packages in the graph. #}
 {% macro _project() %}
-    {% set packages, macros, vars = graph.get('packages') or {}, {}, {} %}
+    {% set packages, macros = graph.get('packages') or {}, {} %}
     {% for name, package in ({} if packages else adapter.config.load_dependencies()).items() %}
-        {% set own = {} %}
-        {% for each, macro in (context.get(name) if name not in ('dbt', 'tieout') and context.get(name) is mapping
-            else {}).items() if macro.macro is defined %}
+        {% set own, holder = {}, name not in ('dbt', 'tieout') and context.get(name) %}
+        {% for each, macro in (holder.items() if holder is mapping else []) if macro.macro is defined %}
             {% do own.update({each: macro.macro.macro_sql}) %}
         {% endfor %}
         {% do packages.update({name: {'macros': own, 'vars': package.vars.to_dict(),
             'is_root': name == project_name}}) %}
     {% endfor %}
-    {% for name, package in packages | dictsort %}
-        {% do vars.update({name: package.vars}) %}
-        {% for each, text in package.macros | dictsort(true) %}
-            {% for word in [each, modules.re.sub('^materialization_(\\w+)_\\w+$|^\\w+?__(?:(tieout)_\\w+)?', '\\1\\2',
-                each)] | unique(true) %}
+    {% set dispatched = '^materialization_(\\w+)_\\w+$|^\\w+?__(?:(tieout)_\\w+)?' %}
+    {% for _, package in packages | dictsort %}
+        {% for name, text in package.macros | dictsort(true) %}
+            {% for word in [name, modules.re.sub(dispatched, '\\1\\2', name)] | unique(true) %}
                 {% do macros.setdefault(word, []).append(text) %}
             {% endfor %}
         {% endfor %}
     {% endfor %}
-    {% set name = (packages.items() | selectattr('1.is_root') | first)[0] %}
-    {% set hooks = graph.nodes.values() | selectattr('resource_type', '==', 'operation')
-        | selectattr('package_name', '==', name) | selectattr('tags.0', '==', 'on-run-start') %}
-    {{ return({'name': name, 'vars': vars, 'macros': macros,
+    {% set root = (packages.items() | selectattr('1.is_root') | first)[0] %}
+    {% set hooks = tieout._nodes_like('^operation\\.' ~ root ~ '\\.') | selectattr('tags.0', '==', 'on-run-start') %}
+    {{ return({'name': root, 'packages': packages, 'macros': macros,
         'start_hooks': hooks | sort(attribute='index') | map(attribute='raw_code') | list}) }}
 {% endmacro %}

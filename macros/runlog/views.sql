@@ -11,6 +11,7 @@
     {%- set checked = tieout._seconds('a.checked_at', tieout._type('timestamp')) -%}
     {%- set is_check = 'kind in (' ~ tieout._literals(tieout._check_kinds()) ~ ')' -%}
     {%- set is_input = "kind in ('normalize', 'input')" -%}
+    {%- set so_far = 'over (partition by name order by run_number rows unbounded preceding)' -%}
 with models as (
     select
         name,
@@ -68,13 +69,11 @@ runs as (
 attempts as (
     select
         *,
-        max(case when is_attempt = 1 then run_number end)
-            over (partition by name order by run_number rows unbounded preceding) as checked_in,
-        max(case when is_attempt = 1 or is_judged = 0 then run_at end)
-            over (partition by name order by run_number rows unbounded preceding) as checked_at,
+        max(case when is_attempt = 1 then run_number end) {{ so_far }} as checked_in,
+        max(case when is_attempt = 1 or is_judged = 0 then run_at end) {{ so_far }} as checked_at,
         row_number() over (partition by name order by run_number desc, run_at desc) as recency,
         max(case when verdict <> 'empty' and not {{ tieout._is_ahead_sql() }} then batch end)
-            over (partition by name order by run_number rows unbounded preceding) as newest_batch
+            {{ so_far }} as newest_batch
     from runs
     where is_attempt = 1 or is_judged = 1 or verdict = 'broke'
 ),

@@ -2,13 +2,12 @@
 
 {% macro _batch_warnings(batch) %}
     {% set shared = tieout._shared_origin(batch.header.left.id, batch.header.right.id) %}
-    {% set warnings = ['both sides read ' ~ shared] if shared else [] %}
-    {% if batch.standing == 'stuck' %}
-        {% do warnings.append('stuck export, as the input files have been the same since ' ~ batch.same_files_as) %}
-    {% elif batch.standing == 'late' %}
-        {% do warnings.append('late batch, older than ' ~ batch.later) %}
-    {% endif %}
-    {{ return(warnings) }}
+    {{ return([
+        shared and 'both sides read ' ~ shared,
+        batch.standing == 'stuck'
+            and 'stuck export, as the input files have been the same since ' ~ batch.same_files_as,
+        batch.standing == 'late' and 'late batch, older than ' ~ batch.later,
+    ] | select | list) }}
 {% endmacro %}
 
 

@@ -130,10 +130,7 @@
 {# The condition that `text` has the shape of one of these formats; with `or_clear`, that it is a date in one of them or
    in a form that needs no format. #}
 {% macro _text_is_date(formats, or_clear=false) %}
-    {% set layouts = [] %}
-    {% for format in formats %}
-        {% do layouts.append(tieout._format_layout('format', format)) %}
-    {% endfor %}
+    {% set layouts = tieout._map(tieout._format_layout, formats, 'format') %}
     {{ return(tieout._split_time('text', tieout._clear_layouts() + layouts) ~ ' is not null' if or_clear
         else tieout._matches('lower(text)', layouts | map(attribute='regex') | join('|'))) }}
 {% endmacro %}

@@ -65,7 +65,7 @@
    each model or test must not look at them all. #}
 {% macro _nodes_like(pattern) %}
     {% set ids = modules.re.findall('(?m)^.*(?:' ~ pattern ~ ').*', graph.nodes | join('\n')) %}
-    {{ return(tieout._map(graph.nodes.get, ids)) }}
+    {{ return(tieout._map(graph.nodes.get, ids | select)) }}
 {% endmacro %}
 
 

@@ -1,4 +1,4 @@
-{# What the reader counted for a model when it was built; none if it reads no export. #}
+{# What the reader counted for a model when it was built; none if it reads no export. Its `node` spares a search. #}
 {% macro _receipt(relation, node=none) %}
     {% for node in ([] if target.type != 'postgres' else [node] if node else tieout._tieout_models())
         if node.relation_name == relation.render() %}

@@ -42,12 +42,7 @@ noted as (
 
 verdicts as (
     select
-        name,
-        run_id,
-        batch,
-        verdict,
-        as_of,
-        case when digest is null then 0 else 1 end as is_judged,
+        *,
         row_number() over (
             partition by name, run_id order by case when verdict = 'balanced' then 1 else 0 end
         ) as gravity
@@ -58,7 +53,7 @@ runs as (
     select
         n.*,
         v.as_of,
-        coalesce(v.is_judged, 0) as is_judged,
+        case when v.digest is null then 0 else 1 end as is_judged,
         coalesce(v.batch, n.noted_batch) as batch,
         coalesce(v.verdict, n.ending) as verdict
     from noted as n

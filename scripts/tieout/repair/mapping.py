@@ -243,9 +243,9 @@ def _time(text: str, options: Spec, stored: Stored) -> str:
     naive, zone = local.replace(tzinfo=None), pytz.timezone(options["timezone"] or "UTC")
     is_repeated = zone.localize(naive, is_dst=True) != zone.localize(naive, is_dst=False)
     needs_offset = is_repeated or (options["type"]["family"] == "timestamptz" and not options["timezone"])
-    if not options["formats"]:
+    if not options["format"]:
         return str(clock.date() if is_day else local if needs_offset else naive)
-    layout: str = options["formats"][0]
+    layout: str = options["format"][0]
     if not re.search("%-?[HI]", layout) and not is_day and (needs_offset or naive.time() != datetime.time()):
         layout += " %H:%M:%S" + ".%f" * bool(naive.microsecond) + "%z" * needs_offset
     return local.strftime(layout)

@@ -1,6 +1,12 @@
 macros:
   - name: breaks
-    description: One row for each break as it now stands, followed from batch to batch.
+    description: |
+      One row for each break as it now stands, followed from batch to batch. These options go by name:
+
+      - `confirm_after`: how many batches in a row must see a break (default 2).
+      - `changed_at`: the column that says when a row last changed.
+      - `cutoff`: a timestamp, or a time before the batch such as `'2 hours'`. Rows changed later wait for the next batch.
+      - `keep_days`: how long a cleared break stays listed (default 30).
     arguments:
       - name: compared
         type: relation
@@ -11,15 +17,3 @@ macros:
       - name: migrations
         type: optional[relation]
         description: A seed of windows in which nothing is confirmed.
-      - name: confirm_after
-        type: optional[int]
-        description: How many batches in a row must see a break (default 2).
-      - name: changed_at
-        type: optional[str]
-        description: The column that says when a row last changed.
-      - name: cutoff
-        type: optional[str]
-        description: A timestamp, or a time before the batch such as `'2 hours'`. Rows changed later wait for the next batch.
-      - name: keep_days
-        type: optional[int]
-        description: How long a cleared break stays listed (default 30).

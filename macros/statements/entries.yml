@@ -28,7 +28,3 @@ macros:
 
   - name: test_no_gaps
     description: Fails when a model made by `gaps` has a row.
-    arguments:
-      - name: model
-        type: relation
-        description: The model made by `gaps`.

@@ -21,8 +21,5 @@ macros:
       - {name: lines, type: relation, description: The ref() of a model made by statement_lines.}
   - name: test_balances
     description: Fails when a settlement's or a bank's statement has an unexplained amount, or a row that could not be read.
-    arguments:
-      - &statement {name: model, type: relation, description: The statement.}
   - name: test_clean
     description: Fails when a statement does not balance, or has items that need chasing.
-    arguments: [*statement]

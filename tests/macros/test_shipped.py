@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from support.project import RESULTS, ROOT, copy_checkout, query_file, run_dbt
+from support.public_names import arguments_of
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
 
@@ -16,8 +17,9 @@ def checkout(tmp_path_factory):
     return copy_checkout(tmp_path_factory.mktemp("checkout"))
 
 
-def test_compiles_before_anything_is_built(checkout):
-    assert run_dbt(checkout, "compile")[0].returncode == 0
+def test_compiles_without_a_warning_before_anything_is_built(checkout):
+    process, _ = run_dbt(checkout, "compile")
+    assert process.returncode == 0 and "WARNING" not in process.stdout, process.stdout
 
 
 def test_the_bad_night_fails_and_still_builds_every_diff_model(checkout):
@@ -135,6 +137,6 @@ def test_every_public_macro_and_argument_is_described():
     for macro in described:
         name = macro["name"].removeprefix("test_")
         own = "".join(page for page in pages if re.search(rf"(`|tieout\.){name}\b", page))
-        arguments = [argument["name"] for argument in macro["arguments"] if argument["name"] != "model"]
+        arguments = [argument for argument in arguments_of(macro) if argument != "model"]
         assert own, name
         assert [word for word in arguments if not re.search(rf"`{word}[`=]", own)] == [], name

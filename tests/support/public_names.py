@@ -10,6 +10,12 @@ import yaml
 from tieout.cli.main import parser
 
 
+def arguments_of(macro):
+    """dbt wants only a macro's signature under `arguments`, so its description lists the options."""
+    listed = [each["name"] for each in macro.get("arguments", [])] or ["model"] * macro["name"].startswith("test_")
+    return listed + re.findall(r"(?m)^- `(\w+)`:", macro["description"])
+
+
 def public_names(root):
     def described(folder, section):
         pages = (yaml.safe_load(path.read_text()) for path in (root / folder).rglob("*.yml"))
@@ -17,9 +23,7 @@ def public_names(root):
 
     sql = "".join(path.read_text() for path in (root / "macros").rglob("*.sql"))
     (commands,) = (action.choices for action in parser()._actions if action.dest == "command")
-    names = {
-        f"macro {each['name']}": [part["name"] for part in each["arguments"]] for each in described("macros", "macros")
-    }
+    names = {f"macro {each['name']}": arguments_of(each) for each in described("macros", "macros")}
     # Other tests hold the examples' described columns to be those that are built.
     for entry in (*described("models", "models"), *described("seeds", "seeds")):
         if not entry["name"].endswith(("__compared", "__matched")):

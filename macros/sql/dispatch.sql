@@ -23,13 +23,23 @@
 {# The statement that removes all of a table's rows. #}
 {% macro _emptying(table) %}{{ return(adapter.dispatch('tieout_emptying', 'tieout')(table)) }}{% endmacro %}
 
-{# Names, literals and types #}
+{# Names, literals and types. A build asks for these three by the thousand, and in a project with no macros of its own
+   each dispatch makes dbt build an exception, so their answers are kept. #}
 
-{% macro _identifier(name) %}{{ return(adapter.dispatch('tieout_identifier', 'tieout')(name)) }}{% endmacro %}
+{% macro _identifier(name) %}
+    {% set known, key = tieout._shared_memory(), ('identifier', name) %}
+    {{ return(known.get(key) or known.setdefault(key, adapter.dispatch('tieout_identifier', 'tieout')(name))) }}
+{% endmacro %}
 
-{% macro _literal(text) %}{{ return(adapter.dispatch('tieout_literal', 'tieout')(text)) }}{% endmacro %}
+{% macro _literal(text) %}
+    {% set known, key = tieout._shared_memory(), ('literal', text | string) %}
+    {{ return(known.get(key) or known.setdefault(key, adapter.dispatch('tieout_literal', 'tieout')(text))) }}
+{% endmacro %}
 
-{% macro _type_sql(type) %}{{ return(adapter.dispatch('tieout_type_sql', 'tieout')(type)) }}{% endmacro %}
+{% macro _type_sql(type) %}
+    {% set known, key = tieout._shared_memory(), ('type', type | string) %}
+    {{ return(known.get(key) or known.setdefault(key, adapter.dispatch('tieout_type_sql', 'tieout')(type))) }}
+{% endmacro %}
 
 {% macro _max_precision() %}{{ return(adapter.dispatch('tieout_max_precision', 'tieout')()) }}{% endmacro %}
 

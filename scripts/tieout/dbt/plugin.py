@@ -20,6 +20,9 @@ class DbtPlugin(BasePlugin):
         _speed_up_rendering()
 
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
+        # The macro `_shared_memory` looks here. It saves a fifth of a build of many checks.
+        if get_invocation_id() not in getattr(creds, "tieout_memory", {}):
+            creds.tieout_memory = {get_invocation_id(): {}}
         command = getattr(get_flags(), "WHICH", "")  # type: ignore[no-untyped-call]
         if command in ("run", "build") and Path(creds.path).is_file():
             attempts.mark(Path(creds.path).resolve(), get_invocation_id())

@@ -23,12 +23,13 @@ from tieout.warehouse.scratch import Scratch
 
 
 def run(arguments: Namespace) -> int:
-    with Scratch() as scratch:
-        if arguments.print_rules:
+    if arguments.print_rules:
+        with Scratch() as scratch:
             print(yaml.safe_dump(scratch.macros.items("bank_rules"), sort_keys=False, default_flow_style=None), end="")
-            return 0
-        month, files = Month(scratch, options_of(Filing, arguments)), options_of(Files, arguments)
-        plan, check = month.match(matching_of(arguments), files)
+        return 0
+    month, files = Month(options_of(Filing, arguments)), options_of(Files, arguments)
+    with Scratch() as scratch:
+        plan, check = month.match(scratch, matching_of(arguments), files)
         if arguments.json:
             print(json.dumps(month.names | _described(scratch, plan, check)))
         elif arguments.markdown or files.counts_only:

@@ -33,9 +33,9 @@ class Filing:
 
 
 class Month:
-    def __init__(self, scratch: Scratch, filing: Filing) -> None:
+    def __init__(self, filing: Filing) -> None:
         """From here until `match` has ended, nothing takes an unsigned folder for a match."""
-        self._scratch, self._filing = scratch, filing
+        self._filing = filing
         self._out = out = Folder(Path(filing.out)) if filing.out else None
         self._signature = out.signature() if out else None
         if out and out.has_cut_signature:
@@ -44,15 +44,16 @@ class Month:
         """The folder that the match writes."""
         if self.unsigned:
             self.unsigned.begin()
-        self._read, self._decided = _side_files(scratch, filing), out.decided() if out else {}
+        self._decided = out.decided() if out else {}
         self._books = _books(filing, out)
         self.names = _names(filing, out, self._books.after)
 
-    def match(self, asked: Matching, files: Files) -> tuple[MatchPlan, Check]:
-        scratch, out, signature = self._scratch, self._out, self._signature
+    def match(self, scratch: Scratch, asked: Matching, files: Files) -> tuple[MatchPlan, Check]:
+        self._scratch, out, signature = scratch, self._out, self._signature
+        read = _side_files(scratch, self._filing)
         with progress("Reading both sides"):
             plan = MatchPlan(scratch, asked)
-        read = {name: inputs.of_export(side, scratch.service.lander) for name, side in plan.sides.items()} | self._read
+        read = {name: inputs.of_export(side, scratch.service.lander) for name, side in plan.sides.items()} | read
         one_off.check_inputs_are_safe(plan.sides, out.path if out else None, files, (*folder.RESULTS, "matched"))
         with progress("Matching"):
             build_month(scratch, plan, self._books)

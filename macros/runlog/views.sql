@@ -12,6 +12,7 @@
     {%- set is_check = 'kind in (' ~ tieout._literals(tieout._check_kinds()) ~ ')' -%}
     {%- set is_input = "kind in ('normalize', 'input')" -%}
     {%- set so_far = 'over (partition by name order by run_number rows unbounded preceding)' -%}
+    {%- set is_backfill = 'batch < newest_batch and batch <> ' ~ tieout._to_text('cast(run_at as date)') -%}
 with models as (
     select
         name,
@@ -73,7 +74,8 @@ attempts as (
     where is_attempt = 1 or is_judged = 1 or verdict = 'broke'
 ),
 
-{# A backfill that reached no verdict leads all the same, until the next attempt. -#}
+{# A backfill that reached no verdict leads all the same, until the next attempt. A run of the default batch, its own
+   day, is no backfill, although an hour of that day sorts after it. -#}
 ranked as (
     select
         *,
@@ -82,7 +84,7 @@ ranked as (
             order by
                 case
                     when recency = 1 and verdict in ('broke', 'unfinished', 'empty') then 0
-                    when {{ 'batch < newest_batch' if batch is none else 'false' }} then 1
+                    when {{ is_backfill if batch is none else 'false' }} then 1
                     else 0
                 end,
                 recency

@@ -6,6 +6,7 @@ One project goes through the steps of `story`.
 import json
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import duckdb
 import pytest
@@ -230,6 +231,15 @@ def test_the_newest_batch_leads_after_a_backfill(pay):
     assert pay.build(batch="2026-03-04").statuses("settled") == ["fail"]
 
 
+def test_a_plain_build_leads_after_one_for_an_hour_of_today(pay):
+    assert pay.build(batch=f"{datetime.now(UTC):%F} 00:00:01").status == 0
+    pay.write("pay/b/0.csv", csv((0, 2)))
+    pay.build(batch=None)
+    seen = pay.look()
+    assert seen.report["pay"]["verdict"] == "differed"
+    assert seen.status["pay"] == ("differed", True)
+
+
 def test_inputs_built_alone_for_another_batch_leave_only_that_batch_standing(pay):
     pay.build(batch="2026-03-09")
     pay.write("pay/b/0.csv", csv((0, "1.0")))
@@ -267,7 +277,10 @@ def test_a_build_that_dies_at_its_start_leaves_no_balanced_verdict(pay):
     pay.build()
     seen = dies(fails=True)
     assert (seen.report["pay"]["verdict"], seen.status["pay"][0], seen.published["pay"][0]) == ("broke",) * 3
-    assert seen.report["pay"]["notes"] == ["Failed: user-on-run-start-0 (error)."]
+    assert seen.report["pay"]["notes"] == [
+        "Failed: user-on-run-start-0 (error).",
+        "dbt's log has the cause. Mend it, and run `dbt build --select +pay__compared+`.",
+    ]
 
     pay.build()
     seen = dies(batch="31.03.2026")

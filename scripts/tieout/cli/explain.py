@@ -9,6 +9,8 @@ from tieout.base import terminal
 from tieout.cli.project import project_of
 from tieout.close.folder import Folder
 from tieout.explain.answers import STATUSES, explain
+from tieout.report.verdicts import arrivals
+from tieout.runlog.chain import as_record
 
 _VERDICTS = {
     "matched": "matched",
@@ -26,8 +28,10 @@ def run(arguments: Namespace) -> int:
             answer = explain(warehouse, node, arguments.key, None)
     else:
         with project_of(arguments).open() as warehouse:
-            node = warehouse.check(arguments.name).node
-            answer = explain(warehouse, node, arguments.key, warehouse.staleness(node))
+            model = warehouse.check(arguments.name)
+            answer = explain(warehouse, model.node, arguments.key, warehouse.staleness(model.node))
+            for record in warehouse.standing(model.node).records[:1]:
+                answer["warnings"] += arrivals(warehouse, model, as_record(record))
     for warning in answer["warnings"]:
         terminal.say(f"warning: {warning}")
     if arguments.json:

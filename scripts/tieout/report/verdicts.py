@@ -43,6 +43,8 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
     has_tables = not standing.table_causes and ("test_name" not in node or warehouse.columns(warehouse.relation(node)))
     for record in records:
         check = Check(name, kind, record, notes_on(record) + arrived, trend=trend)
+        if check.verdict == "broke":
+            check.notes.append(_cure_of_broken(check, model))
         check.warnings = _warnings(record, standing.status)
         check.has_tables = bool(check.counts and has_tables)
         if breaks := check.has_tables and current_result(warehouse, node, "breaks", batch):
@@ -50,11 +52,21 @@ def checks_of(warehouse: Warehouse, model: CheckModel, max_age: float, batch: st
             check.breaks = dict(sorted(warehouse.rows(f"{counts} group by status")))
         if check.counts and kind == "compare":
             check.notes += not_compared(warehouse.meta(node)["options"])
+            if tolerated := record["reasons"]["left"].get("within_tolerance"):
+                check.notes.append(f"Pairs that agree only within a tolerance: {tolerated:,}.")
         if kind == "stage_ledger" and check.verdict == "differed" and check.has_tables:
             stages = f"select {warehouse.quoted('position')}, stage from {warehouse.relation(node)}"
             _, first = min(warehouse.rows(f"{stages} where not balanced"))
             check.notes.insert(0, f"The first unexplained stage is {first}.")
         yield check
+
+
+def _cure_of_broken(check: Check, model: CheckModel) -> str:
+    """The run log keeps no error's text, as that may quote a value."""
+    build = f"`dbt build --select +{model.selector}+`"
+    if {each["code"] for each in check.findings if each["verdict"] == "broke"} == {"not_conserved"}:
+        return f"Its results do not add up to its inputs, as when only some were built. Run {build}."
+    return f"dbt's log has the cause. Mend it, and run {build}."
 
 
 def _trend(warehouse: Warehouse, name: str) -> list[Record]:

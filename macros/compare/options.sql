@@ -36,6 +36,8 @@
         {% set literal = tieout._decimal_literal(value) %}
         {% do tieout._expect(literal and literal | length <= 22, place, value,
             'a number from 0 up with at most 20 digits, such as 0.01') %}
+        {% do tieout._expect(option == 'tolerance' or value | float < 1, place, value,
+            'a share below 1, such as 0.01 for 1%') %}
         {{ return(literal) }}
     {% elif not (tieout._is_time(type) and option == 'tolerance') %}
         {% do tieout._fail(place ~ ' does not apply to a column of type ' ~ type.name

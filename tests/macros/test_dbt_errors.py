@@ -27,6 +27,7 @@ MODELS = {
     "sensitive_key": (call("compare", A, B, key="id", fields={"id": {"sensitive": True}}), ["'id'", "sensitive"]),
     "text_total": (call("compare", A, B, key="id", totals="field"), ["'field'", "cannot be added"]),
     "keyless_tolerance": (call("compare", A, B, fields={"v": {"tolerance": 1}}), ["fields.v.tolerance", "needs a key"]),
+    "percent": (call("compare", A, B, key="id", fields={"v": {"relative_tolerance": 1}}), ["is 1", "0.01 for 1%"]),
     "negative_tolerance": (call("compare", A, B, key="id", fields={"v": {"tolerance": -1}}), ["is -1", "from 0 up"]),
     "all_ignored": (call("compare", A, B, ignore=["id", "v", "field"]), ["nothing would be compared"]),
     "check_column": (call("compare", A, B, key="id", checks={"c": "b.vv = a.v"}), ["checks.c", "b.vv"]),

@@ -34,8 +34,10 @@
         {% do record.starts.update({side: start}) if start %}
     {% endfor %}
     {% set days = rows | map('first') | unique | list %}
-    {% do tieout._expect(days | length == 1 and days[0] < spec.as_of, 'the day of carried', days | join(' and '),
-        'one day before as_of, ' ~ spec.as_of) %}
+    {% do tieout._expect(days | length == 1, 'the day of carried', days | join(' and '), 'one day') %}
+    {% do tieout._fail('the month before closed on ' ~ days[0] ~ ', so this one cannot end on ' ~ spec.as_of
+        ~ ". Give this month's last day as " ~ ('--as-of.' if invocation_id == 'scratch' else 'as_of.'))
+        if days[0] >= spec.as_of %}
     {{ return({'relation': relation, 'columns': columns, 'has_refusals': 'refused' in rows | map(attribute=1),
         'record': dict(record, as_of=days[0], currency=currencies[0] if currencies else none)}) }}
 {% endmacro %}

@@ -64,8 +64,10 @@
     {% endif %}
     {% set parts, opening = ['the statement does not tie'], record.stated.opening %}
     {% if not record.carried and opening | length == 2 and opening.left | float != opening.right | float %}
-        {% do parts.append('the books open at {left} and the bank at {right}'.format(**opening) ~ (tieout._naming(
-            'left', '. If their balance is only a running total, give {opening}') if not opening.left | float)) %}
+        {% do parts.append('the books open at {left} and the bank at {right}'.format(**opening) ~ (
+            '. If a month came before, give it as ' ~ ('--after' if invocation_id == 'scratch' else 'carried')
+            if opening.left | float
+            else tieout._naming('left', '. If their balance is only a running total, give {opening}'))) %}
     {% endif %}
     {% for line, _, basis in lines if '; but ' in (basis or '') %}
         {% do parts.append('the ' ~ line | replace('_', ' ') ~ " contradicts its side's other figures") %}

@@ -215,6 +215,31 @@ def test_files_that_cannot_grow_leave_the_folder_as_it_was(tieout, months):
     tieout("sign", "feb", *PEOPLE).fails_with("failed")
 
 
+@pytest.mark.parametrize(
+    ("last_day", "flags", "is_signed"), [(22, (), False), (22, ("--right-closing", "1253"), True), (27, (), True)]
+)
+def test_a_busy_account_that_stops_early_needs_its_closing_balance(tieout, last_day, flags, is_signed):
+    rows = [(f"03-{day:02}", "Ash Joinery", day) for day in range(1, 32)]
+    assert tieout("match", *write_month(rows, rows[:last_day]), "--as-of", "2026-03-31", "--out", "mar", *flags).out
+    signing = tieout("sign", "mar", *PEOPLE)
+    if is_signed:
+        assert signing.status == 0, signing.err
+    else:
+        signing.fails_with("rows stop on 2026-03-22", "--right-closing", "--despite")
+
+
+def test_decisions_as_a_spreadsheet_saves_them(tieout):
+    files = write_month([("03-02", "Ash", 310), ("03-20", "Yew", 5)], [("03-03", "Elm", 300), ("03-20", "Yew", 5)])
+    command = ("match", *files, "--as-of", "2026-03-31", "--decisions", "decided.csv")
+    header = "action,left_id,left_amount,right_id,right_amount,reason,prepared_by,approved_by,decided_on,as_of\n"
+    for as_of, decided_on in (("3/31/2026", "2026-04-01"), ("31/3/2026", "2026-01-04")):
+        Path("decided.csv").write_text(f"{header}write_off,2,310,2,300,Short,one,other,4/1/2026,{as_of}\n")
+        assert tieout(*command, "--out", decided_on).status != 2
+        assert "write_off" in Path(decided_on, "matches.csv").read_text()
+    Path("decided.csv").write_text(f"{header}write_off,2,310,2,300,Short,one,other,4/1/2026,\n")
+    tieout(*command).fails_with("decided.csv", "decided_on", "as 2026-03-31")
+
+
 def test_every_doubt_is_named_and_a_reason_overrides_them(tieout, months):
     os.remove("jan/signed.json")
     books = [("03-02", "Ash Joinery INV-4102", 310), ("03-03", "Yew Printers", -20)]
@@ -229,7 +254,7 @@ def test_every_doubt_is_named_and_a_reason_overrides_them(tieout, months):
         "no row between 2026-01-31 and 2026-03-03",
         "jan is not signed",
         "'Main', and this of 'Savings'",
-        "First suggestions are unanswered: 1",
+        "best suggestion has no answer: 1",
     ]
     tieout("sign", "apr", *PEOPLE).fails_with(*doubts, "--despite REASON")
     tieout("sign", "apr", *PEOPLE, "--despite", " ").fails_with("needs a reason")

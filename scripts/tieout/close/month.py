@@ -73,8 +73,17 @@ def _seed(scratch: Scratch, name: str, path: Path) -> Relation:
     side = Side(scratch, Reading(str(path)))
     side.land([])
     columns: dict[str, Any] = {header: {} for header in side.headers}
-    for header in (header for header in side.headers if header.lower() in ("decided_on", "as_of")):
-        columns[header] = side.column_options(header, "date")
+    # A spreadsheet rewrites both columns alike, and a month's last day shows whether the day comes first.
+    dated: dict[str, Any] = {}
+    for header in sorted((each for each in side.headers if each.lower() in ("as_of", "decided_on")), key=str.lower):
+        try:
+            dated = side.column_options(header, "date")
+        except TieoutError:
+            if "format" not in dated:
+                raise TieoutError(
+                    f"{path}: the dates under {header} could have the day or the month first. Write them as 2026-03-31."
+                ) from None
+        columns[header] = dated
     table = scratch.build(
         name, "normalize", scratch.source(f"{name}_file", side.source), label=str(path), columns=columns
     )

@@ -89,7 +89,10 @@ def decisions_in(path: Path, suggestions: Sequence[Suggestion], known: Collectio
     for number, row, is_yes in _answers(path):
         suggestion = standing.get(row["seal"])
         if (earlier := _label(row, not is_yes)) in known:
-            problems.append(f"{path}, row {number}: it was answered otherwise. First delete the decision {earlier}.")
+            problems.append(
+                f"{path}, row {number}: it was answered otherwise. "
+                f"First delete the decision {earlier} from the file of decisions."
+            )
         if _label(row, is_yes) in known or earlier in known or not (is_yes or suggestion):
             continue
         people = {name: str(row.get(name) or given[name] or "").strip() for name in _PEOPLE}

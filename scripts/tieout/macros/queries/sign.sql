@@ -55,6 +55,11 @@
     {% if not days.right | select('>=', middle) | list %}
         {% do doubts.append('The bank has no row in the second half of the period, from ' ~ middle.date() ~ ' to '
             ~ record.as_of ~ ". Check that its file is this month's, and whole.") %}
+    {% elif tieout._stops_early(days.right | sort, as_of) and tieout._value_of('select count(*) from ' ~ statement
+        ~ " where line = 'bank_balance' and basis = 'the running balance'") %}
+        {% do doubts.append(tieout._naming('right', "The bank's rows stop on {}, and nothing states its balance on {}. "
+            ~ "Check that its file is whole, and give {closing} from the bank's statement.",
+            (days.right | max).date(), record.as_of)) %}
     {% endif %}
 
     {% set breaks = [] %}
@@ -98,7 +103,18 @@
 
     {% set unanswered = tieout._value_of('select count(distinct suggestion_id) from (' ~ suggestions
         ~ '\n) as suggested where ' ~ tieout._identifier('rank') ~ ' = 1') | int %}
-    {% do doubts.append('First suggestions are unanswered: ' ~ unanswered
+    {% do doubts.append('Bank lines whose best suggestion has no answer: ' ~ unanswered
         ~ '. Answer each with yes or no, through `tieout review` and `tieout decide`.') if unanswered %}
     {{ return({'faults': faults, 'doubts': doubts, 'unanswered': unanswered}) }}
+{% endmacro %}
+
+
+{# Whether a busy account falls silent before the period's end: for longer than holidays last, and over twice as long as
+   ever before. Of a quiet one, silence says nothing. #}
+{% macro _stops_early(days, as_of) %}
+    {% set pauses = [] %}
+    {% for day, next in zip(days, days[1:] + [as_of]) %}
+        {% do pauses.append((next - day).days) %}
+    {% endfor %}
+    {{ return(days | length >= 10 and pauses[-1] > 5 and pauses[-1] > 2 * pauses[:-1] | max) }}
 {% endmacro %}

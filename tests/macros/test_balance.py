@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from support.engines import ENGINES, on_engine, port_of
+from support.engines import ENGINES_AT_LENGTH, on_engine, port_of
 
 CENTS = {"scale": 2}
 
@@ -157,7 +157,7 @@ def test_every_balance_is_checked_and_none_is_made_up(follow):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", ENGINES_AT_LENGTH)
 def test_every_engine_follows_it_alike(follow, engine, request, tmp_path):
     true = chain(1000, (1, 100), (1, -400), (1, 0), (2, 50), (2, -50), (2, 7), (3, 293))
     mixed = [true[at] for at in (4, 1, 6, 0, 3, 2, 5)]

@@ -24,7 +24,8 @@ test-rest: .venv/dev.installed .venv/engines.installed
 	$(PYTEST) -n 3 -m '(servers or slow) and not sweep' $(ARGS)
 
 # The other targets run on dbt 1.11. These are the tests that come nearest to dbt's internals; ARGS=tests runs all.
-ON_BOTH := tests/macros/test_self_test.py tests/macros/test_shipped.py tests/macros/test_agrees.py
+ON_BOTH := tests/macros/test_self_test.py tests/macros/test_shipped.py tests/macros/test_agrees.py \
+	tests/macros/test_plugin.py
 test-dbt-1.12: .venv/dbt-1.12.installed
 	$(PYTEST) -n 2 $(or $(ARGS),$(ON_BOTH))
 test-dbt-1.12 .venv/dbt-1.12.installed: BIN := .venv/dbt-1.12/bin

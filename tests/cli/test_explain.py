@@ -58,6 +58,21 @@ def explain(tieout, built):
     return lambda *arguments: tieout("explain", "--project-dir", built, *arguments)
 
 
+def test_it_names_an_export_that_has_changed_since_the_build(explain, built):
+    assert explain("orders", "a-1 ", "--json").json["warnings"] == []
+    before = (built / "right.csv").read_bytes()
+    try:
+        (built / "right.csv").write_bytes(before + b"\n")
+        warnings = explain("orders", "a-1 ", "--json").json["warnings"]
+    finally:
+        (built / "right.csv").write_bytes(before)
+    assert warnings == ["New or changed since the build, and not checked: right.csv."]
+
+
+def test_the_report_counts_what_only_a_tolerance_let_agree(tieout, built):
+    assert "only within a tolerance: 1." in tieout("report", "orders", "--project-dir", built).out
+
+
 @pytest.mark.parametrize(
     ("key", "status", "verdict", "rows"),
     [

@@ -1,0 +1,34 @@
+"""What the plugin does for speed. A build without it must be only slower."""
+
+import pytest
+
+from support.project import Project, table
+
+WITHOUT_TEMPLATE_CACHE = """
+from dbt.adapters.duckdb.plugins import BasePlugin as Plugin
+
+import tieout.dbt.plugin
+
+tieout.dbt.plugin.jinja = object()
+"""
+
+
+@pytest.mark.parametrize(
+    ("plugins", "remembered"),
+    [(["tieout.plugin"], "first"), (["without_template_cache", "tieout.plugin"], "first"), ([], "second")],
+)
+def test_nodes_share_their_memory_only_through_the_plugin(tmp_path, plugins, remembered):
+    project = Project(tmp_path)
+    project.write("without_template_cache.py", WITHOUT_TEMPLATE_CACHE)
+    project.profile["outputs"]["duckdb"] |= {
+        "module_paths": [str(tmp_path)],
+        "plugins": [{"module": module} for module in plugins],
+    }
+    for name, before in (("first", "rows__summary"), ("second", "first")):
+        once = f"tieout._once('test', 'key', '{name}'.lower)"
+        project.model(name, f"select '{{{{ {once} }}}}' as name from {{{{ ref('{before}') }}}} limit 1")
+    sides = (table({"id": "integer"}, [[1], [last]]) for last in (2, 3))
+    project.reconcile("rows", *sides, results=["summary"], key="id")
+    assert {result["status"] for result in project.dbt("build").values()} == {"success"}, project.process.stdout
+    assert project.sql("select name from second") == [(remembered,)]
+    assert project.sql("select name, verdict from tieout_runs") == [("rows", "differed")]

@@ -330,5 +330,8 @@ def test_every_row_is_as_on_duckdb(built, on_duckdb):
         f"case_{number}__" for number, case in enumerate(COMPARISONS) if "json" in case["columns"].values()
     )
     for name, rows in on_duckdb.items():
+        if built.target == "trino":
+            # It keeps every column's name in lower case.
+            rows = [{column.lower(): cell for column, cell in row.items()} for row in rows]
         if not (built.target in WITHOUT_JSON and name.startswith(with_json)) and not name.startswith("tieout_"):
             assert sorted(map(str, rows_of(built, name))) == sorted(map(str, rows)), name

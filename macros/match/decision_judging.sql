@@ -1,6 +1,7 @@
 {# Ends in the CTE `judged_decisions`: each of `dated_rows` with its item. A decision applies whole or not at all. #}
 {% macro _judged_decisions(record, decisions, items, is_usable, fingerprint) %}
     {%- set money, whole = {'type': record.amount_type}, 'over (partition by _decision)' -%}
+    {%- set whole_of_d = 'over (partition by d._decision)' -%}
     {%- set is_numbered = tieout._is_numbered(record, 'i') -%}
 {{ tieout._named_rows(record, decisions) }},
 
@@ -20,7 +21,10 @@ known_rows as (
 ){{ tieout._heavy('known_rows') }},
 
 movable_rows as (
-    select *, row_number() over (partition by _side, _content order by _n) as _copy from known_rows
+    select
+        *,
+        row_number() over (partition by _side, _content order by _n) as _copy
+    from known_rows
     where _may_move
 ),
 
@@ -79,25 +83,38 @@ weighed_decisions as (
 {{ tieout._seated_decisions() }},
 
 claimed_rows as (
-    select *, count(case when _flaw is null and _is_claim then 1 end) over (partition by _seat) as _claims
+    select
+        *,
+        count(case when _flaw is null and _is_claim then 1 end) over (partition by _seat) as _claims
     from seated_decisions
 ),
 
 judged_decisions as (
     select
-        d._decision, d._label, d._action, d._is_claim, d._side, d._named_amount, d._amount, d._content, d._why,
-        d._prepared_by, d._approved_by, d._decided_on, d._counts_from,
+        d._decision,
+        d._label,
+        d._action,
+        d._is_claim,
+        d._side,
+        d._named_amount,
+        d._amount,
+        d._content,
+        d._why,
+        d._prepared_by,
+        d._approved_by,
+        d._decided_on,
+        d._counts_from,
         d._seat as _n,
         coalesce(i._row_id, d._named_id) as _row_id,
-        min(d._seat) {{ whole }} as _first,
+        min(d._seat) {{ whole_of_d }} as _first,
         case
             {%- if record.carried %}
             when d._flaw = 'row_gone' and d._counts_from <= {{ tieout._typed_literal(record.carried.as_of, 'date') }}
                 then 'closed_month'
             {%- endif %}
             when d._flaw is not null then d._flaw
-            when count(d._seat) {{ whole }} < count(*) {{ whole }} then 'row_gone'
-            when d._is_claim and max(d._claims) {{ whole }} > 1 then 'conflict'
+            when count(d._seat) {{ whole_of_d }} < count(*) {{ whole_of_d }} then 'row_gone'
+            when d._is_claim and max(d._claims) {{ whole_of_d }} > 1 then 'conflict'
             else 'applied'
         end as _status
     from claimed_rows as d

@@ -18,7 +18,9 @@ seeking_rows as (
 
 free_copies as (
     select
-        i._n as _free, i._side, i._content,
+        i._n as _free,
+        i._side,
+        i._content,
         row_number() over (partition by i._side, i._content order by i._n) as _turn
     from known_rows as i
     left join seeking_rows as d on i._n = d._n and d._needs_a_row and not d._is_adrift
@@ -34,7 +36,9 @@ seated_decisions as (
             max(f._free) over (partition by d._side, d._named_id, d._content)
         ) as _seat
     from (
-        select *, row_number() over (partition by _side, _content, _is_adrift order by {{ order }}) as _turn
+        select
+            *,
+            row_number() over (partition by _side, _content, _is_adrift order by {{ order }}) as _turn
         from seeking_rows
     ) as d
     left join free_copies as f on d._is_adrift and d._side = f._side and d._content = f._content and d._turn = f._turn

@@ -24,7 +24,10 @@ moves as (
     select side, currency, amount, null, 1
     from ({{ tieout._brought_forward(record, matched) }} and status <> 'difference') as carried
     {%- else %}
-    select *, case when _known_on < {{ start }} then 1 else 0 end as _opening from dated
+    select
+        *,
+        case when _known_on < {{ start }} then 1 else 0 end as _opening
+    from dated
     where not coalesce(_cleared_on < {{ start }}, false)
     {%- endif %}
 )

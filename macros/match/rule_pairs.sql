@@ -96,7 +96,10 @@
 ),
 
 {{ step }}_runs as (
-    select *, sum(_gap) over ({{ equal }} order by _last, _n) as _run from {{ step }}_gaps
+    select
+        *,
+        sum(_gap) over ({{ equal }} order by _last, _n) as _run
+    from {{ step }}_gaps
 ),
 
 {{ step }}_turns as (
@@ -118,7 +121,9 @@
 ),
 
 {{ step }} as (
-    select *, case when _lowest is not null and {{ tieout._is_pair(rule, pair) }} then min(_n) {{ pair }} end as _match
+    select
+        *,
+        case when _lowest is not null and {{ tieout._is_pair(rule, pair) }} then min(_n) {{ pair }} end as _match
     from {{ step }}_slots
 )
 {%- endmacro %}

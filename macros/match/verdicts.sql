@@ -37,14 +37,28 @@ verdicts as (
     {%- if retried %}
     from doubted_{{ retried | length }}
     union all
-    select _n, null, null, null, null, _unsearched from {{ open }}
+    select
+        _n,
+        null as _rule,
+        null as _match,
+        null as _doubt,
+        null as _proposal,
+        _unsearched
+    from {{ open }}
     where not ({{ tieout._any_is_there(doubts) }})
     {%- else %}
     from {{ open }}
     {%- endif %}
     {%- for rule in steps %}
     union all
-    select _n, {{ tieout._literal(rule.name) }}, _match, null, null, null from step_{{ loop.index }}
+    select
+        _n,
+        {{ tieout._literal(rule.name) }} as _rule,
+        _match,
+        null as _doubt,
+        null as _proposal,
+        null as _unsearched
+    from step_{{ loop.index }}
     where _match is not null
     {%- endfor %}
 ){{ tieout._heavy('verdicts') }}

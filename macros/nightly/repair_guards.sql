@@ -115,7 +115,8 @@ decided as (
                 then '{{ reason }}'
             {%- endfor %}
             when _action = 'delete' and (
-                select count(*) from candidates as d where d._action = 'delete' and d._obstacle is null
+                select count(*) from candidates as d
+                where d._action = 'delete' and d._obstacle is null
             ) > {{ tieout._rows_allowed(plan.limit, plan.target_rows) }} then 'too_many_deletes'
         end as _withheld
     from candidates

@@ -22,7 +22,7 @@
         and 'coalesce(' ~ tieout._cast(tieout._bracketed(stage.fan_out.values() | first), 'bigint') ~ ', 1)' -%}
     {%- set window = 'partition by ' ~ texts | join(', ')
         ~ ' order by ' ~ (before.provenance or texts[:1]) | join(', ') -%}
-    {%- set kept = 'select * from ' ~ cte ~ '_ruled where _rule is null' -%}
+    {%- set kept = 'select * from ' ~ cte ~ '_ruled\n    where _rule is null' -%}
 {{ cte }}_before as (
     select
         *,
@@ -104,7 +104,7 @@
     select
         {{ tieout._list(['_side'] + stage.aliases + stage.row) }},
         row_number() over (partition by _side, {{ alike | join(', ') }} order by {{ order | join(', ') }}) as _copy
-    from {{ cte }}_round_{{ round - 1 }}{{ ' where not _is_paired' if round > 1 }}
+    from {{ cte }}_round_{{ round - 1 }}{{ '\n    where not _is_paired' if round > 1 }}
 ),
 
 {{ cte }}_round_{{ round }} as (

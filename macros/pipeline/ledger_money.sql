@@ -48,6 +48,7 @@
    counts as several), and each one's own sum. #}
 {% macro _stage_money(spec) %}
     {%- set blank = tieout._cast('null', spec.total_type) -%}
+    {%- set currency = 'case when d.is_loss then e._currency else e._new_currency end' -%}
 directions (is_loss) as (
     values (true), (false)
 ),
@@ -66,16 +67,16 @@ by_currency as (
     {%- endfor %}
     {#- One reading of the events serves both, as Spark plans a CTE again for each use. #}
     select
-        _position,
-        case when is_loss then _currency else _new_currency end as currency,
+        e._position,
+        {{ currency }} as currency,
         {{ blank }} as total,
         {{ blank }} as repeated_total,
-        {{ tieout._less(spec, 'sum(case when is_loss then _lost end)', 'sum(case when not is_loss then _gained end)') }}
-            as unexplained_total
-    from events
-    cross join directions
-    where _reason is null
-    group by 1, 2
+        {{ tieout._less(spec, 'sum(case when d.is_loss then e._lost end)',
+            'sum(case when not d.is_loss then e._gained end)') }} as unexplained_total
+    from events as e
+    cross join directions as d
+    where e._reason is null
+    group by e._position, {{ currency }}
 ),
 
 stage_money as (

@@ -23,7 +23,11 @@ payout_rows as (
 ){{ tieout._heavy('payout_rows') }},
 
 paid_batches as (
-    select distinct account, batch, _base_currency from payout_rows
+    select distinct
+        account,
+        batch,
+        _base_currency
+    from payout_rows
     where _side = 'left'
 ),
 
@@ -41,7 +45,7 @@ batched_rows as (
 
 {{ tieout._members(payouts, 'payout_rows', 'payout_members') }}{{ tieout._heavy('payout_members') }},
 
-{% if receipts -%}
+{% if receipts and legs.sales.by -%}
 ledger_accounts as (
     select
         _id_text,
@@ -50,13 +54,17 @@ ledger_accounts as (
     group by _id_text
 ),
 
+{% endif -%}
+{% if receipts -%}
 receipt_rows as (
     select
         m.*,
         {{ tieout._account_of_match(legs, 'a.account') }} as _account,
         (p._n is not null) as _is_payout
     from ({{ receipts.rows }}) as m
+    {%- if legs.sales.by %}
     left join ledger_accounts as a on m._side = 'left' and m._id_text = a._id_text
+    {%- endif %}
     left join payout_members as p on m._side = 'right' and p._side = 'right' and m._id_text = p._id_text
 ){{ tieout._heavy('receipt_rows') }},
 

@@ -31,13 +31,24 @@ sales_rows as (
 ),
 
 entries as (
-    select {{ sales.right_id }} as _entry_id, account, batch, kind, record_type, currency, fee, net
+    select
+        {{ sales.right_id }} as _entry_id,
+        account,
+        batch,
+        kind,
+        record_type,
+        currency,
+        fee,
+        net
     from {{ sales.right_relation }}
     where _outcome is null
 ),
 
 processor_rows as (
-    select * from sales_rows as s
+    select
+        s.*,
+        e.*
+    from sales_rows as s
     left join entries as e on s._id_text = e._entry_id and s._outcome <> 'duplicate_key'
     where s._side = 'right'
 )

@@ -77,20 +77,28 @@ where row_count is not null or part in ('balance', 'total')
 
 {# The CTE `sums`: each line of `layout` for each `account`, with the sum and the number of its `rows`, or NULL. #}
 {% macro _line_sums(rows, account) -%}
+    {%- set columns = account.split(', ') -%}
+line_totals as (
+    select
+        {{ tieout._list(columns) }},
+        line,
+        sum(amount) as amount,
+        count(*) as row_count
+    from {{ rows }}
+    group by {{ account }}, line
+),
+
 sums as (
     select
-        {{ account }},
-        place,
-        part,
+        {{ tieout._list(tieout._each('s.@', columns)) }},
+        l.place,
+        l.part,
         l.line,
-        sum(case when s.line = l.line then amount end) as amount,
-        sum(case when s.line = l.line then row_count end) as row_count
-    from (
-        select {{ account }}, line, sum(amount) as amount, count(*) as row_count from {{ rows }}
-        group by {{ account }}, line
-    ) as s
+        sum(case when s.line = l.line then s.amount end) as amount,
+        sum(case when s.line = l.line then s.row_count end) as row_count
+    from line_totals as s
     cross join layout as l
-    group by {{ account }}, place, part, l.line
+    group by {{ tieout._each('s.@', columns) | join(', ') }}, l.place, l.part, l.line
 )
 {%- endmacro %}
 

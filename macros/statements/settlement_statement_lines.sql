@@ -37,7 +37,7 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
 {# The `rows` that meet a condition, each adding an amount to a line. #}
 {% macro _contribution(line, rows, condition, amount, input, id='_id_text', account='_account') -%}
     select
-        {{ account }} as account,
+        {{ account }}{{ ' as account' if account != 'account' }},
         _base_currency as currency,
         {{ line }} as line,
         {{ tieout._literal(input.name) }} as input_name,
@@ -64,7 +64,10 @@ where amount <> 0 or line in ('ledger_balance', 'set_aside')
             {{ return(none) }}
         {% endif %}
         {% set rows %}
-        select *, {{ tieout._id_text('_id', record.id_type) }} as _id_text from {{ relation }}
+        select
+            *,
+            {{ tieout._id_text('_id', record.id_type) }} as _id_text
+        from {{ relation }}
         where _outcome <> 'dropped' and (_reason is distinct from 'after_as_of')
         {% endset %}
         {% set leg = dict(record, relation=relation, rows=rows) %}

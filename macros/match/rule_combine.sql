@@ -25,12 +25,20 @@
 
 {# A line that is not searched may want any item in its window, so no other line may take those. -#}
 {{ step }}_items as (
-    select *, max(case when not {{ is_item }} then _count else 0 end) {{ nearby }} as _crowd
+    select
+        *,
+        max(case when not {{ is_item }} then _count else 0 end) {{ nearby }} as _crowd
     from {{ step }}_ranked
 ),
 
 {{ step }}_wanting as (
-    select _n, _amount, _block, _count, _last_rank from {{ step }}_ranked
+    select
+        _n,
+        _amount,
+        _block,
+        _count,
+        _last_rank
+    from {{ step }}_ranked
     where not {{ is_item }} and _count > 0
 ),
 
@@ -93,12 +101,18 @@
 ),
 
 {{ step }}_uses as (
-    select *, count(*) over (partition by _n) as _uses from {{ step }}_members
+    select
+        *,
+        count(*) over (partition by _n) as _uses
+    from {{ step }}_members
     where _n is not null
 ),
 
 {{ step }}_contests as (
-    select *, max(_uses) over (partition by _line) as _most_uses from {{ step }}_uses
+    select
+        *,
+        max(_uses) over (partition by _line) as _most_uses
+    from {{ step }}_uses
 ),
 
 {{ step }}_verdicts as (

@@ -6,7 +6,7 @@ import jinja2
 import pytest
 import yaml
 
-from support.project import RESULTS, ROOT, copy_checkout, query_file, run_dbt
+from support.project import RESULTS, ROOT, copy_checkout, query_file, run_dbt, warnings_in
 from support.public_names import arguments_of
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch
@@ -54,7 +54,7 @@ def test_the_bad_night_fails_and_still_builds_every_diff_model(checkout):
 def test_the_default_night_is_green_and_the_command_writes_the_same_sql(checkout):
     process, _ = run_dbt(checkout, "build")
     assert process.returncode == 0
-    assert "WARNING" not in process.stdout
+    assert not warnings_in(process.stdout)
     tables = {
         source["name"]: source["tables"][0]
         for source in yaml.safe_load((checkout / "models/orders/orders.yml").read_text())["sources"]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -94,6 +95,9 @@ class Project:
         self.write("dbt_project.yml", yaml.safe_dump(self.settings))
         self.write("profiles.yml", yaml.safe_dump({"user": self.profile | {"target": self.target}}))
         self.write("models/properties.yml", yaml.safe_dump(self.properties))
+        # dbt 1.12 refuses a package that is installed but not declared.
+        if installed := [{"local": str(package)} for package in sorted(self.folder.glob("dbt_packages/*"))]:
+            self.write("packages.yml", yaml.safe_dump({"packages": installed}))
 
     def dbt(self, *arguments):
         """Each node's result, by name."""
@@ -121,6 +125,11 @@ def run_dbt(folder, *arguments, env=None, bin_folder=None):
         process = warm.run(folder, arguments, env=env)
     assert results.exists(), process.stdout[-3000:] + process.stderr[-3000:]
     return process, results_in(results)
+
+
+def warnings_in(output):
+    """Of dbt about the project. From 1.12 a test that warns is marked in the same way."""
+    return re.findall(r"WARNING(?!\]: (?:in test|Got \d+ result)).*", output)
 
 
 def results_in(path):

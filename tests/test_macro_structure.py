@@ -93,7 +93,7 @@ def test_what_engines_spell_differently_stays_in_their_folder():
 
 
 def test_what_every_project_must_parse_is_within_its_budget():
-    assert sum(path.stat().st_size for path in PACKAGE) <= 850_000
+    assert sum(path.stat().st_size for path in PACKAGE) <= 830_000
 
 
 def test_no_line_is_wider_than_120():

@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 from support import warm
+from support.clock import skip_waits
 from support.described import undescribed
 from support.project import ROOT, copy_checkout, query_file, run_dbt
 from tieout.base.errors import TieoutError
@@ -171,13 +172,12 @@ def test_a_build_that_meets_the_lock_names_its_holder(project):
 
 def test_a_command_waits_for_the_lock_then_names_its_holder(project, monkeypatch, capsys):
     with held_open(project / "warehouse.duckdb", read_only=False) as holder:
-        waits = []
-        monkeypatch.setattr("tieout.dbt.project.time.sleep", waits.append)
+        waits = skip_waits(monkeypatch, "dbt.project")
         with pytest.raises(TieoutError, match=rf"\(PID {holder.pid}\)"):
             Project(project).open(graph=False)
         assert waits == [1, 2, 4, 8, 16, 32]
         assert "Waiting up to 63 s" in capsys.readouterr().err
 
-        monkeypatch.setattr("tieout.dbt.project.time.sleep", lambda _: holder.communicate())
+        skip_waits(monkeypatch, "dbt.project", meanwhile=holder.communicate)
         with Project(project).open(graph=False) as warehouse:
             assert len(warehouse.history("tieout_runs")) == 1

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from support.clock import skip_waits
 from support.project import run_dbt
 from support.watched_shop import FINDINGS, KEYS, execute, repairs
 from support.watching import lines_of, watching
@@ -14,6 +15,8 @@ from tieout.dbt.project import Project as UserProject
 from tieout.watch.checker import Checker
 from tieout.watch.pipe import Pipe
 from tieout.watch.rules import read_rules
+
+WITH_A_CLOCK = ("watch.batch", "watch.pipe", "watch.source", "watch.watcher")
 
 
 def test_a_finding_is_one_line(watch):
@@ -134,7 +137,7 @@ def test_a_row_that_makes_a_query_fail_holds_up_no_other(watch, shop):
 
 
 def test_a_record_that_changes_again_gets_a_whole_delay_again(watch, shop, monkeypatch):
-    receive, look, now, looks = Pipe.receive, Checker.look, time.monotonic, []
+    receive, look, looks, waits = Pipe.receive, Checker.look, [], skip_waits(monkeypatch, *WITH_A_CLOCK)
 
     def with_an_old_message(self, *arguments):
         messages = receive(self, *arguments)
@@ -143,14 +146,11 @@ def test_a_record_that_changes_again_gets_a_whole_delay_again(watch, shop, monke
         return messages
 
     def catching_up_after_ten_seconds(self, keys):
-        looks.append(time.monotonic())
+        looks.append(time.monotonic() + sum(waits))
         if looks[-1] > looks[0] + 10:
             execute(shop, "right", "update items set cents = 100 where id = 'different'")
         return look(self, keys)
 
-    waits = []
-    monkeypatch.setattr(time, "monotonic", lambda: now() + sum(waits))
-    monkeypatch.setattr(time, "sleep", waits.append)
     monkeypatch.setattr(Pipe, "receive", with_an_old_message)
     monkeypatch.setattr(Checker, "look", catching_up_after_ten_seconds)
     outcome = watch("shop", ["different", "different"], "--delay", 15)
@@ -206,9 +206,7 @@ def test_a_disagreement_that_is_gone_at_the_second_look_is_not_reported(watch, s
 
 
 def test_lookups_are_batched_and_limited(watch, monkeypatch):
-    now, waits = time.monotonic, []
-    monkeypatch.setattr(time, "monotonic", lambda: now() + sum(waits))
-    monkeypatch.setattr(time, "sleep", waits.append)
+    waits = skip_waits(monkeypatch, *WITH_A_CLOCK)
     assert (
         watch("shop", [f"k{at}" for at in range(30)], "--batch-size", 10, "--max-queries", 0.01).counts["checked"] == 30
     )

@@ -40,6 +40,7 @@ class Outcome:
 @pytest.fixture(scope="session", autouse=True)
 def warm_dbt():
     """For commands that run in this process. The tutorial and the nightly job start dbt as a user's do."""
+    warm.spare_repeated_work()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("tieout.dbt.project._run_dbt", warm.run)
         yield

@@ -20,6 +20,16 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["support.warm_up"])
 
 
+def spare_repeated_work():
+    """For a process that runs dbt many times."""
+    from dbt_common.behavior_flags import BehaviorFlagRendered
+    from dbt_common.tests import enable_test_caching
+
+    enable_test_caching()
+    # Only to word a warning, each of an adapter's flags reads the source of every frame on pytest's deep stack.
+    BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt.adapters")
+
+
 def run(folder, *commands, env=None, kill_after=None):
     """The commands share a process, which is killed after `kill_after` nodes. Each leaves target/results_N.json.
 

@@ -12,16 +12,16 @@ import dbt_common.clients.agate_helper  # noqa: F401
 import pyarrow.parquet  # noqa: F401
 from dbt.cli.main import dbtRunner
 from dbt_common.clients.jinja import template_cache
-from dbt_common.tests import enable_test_caching
 
 import tieout.plugin  # noqa: F401
+from support import warm
 from support.project import ROOT
 
 # dbt makes an object for each macro in each node, and by default the collector runs after every 700.
 gc.set_threshold(100_000)
 # json.dump, by which dbt writes its manifest, does without the encoder in C.
 json.dump = lambda value, file, **options: file.write(json.dumps(value, **options))
-enable_test_caching()
+warm.spare_repeated_work()
 with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
     places = {"project-dir": ROOT, "profiles-dir": ROOT, "target-path": folder, "log-path": folder}
     # The static parser would start threads, which a fork loses and then waits for.

@@ -70,10 +70,10 @@ bench: .venv/bench.installed
 # Needs uv. One resolution covers every lock file but the last, so that they can be installed together.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock:
-	$(LOCK) --all-extras --group build --group dev --group browser --group dbt-1.11 -o requirements/all.tmp
+	$(LOCK) --all-extras --group build --group dev --group browser --group frames --group dbt-1.11 -o requirements/all.tmp
 	$(LOCK) -c requirements/all.tmp --group build -o requirements/base.lock
 	$(LOCK) -c requirements/all.tmp --group dev -o requirements/dev.lock
-	$(LOCK) -c requirements/all.tmp --extra postgres --extra mysql --extra nats --extra s3 --extra sftp --extra delta --group browser --extra dbt-postgres --extra dbt-spark --extra dbt-trino -o requirements/engines.lock
+	$(LOCK) -c requirements/all.tmp --extra postgres --extra mysql --extra nats --extra s3 --extra sftp --extra delta --group browser --group frames --extra dbt-postgres --extra dbt-spark --extra dbt-trino -o requirements/engines.lock
 	$(LOCK) -c requirements/all.tmp --extra bench --extra s3 --extra sftp --extra delta -o requirements/bench.lock
 	$(LOCK) --group build --group dbt-1.12 -o requirements/dbt-1.12.lock
 	rm requirements/all.tmp

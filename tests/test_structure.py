@@ -21,9 +21,9 @@ LAYERS = [
     ["warehouse"],
     ["dbt", "infer", "runlog"],
     ["repair", "report"],
-    ["close", "diff", "explain", "load", "read", "verify", "watch"],
+    ["close", "comparison", "explain", "load", "read", "verify", "watch"],
     ["changes", "scaffold"],
-    ["cli", "plugin"],
+    ["api", "cli", "plugin"],
     ["__main__"],
 ]
 LEVELS = {package: level for level, packages in enumerate(LAYERS) for package in packages}

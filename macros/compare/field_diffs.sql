@@ -1,43 +1,63 @@
 {% macro field_diffs(compared=none) %}
-    {%- do tieout._configure_stages() -%}
     {%- call(spec) tieout._result('field_diffs', compared) -%}
-{{ tieout._in_stages(tieout._field_differences(spec, compared)) }}
+{{ tieout._field_differences(spec, compared, tieout._differing_fields(spec, compared)) }}
     {%- endcall -%}
 {% endmacro %}
 
 
-{# `extras` are further columns: for each field, their SQL by name. #}
-{% macro _field_differences(spec, compared, extras=[]) %}
-    {%- set keys, scale = tieout._map(tieout._shown_key, spec.key), tieout._delta_scale(spec) -%}
-    {%- set selects = [] -%}
-    {#- Without a key or a field nothing can differ, but the table still has its columns. -#}
-    {%- for field in spec.paired_fields or [none] -%}
-        {%- set extra = extras[loop.index0] if extras else {} -%}
-        {%- set select -%}
-    select
-        {{ tieout._list(keys + tieout._named(
-            tieout._difference(field, scale) + extra.values() | list,
-            ['field', 'left_value', 'right_value', 'delta', '_family', '_masked_pattern'] + extra | list)) }}
-    from compared
-    where {{ tieout._is_difference(field) if field else 'false' }}
-        {%- endset -%}
-        {%- do selects.append(select) -%}
+{# Most fields of a wide table never differ, and are spared a select. #}
+{% macro _differing_fields(spec, compared) %}
+    {% set counts = spec.paired_fields
+        and run_query('select ' ~ tieout._difference_counts(spec) | join(', ') ~ ' from ' ~ compared).rows[0] %}
+    {{ return(zip(spec.paired_fields, counts) | selectattr(1) | map('first') | list) }}
+{% endmacro %}
+
+
+{# `extras` are further columns: for each field, their SQL by name. With no field, the table still has its columns. #}
+{% macro _field_differences(spec, compared, fields, extras=[]) %}
+    {%- set keys, rows = tieout._identifiers(tieout._names_of(spec.key)), [] -%}
+    {%- set shown, scale = tieout._map(tieout._shown_key, spec.key), tieout._delta_scale(spec) -%}
+    {%- set names, more = ['field', 'left_value', 'right_value', 'delta'], (extras or [{}])[0] | list -%}
+    {%- for field in fields or [none] -%}
+        {%- do rows.append(shown + tieout._difference(field, scale)
+            + (extras[loop.index0].values() | list if extras else [])
+            + [tieout._is_difference(field) if field else 'false']) -%}
     {%- endfor -%}
 
 with compared {{ tieout._inlined() }} (
     select * from {{ compared }}
 ),
 
-{{ tieout._union_cte('differences', selects) }},
+differences as (
+    {{ tieout._field_selects('compared', keys + names + ['_family', '_masked_pattern'] + more, rows) }}
+),
 
 {{ tieout._pattern_clues() }}
 
 select
-    {{ tieout._list(tieout._identifiers(tieout._names_of(spec.key)) + ['field', 'left_value', 'right_value', 'delta']
-        + (extras or [{}])[0] | list, 1) }},
+    {{ tieout._list(keys + names + more, 1) }},
     {{ tieout._pattern() }} as pattern
 from clues
 {%- endmacro %}
+
+
+{# A union over the compared table. Each of `rows` is one field's values for the `names`, and then its condition. A
+   select takes longer to plan the wider the table is, and is a stage on Trino. So there are 40 at most: beyond that,
+   fields share one, which meets a pair once for each of them. #}
+{% macro _field_selects(compared, names, rows) %}
+    {%- for some in rows | batch((rows | length + 39) // 40) -%}
+        {%- set values, turns = [], tieout._numbered_names('_turn = ', some) -%}
+        {%- for forms in zip(*some) -%}
+            {%- do values.append(tieout._case(zip(turns, forms) | list) if forms | reject('==', forms[0]) | list
+                else forms[0]) -%}
+        {%- endfor -%}
+    {{ '\n    union all\n    ' if not loop.first }}select
+        {{ tieout._list(tieout._named(values[:-1], names)) }}
+    from {{ '(' ~ tieout._copied('(select * from ' ~ compared ~ " where _left_outcome = 'different')", some | length,
+        '_turn') ~ ') as turns' if some[1:] else compared }}
+    where {{ values[-1] }}
+    {%- endfor -%}
+{% endmacro %}
 
 
 {# The condition, on the compared table, that a row has a difference in this field. #}
@@ -60,8 +80,7 @@ from clues
         {% set exact = tieout._exact(value, column.type) if column.type.family == 'text' else value %}
         {% do spellings.append(tieout._trim(exact) if column.trim else exact) %}
     {% endfor %}
-    {{ return(tieout._aliased('least(' ~ spellings | join(', ') ~ ')' if column.ignore_case else spellings[0],
-        column.name)) }}
+    {{ return('least(' ~ spellings | join(', ') ~ ')' if column.ignore_case else spellings[0]) }}
 {% endmacro %}
 
 

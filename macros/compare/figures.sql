@@ -74,8 +74,8 @@
         {% set amount = tieout._cast(tieout._identifier(column.name), type) if is_merged
             else tieout._value(column, side) %}
         {% do figures.append(tieout._total_figure(label ~ ': total of ' ~ column.name, column.total_type, {
-            'found': (tieout._addable(amount, type), found, relation, condition),
-            'expected': (tieout._identifier('total_' ~ column.name), expected, spec.summary, part),
+            'found': (tieout._addable(amount, type), relation, condition, found),
+            'expected': (tieout._identifier('total_' ~ column.name), spec.summary, part, expected),
         })) %}
     {% endfor %}
     {{ return(figures) }}
@@ -87,7 +87,7 @@
     select {{ tieout._literal(label) }} || coalesce(' in ' || currency, '') as figure, kind,
         {{ tieout._amount_text('coalesce(sum(case when counted = kind then total end), 0)', type) }} as amount
     from (
-    {%- for kind, (amount, currencies, relation, condition) in counts.items() %}
+    {%- for kind, (amount, relation, condition, currencies) in counts.items() %}
         select '{{ kind }}' as counted, {{ tieout._currency_label(currencies) }} as currency,
             cast(sum({{ amount }}) as {{ tieout._type_sql(type) }}) as total
         from {{ relation }} where {{ condition }} group by 2{{ ' union all' if loop.first }}

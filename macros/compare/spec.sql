@@ -53,12 +53,8 @@
 
 {# The table was built with the options that it records, whatever the model says now. #}
 {% macro _built_spec(compared, node) %}
-    {% set records = tieout._recorded(compared, node, 'compare', '_inputs') %}
-    {% do return(none) if records is none %}
-    {% if not records %}
-        {% do tieout._fail(compared.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
-    {% endif %}
-    {% set built = records[0] %}
+    {% set built = tieout._recorded_call(compared, node, 'compare') %}
+    {% do return(none) if not built %}
     {% set spec = tieout._spec(built.options, tieout._recorded_input(built.left),
         tieout._recorded_input(built.right)) %}
     {% for name, options in (tieout._meta_of(node).options.get('fields') or {}).items()

@@ -89,42 +89,29 @@
 {# The failing rows: one for each differing field, each other row that did not match, and each finding. #}
 {% macro _disagreements(spec, verdict) %}
     {%- set blank, names = tieout._null_text(), ['outcome', 'side', 'reason', 'field', 'left_value', 'right_value'] -%}
+    {%- set keys = tieout._identifiers(tieout._names_of(spec.key)) -%}
     {%- for side in ('left', 'right') -%}
         {%- set outcome, row = '_' ~ side ~ '_outcome', tieout._stored_row_as_json(spec, side) -%}
 select
     {{ tieout._list(tieout._named(tieout._kept_keys(spec, [side]) + [outcome, "'" ~ side ~ "'", '_' ~ side ~ '_reason',
-        blank] + ([row, blank] if side == 'left' else [blank, row]),
-        tieout._identifiers(tieout._names_of(spec.key)) + names), 1) }}
+        blank] + ([row, blank] if side == 'left' else [blank, row]), keys + names), 1) }}
 from {{ spec.compared }}
 where {{ outcome ~ " not in ('matched', 'different', 'dropped', 'not_checked')" if verdict.differs else 'false' }}
 
 union all
 
 {% endfor -%}
-    {%- set keys = tieout._kept_keys(spec, ['left']) -%}
-    {%- for field in (tieout._fields_to_list(spec) if verdict.differs else []) -%}
-select
-    {{ tieout._list(keys + ["'different'", blank, blank] + tieout._difference(field, 0)[:3], 1) }}
-from {{ spec.compared }}
-where {{ tieout._is_difference(field) }}
-
-union all
-
-{% endfor -%}
+    {%- set kept, rows = tieout._kept_keys(spec, ['left']), [] -%}
+    {%- for field in (tieout._differing_fields(spec, spec.compared) if verdict.differs else []) -%}
+        {%- do rows.append(kept + ["'different'", blank, blank] + tieout._difference(field, 0)[:3]
+            + [tieout._is_difference(field)]) -%}
+    {%- endfor -%}
+{{ tieout._field_selects(spec.compared, keys + names, rows) ~ '\n\nunion all\n\n' if rows -}}
 select {{ 'null, ' * keys | length }}{{ names | join(', ') }}
 from (
 {{ tieout._literal_rows(verdict.findings, dict(zip(names, names[:4] + ['left', 'right']))) }}
 ) as findings {{ tieout._mark('unconserved') if 'conservation' in verdict.findings | map(attribute='outcome') }}
 {%- endmacro %}
-
-
-{# On Trino each field's select is a stage, so of many fields only those that differ get one. #}
-{% macro _fields_to_list(spec) %}
-    {% set fields = spec.paired_fields %}
-    {% do return(fields) if not (fields[60:] and tieout._repeats_work() and tieout._is_testing()) %}
-    {% set counts = run_query('select ' ~ tieout._difference_counts(spec) | join(', ') ~ ' from ' ~ spec.compared) %}
-    {{ return(zip(fields, counts.rows[0]) | selectattr('1') | map('first') | list) }}
-{% endmacro %}
 
 
 {% macro _stored_row_as_json(spec, side) %}

@@ -47,20 +47,8 @@
 {% endmacro %}
 
 
-{# Each currency is a figure of its own. Both tables give it a nought, so that one which only one of them has shows. #}
-{% macro _money_figures(record, label, found, expected) -%}
-    select
-        {{ tieout._literal(label ~ ': total in ') }} || currency as figure,
-        kind,
-        {{ tieout._amount_text('coalesce(sum(case when part = kind then amount end), 0)', record.total_type) }}
-            as amount
-    from (
-        {%- for amount, relation, condition in (found, expected) %}
-        select coalesce(currency, 'no currency') as currency, '{{ loop.cycle('found', 'expected') }}' as part,
-            {{ tieout._cast(amount, record.total_type) }} as amount
-        from {{ relation }} where {{ condition }}{{ ' union all' if loop.first }}
-        {%- endfor %}
-    ) as amounts
-    cross join (values ('found'), ('expected')) as kinds (kind)
-    group by currency, kind
-{%- endmacro %}
+{# Each count is an amount, its relation and its condition. #}
+{% macro _money_figures(record, label, found, expected) %}
+    {{ return(tieout._total_figure(label ~ ': total', record.total_type,
+        {'found': found + (['currency'],), 'expected': expected + (['currency'],)})) }}
+{% endmacro %}

@@ -44,13 +44,8 @@
 
 {# The record of a built match; none if it is not built. #}
 {% macro _match_record(matched, node=none) %}
-    {% set records = tieout._recorded(matched, node, 'match', '_inputs') %}
-    {% if records is none %}
-        {{ return(none) }}
-    {% elif not records %}
-        {% do tieout._fail(matched.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
-    {% endif %}
-    {% set record = records[0] %}
+    {% set record = tieout._recorded_call(matched, node, 'match') %}
+    {% do return(none) if not record %}
     {% set by = tieout._numbered_names('_by_', record.by) %}
     {{ return(dict(record, block=['_currency', '_base_currency'] + by, by_aliases=by,
         by_items=tieout._named(by, tieout._identifiers(tieout._names_of(record.by))),

@@ -1,10 +1,12 @@
 {# Expressions that turn a text into words, and that look into those. #}
 
-{# Lower case, with one space for each run of punctuation, since banks change both. #}
+{# Lower case, with one space for each run of punctuation, since banks change both. Only the whole words in 2,000
+   characters count, as a text is copied for each of its phrases. #}
 {% macro _words(text) %}
     {%- set between =
         '[\\x{0001}-\\x{002F}\\x{003A}-\\x{0040}\\x{005B}-\\x{0060}\\x{007B}-\\x{00BF}\\x{2000}-\\x{206F}]+' -%}
-    nullif(trim({{ tieout._replace_all(tieout._lower(text), between, ' ') }}), '')
+    {%- set start = 'substr(' ~ text ~ " || ' ', 1, 2000)" -%}
+    nullif(trim({{ tieout._replace_all(tieout._lower(start), between ~ '|[^ ]+$', ' ') }}), '')
 {%- endmacro %}
 
 

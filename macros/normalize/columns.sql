@@ -74,8 +74,9 @@
     {% set landing = tieout._landing_of(relation, specs, may_lack=true) %}
     {% set available = landing.columns if landing else tieout._columns_of(relation) %}
     {% set columns, gone, used = {}, [], [] if landing else ['_file', '_row'] %}
+    {% set by_name = tieout._by_name(available) %}
     {% for column in specs %}
-        {% set found = not column.sql and tieout._source_column(column, available, landing) %}
+        {% set found = not column.sql and tieout._source_column(column, by_name, landing) %}
         {% do used.append(found.name) if found %}
         {% do columns.update({column.name: listed[column.name]}) if found or column.sql or not available
             else gone.append(column.name | lower) %}

@@ -24,7 +24,7 @@
 {# Left on, hive_partitioning would let a folder named amt=9 overwrite the column amt. A file's statistics leave NaN
    out, and without can_have_nan DuckDB would take a NaN for a number between the least and the greatest. #}
 {% macro _landed_files(layout) -%}
-    {%- set files = 'read_parquet([' ~ tieout._literals(layout.files | map(attribute='parquet'))
+    {%- set files = layout.view or 'read_parquet([' ~ tieout._literals(layout.files | map(attribute='parquet'))
         ~ '], can_have_nan = true, hive_partitioning = false)' -%}
     {%- do return(files) if not (layout.files[0].constants or layout.fields) -%}
     (select *, file_index, file_row_number

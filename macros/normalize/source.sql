@@ -7,9 +7,9 @@
     {% do return(none) if not (landing or available) %}
     {% do tieout._check_controls(landing, read) if landing %}
 
-    {% set cells, emptied = [], [] %}
+    {% set cells, emptied, by_name = [], [], tieout._by_name(available) %}
     {% for column in read %}
-        {% set found = tieout._source_column(column, available, landing) %}
+        {% set found = tieout._source_column(column, by_name, landing) %}
         {% if found is none %}
             {% do tieout._fail(relation.identifier ~ " has no column '" ~ column.source ~ "'."
                 ~ tieout._hint(column.source, tieout._names_of(available))
@@ -47,8 +47,8 @@
 {% endmacro %}
 
 
-{% macro _source_column(column, available, landing) %}
-    {{ return(tieout._find_column(available, landing and landing.resolved.get(column.source) or column.source)) }}
+{% macro _source_column(column, by_name, landing) %}
+    {{ return(by_name.get((landing and landing.resolved.get(column.source) or column.source) | lower)) }}
 {% endmacro %}
 
 

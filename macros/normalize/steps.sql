@@ -21,7 +21,7 @@
     {%- set is_stepwise = stages[1:] or columns | selectattr('sql') | list -%}
     {%- for cte, added in stages -%}
         {#- A result takes the place of a source column with the same name. -#}
-        {%- set replaced, kept = added | map('lower') | list, [] -%}
+        {%- set replaced, kept = {}.fromkeys(added | map('lower')), [] -%}
         {%- for name in state.names if name | lower not in replaced -%}
             {%- do kept.append(name) -%}
         {%- endfor -%}

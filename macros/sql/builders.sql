@@ -132,7 +132,7 @@
     {% set items = [] %}
     {% for expression in expressions %}
         {% set name = names[loop.index0] %}
-        {% set has_name = modules.re.fullmatch('(\\w+\\.)?' ~ modules.re.escape(name), expression | string) %}
+        {% set has_name = modules.re.sub('^\\w+\\.', '', expression | string) == name %}
         {% do items.append(expression if has_name else expression ~ ' as ' ~ name) %}
     {% endfor %}
     {{ return(items) }}

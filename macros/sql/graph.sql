@@ -48,6 +48,12 @@
 {% endmacro %}
 
 
+{# The same for many names: by each in lower case. #}
+{% macro _by_name(columns) %}
+    {{ return(dict(zip(tieout._names_of(columns) | map('lower'), columns) | list | reverse)) }}
+{% endmacro %}
+
+
 {% macro _required_column(place, name, holder, columns) %}
     {% set column = tieout._find_column(columns, name) %}
     {% if column is none %}

@@ -16,6 +16,16 @@
 {% endmacro %}
 
 
+{# The record of its call that a compare or match model keeps; none if it is not built. #}
+{% macro _recorded_call(relation, node, kind) %}
+    {% set records = tieout._recorded(relation, node, kind, '_inputs') %}
+    {% if records == [] %}
+        {% do tieout._fail(relation.identifier ~ ' has lost the row that describes its inputs. Build it again.') %}
+    {% endif %}
+    {{ return(records and records[0]) }}
+{% endmacro %}
+
+
 {% macro _recorded_relation(record, holder) %}
     {% set node = graph.nodes.get(record.id) or graph.sources.get(record.id)
         or tieout._scratch().get('nodes', {}).get(record.id) %}

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmark import bank, matching, peers, shop, small, spark
+from benchmark import bank, extremes, matching, peers, qsv, shop, small, spark
 from benchmark.measure import BIN, Run, check, in_turns, json_of, measure, show, show_ratio
-from benchmark.pairs import Pair
+from benchmark.pairs import COLUMNS, Pair
 from benchmark.project import build, diff, write_project
 
 # DuckDB's limit covers its own buffers. This leaves the whole process, dbt included, under 4 GB.
@@ -31,7 +31,7 @@ class Benchmark:
 
     def parquet(self) -> None:
         with self._generated(Pair("parquet", self.rows)) as pair:
-            self._against_diffly(pair, self.rounds, targets=(0.6, 0.35, 0.45))
+            self._against_diffly(pair, self.rounds, targets=(0.5, 0.5, 0.33))
             show("reading every column once", self._peer("floor", pair))
 
     def datacompy(self) -> None:
@@ -39,17 +39,45 @@ class Benchmark:
             show("datacompy", self._peer("datacompy", pair))
 
     def csv(self) -> None:
-        with self._generated(Pair("csv", self.rows, "csv")) as pair:
+        with self._generated(Pair("csv", self.rows * 2 // 5, "csv")) as pair:
             write_project(self.project, pair, self.folder)
-            jobs = {"tieout": partial(build, self.project, pair), "diffly": partial(self._peer, "diffly", pair)}
-            ours, diffly = in_turns(jobs, 1).values()
-            show_ratio("time against diffly", ours.seconds, diffly.seconds, 0.6)
+            jobs = {
+                "dbt build": partial(build, self.project, pair),
+                "tieout diff": partial(diff, pair, self.folder),
+                "qsv diff": partial(qsv.diff, pair, self.folder),
+                "diffly": partial(self._peer, "diffly", pair),
+            }
+            built, diffed, by_qsv, diffly = in_turns(jobs, self.rounds).values()
+            show_ratio("tieout diff's time against qsv", diffed.seconds, by_qsv.seconds, 1.0)
+            show_ratio("dbt build's time against diffly", built.seconds, diffly.seconds, 0.5)
             shutil.rmtree(self.project / "warehouse.duckdb.landed")
             size = pair.paths(self.folder)[0].stat().st_size
             show(
                 f"landing {size / 1e9:.1f} GB under dbt",
                 measure(BIN / "dbt", "run", "--select", "pair__a", cwd=self.project),
             )
+
+    def wide(self) -> None:
+        with self._generated(Pair("wide", 20_000, "csv", extra_columns=500 - len(COLUMNS))) as pair:
+            jobs = {"tieout diff": partial(diff, pair, self.folder), "diffly": partial(self._peer, "diffly", pair)}
+            ours, diffly = in_turns(jobs, self.rounds).values()
+            show_ratio("time against diffly", ours.seconds, diffly.seconds, 2)
+        extremes.columns(self.project, self.folder)
+
+    def texts(self) -> None:
+        extremes.texts(self.folder)
+
+    def outputs(self) -> None:
+        for rows in (30_000, 300_000):
+            with self._generated(Pair("all_different", rows, changed_every=1)) as pair:
+                for flag, name in (("--html", "report.html"), ("--xlsx", "report.xlsx"), ("--out", "results")):
+                    show(f"tieout diff {flag}", diff(pair, self.folder, flag, self.folder / name))
+
+    def frames(self) -> None:
+        for rows in (2000, self.rows // 10):
+            with self._generated(Pair("frames", rows)) as pair:
+                for tool in ("tieout_again", "diffly_again"):
+                    print(f"  {tool}: {self._peer(tool, pair).sql_seconds:.2f} s for a later call", flush=True)
 
     def scale(self) -> None:
         self._alone(Pair("small", self.rows // 10))
@@ -157,7 +185,22 @@ class Benchmark:
         return run
 
 
-_USUAL = ("parquet", "datacompy", "csv", "scale", "shapes", "startup", "thirty", "tables", "match", "bank")
+_USUAL = (
+    "parquet",
+    "datacompy",
+    "csv",
+    "wide",
+    "texts",
+    "outputs",
+    "frames",
+    "scale",
+    "shapes",
+    "startup",
+    "thirty",
+    "tables",
+    "match",
+    "bank",
+)
 PARTS: dict[str, Callable[[Benchmark], None]] = {
     name: getattr(Benchmark, name) for name in (*_USUAL, "quick", "window", "places", "spark", "trino", "watch")
 }
@@ -170,7 +213,9 @@ def main() -> None:
     )
     parser.add_argument("--folder", type=Path, required=True, help="where to put the generated files; needs 60 GB")
     parser.add_argument("--rows", type=int, default=10_000_000, help="the main pair's rows, a multiple of 100,000")
-    parser.add_argument("--rounds", type=int, default=3, help="of how many runs the Parquet figures are the median")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="of how many runs the figures beside a peer are the median"
+    )
     arguments = parser.parse_args()
     if arguments.rows <= 0 or arguments.rows % 100_000:
         parser.error("--rows must be a multiple of 100,000")

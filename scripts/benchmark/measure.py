@@ -20,6 +20,7 @@ class Run:
     gigabytes: float
     output: str
     sql_seconds: float | None = None
+    cpu_seconds: float | None = None
 
 
 def measure(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | None = None, status: int = 0) -> Run:
@@ -37,7 +38,8 @@ def measure(*command: str | Path, cwd: Path | None = None, env: dict[str, str] |
         text = output.read()
     if process.returncode != status:
         raise SystemExit(f"{' '.join(map(str, command))} ended with status {process.returncode}:\n{text[-4000:]}")
-    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, text)
+    gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return Run(seconds, gigabytes, text, cpu_seconds=usage.ru_utime + usage.ru_stime)
 
 
 def json_of(run: Run) -> Any:

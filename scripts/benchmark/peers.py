@@ -1,9 +1,12 @@
-"""Runs one other tool on a pair, in a process of its own, and prints its answer as JSON."""
+"""Runs one library on a pair, in a process of its own, and prints its answer as JSON."""
 
 import json
 import os
+import statistics
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 KEY = "id"
@@ -29,9 +32,30 @@ def _scan(path: str) -> Any:
 
 def diffly(left: str, right: str) -> dict[str, Any]:
     os.environ["POLARS_ENGINE_AFFINITY"] = "streaming"
+    return _by_diffly(_scan(left), _scan(right))
+
+
+def _again(compare: Callable[[Any, Any], dict[str, Any]], left: str, right: str) -> dict[str, Any]:
+    """On Polars frames, in a process that has compared before: the median of five calls."""
+    frames, times = (_scan(left).collect(), _scan(right).collect()), []
+    for _ in range(6):
+        start = time.perf_counter()
+        answer = compare(*frames)
+        times.append(time.perf_counter() - start)
+    return answer | {"sql_seconds": statistics.median(times[1:])}
+
+
+def _by_tieout(left: Any, right: Any) -> dict[str, Any]:
+    import tieout
+
+    found = tieout.diff(left, right, KEY)
+    return {"left_only": len(found.left_only), "right_only": len(found.right_only), "different": len(found.field_diffs)}
+
+
+def _by_diffly(left: Any, right: Any) -> dict[str, Any]:
     from diffly import compare_frames
 
-    comparison = compare_frames(_scan(left), _scan(right), primary_key=KEY, abs_tol=0, rel_tol=0)
+    comparison = compare_frames(left, right, primary_key=KEY, abs_tol=0, rel_tol=0)
     # What tieout's field_diffs also tells: which fields differ.
     comparison.fraction_same()
     return {
@@ -54,4 +78,6 @@ def datacompy(left: str, right: str) -> dict[str, Any]:
 
 if __name__ == "__main__":
     tool, *paths = sys.argv[1:]
-    print(json.dumps({"floor": floor, "diffly": diffly, "datacompy": datacompy}[tool](*paths)))
+    tools: dict[str, Callable[..., dict[str, Any]]] = {"floor": floor, "diffly": diffly, "datacompy": datacompy}
+    tools |= {"tieout_again": partial(_again, _by_tieout), "diffly_again": partial(_again, _by_diffly)}
+    print(json.dumps(tools[tool](*paths)))

@@ -50,8 +50,8 @@ def write_project(
     (project / "models/pair.yml").write_text(yaml.safe_dump(properties))
 
 
-def diff(pair: Pair, folder: Path) -> Run:
-    run = measure(BIN / "tieout", "diff", *pair.paths(folder), "--key", KEY, "--json", status=1)
+def diff(pair: Pair, folder: Path, *flags: str | Path) -> Run:
+    run = measure(BIN / "tieout", "diff", *pair.paths(folder), "--key", KEY, "--json", *flags, status=1)
     found = json_of(run)
     check("tieout diff", {name: (found["left"] | found["right"]).get(name, 0) for name in pair.answer}, pair.answer)
     return run

@@ -27,10 +27,10 @@ def startup(root: Path, pair: Pair, folder: Path, rounds: int) -> None:
         },
         rounds,
     )
-    seconds = {name: run.seconds for name, run in runs.items()}
-    show_ratio("one reconciliation against empty", seconds["one reconciliation"], seconds["empty dbt build"], 1.5)
-    show_ratio("plain models against empty", seconds["as many plain models and tests"], seconds["empty dbt build"])
-    show_ratio("cold parse against no package", seconds["cold parse"], seconds["cold parse, no package"], 1.25)
+    cpu = {name: run.cpu_seconds for name, run in runs.items()}
+    show_ratio("one reconciliation's CPU against empty", cpu["one reconciliation"], cpu["empty dbt build"], 1.5)
+    show_ratio("plain models' CPU against empty", cpu["as many plain models and tests"], cpu["empty dbt build"])
+    show_ratio("cold parse's CPU against no package", cpu["cold parse"], cpu["cold parse, no package"], 1.7)
 
 
 def thirty(root: Path, pair: Pair, folder: Path) -> None:
@@ -40,9 +40,9 @@ def thirty(root: Path, pair: Pair, folder: Path) -> None:
         "thirty reconciliations": partial(_build, many, 30),
         "as many plain models and tests": partial(_build, _plain_twin(many, root / "c", folder)),
     }
-    base, ours, floor = (run.seconds for run in in_turns(jobs, 1).values())
-    show_ratio("thirty against empty", ours, base, 10)
-    show_ratio("plain models against empty", floor, base)
+    base, ours, floor = (run.cpu_seconds for run in in_turns(jobs, 1).values())
+    show_ratio("thirty's CPU against empty", ours, base, 12)
+    show_ratio("plain models' CPU against empty", floor, base)
 
 
 def _project(project: Path, pair: Pair, folder: Path, count: int) -> Path:

@@ -130,6 +130,7 @@ def test_every_row_survives_any_chunking(scratch, write, monkeypatch, seed):
     """The fast and the slow reader take turns, and chunks end inside quotes and line ends."""
     rng = random.Random(seed)
     monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", rng.choice([7, 60, 400]))
+    monkeypatch.setattr(delimited, "LEAST_BLOCK_BYTES", 1)
     monkeypatch.setattr(limits, "ROWS_BEFORE_HEADER", 8)
     cells = ["a", "b", "é", "", "#c", "'d", " e ", "\ufefff", *(["g,h", 'i"j', "k\nl", "m\r\n"] if seed % 2 else [])]
     rows = [["1", "2", "3"]] * 8 + [
@@ -151,6 +152,17 @@ def test_every_row_survives_any_chunking(scratch, write, monkeypatch, seed):
     assert scratch.rows("select _row, x, y, z, _outcome from a order by 1") == expected
     (landed,) = scratch.service.lander.land(Options.parse(options)).parts
     assert sum(landed.landed.manifest.lines.values()) == len(rows) + 3
+
+
+def test_a_line_end_in_quotes_survives_wherever_a_block_would_end(scratch, write, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS_BEFORE_HEADER", 3)
+    monkeypatch.setattr("pyarrow.cpu_count", lambda: 1000)
+    text = "id,note\r\n" + '1,"a\r\nb"\r\n' * 40
+    for size in range(30, 42):
+        monkeypatch.setattr(delimited, "LEAST_BLOCK_BYTES", size)
+        export = scratch.source("export", {"path": write(f"{size}.csv", text + f'{size},"a\r\nb"\r\n')})
+        scratch.build("a", "normalize", export, columns={"note": {}})
+        assert scratch.rows("select note, count(*) from a group by 1") == [("a\r\nb", 41)]
 
 
 def test_records_above_the_header_are_not_titles(tieout, write):

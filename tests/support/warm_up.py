@@ -17,6 +17,9 @@ import tieout.plugin  # noqa: F401
 from support import warm
 from support.project import ROOT
 
+# pyarrow imports it on first use, if it is there.
+with contextlib.suppress(ImportError):
+    import pandas  # noqa: F401
 # dbt makes an object for each macro in each node, and by default the collector runs after every 700.
 gc.set_threshold(100_000)
 # json.dump, by which dbt writes its manifest, does without the encoder in C.

@@ -57,6 +57,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def show_table(rows: Iterable[Sequence[object]], right_aligned: Sequence[int] = ()) -> None:
+    for line in table_lines(rows, right_aligned):
+        print(line)
+
+
+def table_lines(rows: Iterable[Sequence[object]], right_aligned: Sequence[int] = ()) -> Iterator[str]:
     texts = [[visible(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     for row in texts:
@@ -64,4 +69,4 @@ def show_table(rows: Iterable[Sequence[object]], right_aligned: Sequence[int] = 
             cell.rjust(width) if index in right_aligned else cell.ljust(width)
             for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         ]
-        print("  ".join(cells).rstrip())
+        yield "  ".join(cells).rstrip()

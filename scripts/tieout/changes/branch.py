@@ -15,13 +15,13 @@ from tieout.changes import elsewhere
 from tieout.changes.edits import Edits
 from tieout.changes.evidence import Evidence
 from tieout.changes.production import Place, Production
+from tieout.comparison.options import Comparison
+from tieout.comparison.pairs import TablePair
+from tieout.comparison.scope import Scope
 from tieout.dbt.last_build import LastBuild
 from tieout.dbt.manifest import Manifest, kind_of, name_of, tieout_kind
 from tieout.dbt.project import Project
 from tieout.dbt.today import Today
-from tieout.diff.options import Comparison
-from tieout.diff.pairs import TablePair
-from tieout.diff.scope import Scope
 from tieout.infer.options import SIDES, Reading
 from tieout.macros import Node
 from tieout.sources.names import Names

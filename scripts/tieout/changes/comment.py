@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.base.terminal import counted, value
-from tieout.diff.comparing import Compared
+from tieout.comparison.comparing import Compared
 from tieout.infer.options import SIDES
 from tieout.report.text import inert
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from tieout.changes.branch import Branch
 from tieout.changes.comment import not_compared, rows_changed
-from tieout.diff.comparing import Compared, Wanted
-from tieout.diff.pairs import TablePair
-from tieout.diff.tables import compare_tables
+from tieout.comparison.comparing import Compared, Wanted
+from tieout.comparison.pairs import TablePair
+from tieout.comparison.tables import compare_tables
 from tieout.warehouse.scratch import Scratch
 
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
-from tieout.diff.pairs import TablePair
-from tieout.diff.scope import Scope
+from tieout.comparison.pairs import TablePair
+from tieout.comparison.scope import Scope
 from tieout.infer.options import SIDES, Reading
 from tieout.macros import Data, Node
 from tieout.sources import names

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from tieout.base.terminal import counted, show, show_table
 from tieout.cli.arguments import choice_of
-from tieout.diff.comparing import Compared, Wanted
-from tieout.diff.options import Comparison
-from tieout.diff.tables import STATUSES, compare_all_tables, exit_status, worst_first, write_report
+from tieout.comparison.comparing import Compared, Wanted
+from tieout.comparison.options import Comparison
+from tieout.comparison.tables import STATUSES, compare_all_tables, exit_status, worst_first, write_report
 from tieout.infer.options import SIDES
 from tieout.report import text
 from tieout.report.check import OUTCOMES, schema_findings

@@ -9,7 +9,7 @@ from tieout.base.errors import TieoutError
 from tieout.cli.flags import ROLE_FLAGS, SOURCE_FLAGS, VALUE_FLAGS
 from tieout.cli.options import options_of
 from tieout.close.plan import Matching
-from tieout.diff.options import NO_SCHEMA, Choice, Comparison
+from tieout.comparison.options import NO_SCHEMA, Choice, Comparison
 from tieout.infer.options import SIDES, Reading
 
 
@@ -17,9 +17,11 @@ def reading_of(arguments: Namespace, side: str | None = None) -> Reading:
     def flags(prefix: str) -> dict[str, list[str]]:
         return {name: texts for name in SOURCE_FLAGS | VALUE_FLAGS if (texts := getattr(arguments, prefix + name))}
 
+    is_one_off = arguments.command in ("diff", "read")
     if side is None:
-        return Reading(arguments.file, own=flags(""))
-    return Reading(getattr(arguments, side), side, flags(f"{side}_"), flags(""), getattr(arguments, "as_of", None))
+        return Reading(arguments.file, own=flags(""), may_be_piped=is_one_off)
+    as_of = getattr(arguments, "as_of", None)
+    return Reading(getattr(arguments, side), side, flags(f"{side}_"), flags(""), as_of, is_one_off)
 
 
 def comparison_of(arguments: Namespace) -> Comparison:
@@ -29,6 +31,7 @@ def comparison_of(arguments: Namespace) -> Comparison:
         arguments,
         left=reading_of(arguments, "left"),
         right=reading_of(arguments, "right"),
+        checks={},
         shared_columns=arguments.shared_columns or arguments.all_tables,
         is_one_of_many=arguments.all_tables,
     )

@@ -10,10 +10,10 @@ from tieout.changes.comment import as_comment, first_changed, not_compared
 from tieout.changes.comparing import compare_models
 from tieout.cli.all_tables import as_json, show_tables
 from tieout.cli.project import project_of
+from tieout.comparison.comparing import Compared, Wanted
+from tieout.comparison.options import Comparison
+from tieout.comparison.tables import exit_status, write_report
 from tieout.dbt.project import Project
-from tieout.diff.comparing import Compared, Wanted
-from tieout.diff.options import Comparison
-from tieout.diff.tables import exit_status, write_report
 from tieout.infer.options import Reading
 from tieout.report.files import Files
 from tieout.warehouse.scratch import Scratch

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from tieout.base.terminal import progress
-from tieout.cli import all_tables, diff_text
+from tieout.cli import all_tables
 from tieout.cli.arguments import comparison_of
 from tieout.cli.options import options_of
-from tieout.diff.advice import advice_for
-from tieout.diff.comparing import Wanted, compare_exports, notes_of
-from tieout.diff.plan import Plan
+from tieout.comparison.advice import advice_for
+from tieout.comparison.comparing import Wanted, compare_exports, notes_of
+from tieout.comparison.plan import Plan
+from tieout.comparison.text import explanation
 from tieout.report import text
-from tieout.report.about import options_in_words
 from tieout.report.check import Check, exit_status
 from tieout.report.files import Files
 from tieout.warehouse.scratch import Scratch
@@ -27,7 +27,6 @@ def run(arguments: Namespace) -> int:
     with Scratch() as scratch:
         plan, compared = compare_exports(scratch, asked, wanted)
         check, found = compared.check, compared.found
-        about = options_in_words(scratch.macros.data("_compared_spec", scratch.nodes["model.compared"]))
         # A tolerance would give a difference away.
         shows_advice = not files.counts_only and (files.html or not (arguments.json or arguments.markdown))
         if check.verdict == "differed" and shows_advice:
@@ -39,7 +38,7 @@ def run(arguments: Namespace) -> int:
         elif arguments.markdown or files.counts_only:
             print((text.as_markdown if arguments.markdown else text.as_terminal)([check]))
         else:
-            diff_text.show_result(scratch, plan, found, check, about)
+            print(explanation(scratch, plan, compared))
     # Two empty sides do not agree, and are no trouble of the command's.
     return 1 if check.verdict == "refused" else exit_status([check])
 

@@ -52,7 +52,7 @@ _MOST_NEEDED = {
 SOURCE_FLAGS = {
     "format": (
         "NAME",
-        "csv, tsv, xlsx, xls, json, jsonl, parquet, ofx, sqlite, duckdb (by name); fixed, delta, "
+        "csv, tsv, xlsx, xls, json, jsonl, parquet, arrow, ofx, sqlite, duckdb (by name); fixed, delta, "
         "stripe, adyen, paypal, shopify, square, camt052, camt053, camt054, mt940, mt942, bai2",
     ),
     "encoding": ("NAME", "the text encoding (default: utf-8)"),
@@ -153,9 +153,10 @@ class _Command:
         return _Group(self, self.parser.add_argument_group(title, note))
 
 
-def _add_sides(command: _Command) -> None:
+def _add_sides(command: _Command, *, takes_pipes: bool = False) -> None:
     # With nargs="?", no flag could stand between the two.
-    command.operands.add_argument("left", metavar="LEFT", help="a file, or a glob in quotes").required = False
+    left = "a file, or a glob in quotes" + "; - is standard input" * takes_pipes
+    command.operands.add_argument("left", metavar="LEFT", help=left).required = False
     command.operands.add_argument("right", metavar="RIGHT", help="the same, for the other side").required = False
 
 
@@ -248,7 +249,7 @@ def _add_project(command: _Command) -> None:
 
 
 def _diff(command: _Command) -> None:
-    _add_sides(command)
+    _add_sides(command, takes_pipes=True)
     _add_comparison(command)
     _add_reporting(command).add("--out", "write every result table there, as Parquet and CSV", "DIR")
     _add_reading(command)
@@ -267,7 +268,7 @@ def _match(command: _Command) -> None:
 
 
 def _read(command: _Command) -> None:
-    command.operands.add_argument("file", metavar="FILE", help="a file, or a glob in quotes")
+    command.operands.add_argument("file", metavar="FILE", help="a file, or a glob in quotes; - is standard input")
     group = command.group("showing")
     group.add_switch("--json", "print the figures as JSON")
     _add_type(group)

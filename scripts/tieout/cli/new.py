@@ -12,8 +12,8 @@ from tieout.cli.arguments import choice_of, comparison_of, matching_of
 from tieout.cli.flags import ROLE_FLAGS
 from tieout.cli.match_text import show_roles
 from tieout.close.plan import MatchPlan
+from tieout.comparison.options import Comparison
 from tieout.dbt.project import find_project
-from tieout.diff.options import Comparison
 from tieout.infer.options import SIDES, Reading, flag
 from tieout.scaffold.all_tables import write_tables
 from tieout.scaffold.bank import write_bank

@@ -31,3 +31,5 @@ class Reading:
     shared: Mapping[str, list[str]] = field(default_factory=dict)
     """Those that were given for both sides."""
     as_of: str | None = None
+    may_be_piped: bool = False
+    """Nothing will need to read it again."""

@@ -37,6 +37,8 @@ SUITS = {
 
 
 def takes(export: Export, options: Options, name: str) -> bool:
+    if export.parts[0].landed.in_memory is not None:
+        return False
     if name not in SUITS or (name == "encoding" and options.control_file):
         return True
     modules = (

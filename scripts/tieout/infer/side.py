@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -17,6 +18,7 @@ from tieout.sources import databases
 from tieout.sources.landing.export import Export
 from tieout.sources.names import Names
 from tieout.sources.options import Options
+from tieout.sources.places import pipes
 from tieout.sources.places.finder import is_url
 from tieout.warehouse.scratch import Scratch
 
@@ -31,6 +33,7 @@ _APPLIES_TO = {
     "timezone": TIMES[1:],
     "repeated_hour": TIMES[1:],
 }
+READING_OPTIONS = [*(name for name in Options.names() if name not in ("path", "layout")), *_APPLIES_TO, "null_if"]
 
 
 def no_column(place: str, name: str, columns: Sequence[str]) -> TieoutError:
@@ -63,6 +66,12 @@ class Side:
             del self.source["path"]
             if "query" not in self.source:
                 self.source.setdefault("table", label)
+        self.pipe = pipes.identity(label) if "path" in self.source else None
+        if self.pipe and not reading.may_be_piped:
+            raise TieoutError(f"{label} is a pipe, and this command needs a file that lasts. Save it as one.")
+        self._is_taken_for_csv = bool(self.pipe) and not (Path(label).suffix or "format" in self.source)
+        if self._is_taken_for_csv:
+            self.source["format"] = "csv"
         if problem := scratch.macros.text("_holds_secret", {"path": label, **self.source}):
             with self.blamed():
                 raise TieoutError(f"the command line {problem}")
@@ -77,6 +86,8 @@ class Side:
         try:
             yield
         except (TieoutError, duckdb.Error) as error:
+            if self._is_taken_for_csv and isinstance(error, TieoutError):
+                error.args = (f"{error} A pipe is read as CSV, unless {flag(self._prefix + 'format')} is given.",)
             if not self.name:
                 raise
             kind = type(error) if isinstance(error, TieoutError) else TieoutError
@@ -111,6 +122,7 @@ class Side:
             self.landing = self.export.describe(headers)
         self._values: dict[str, Values] = {}
         self.headers = list(self.export.columns)
+        self._names = Names(self.headers)
 
     def warn(self, *warnings: str) -> None:
         """Says these now, or else the reader's own, and keeps them for the verdict."""
@@ -213,11 +225,12 @@ class Side:
                 continue
             given = flag(self._prefix + name if self._own_flags[name] else name)
             labels = " or ".join(side.label for side in sides)
+            suited = origins.SUITS[name].words if name in origins.SUITS else "files"
             problem = TieoutError(
                 f"{given} applies to no column of {labels}, as none has a type that takes {flag(name)}. "
                 "Give one a --type."
                 if name in _APPLIES_TO
-                else f"{given} does not apply to {labels}: {flag(name)} is for {origins.SUITS[name].words}. Remove it."
+                else f"{given} does not apply to {labels}: {flag(name)} is for {suited}. Remove it."
             )
             if len(sides) > 1:
                 raise problem
@@ -230,9 +243,8 @@ class Side:
     def _given(self, name: str, header: str, *, unnamed: bool = True) -> list[str]:
         """A flag's values for a column, the most particular last."""
         parts = [text.rpartition("=") for text in self._flags[name]]
-        names = Names(self.headers)
         general = [value for column, _, value in parts if not column and unnamed]
-        return general + [value for column, _, value in parts if column and names.find(column) == header]
+        return general + [value for column, _, value in parts if column and self._names.find(column) == header]
 
     def _flag(self, name: str) -> str:
         return f"{flag(name)} or {flag(self._prefix + name)}" if self._prefix else flag(name)

@@ -25,8 +25,11 @@ class Macros:
         try:
             return self.namespace[macro](*arguments, **options)
         finally:
-            # Here the graph and the tables change between calls.
-            self.namespace.forget()
+            # Here the graph and the tables change between calls. But none is dropped, and a spec goes with its table.
+            self.namespace.forget("specs", "relations")
+
+    def forget_specs(self) -> None:
+        self.namespace.forget()
 
     # For these three, a macro's none is an empty answer.
     def data(self, macro: str, /, *arguments: Any, **options: Any) -> Data:

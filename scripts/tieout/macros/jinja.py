@@ -19,7 +19,29 @@ from tieout.macros import bytecode
 _PACKAGE = package.ROOT / "macros"
 _QUERIES = Path(__file__).parent / "queries"
 _MACRO = re.compile(r"\{% macro (\w+)(\(.*?\{%-? endmacro %\})", re.DOTALL)
-_ENVIRONMENT = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+_OF_A_DICT = frozenset(dir(dict))
+
+
+class _Context(jinja2.runtime.Context):
+    def call(self, function: Any, /, *arguments: Any, _loop_vars: Any = None, **named: Any) -> Any:
+        """Jinja would first ask each function whether it wants the context, and none of ours does."""
+        return function(*arguments, **named)
+
+
+class _Environment(jinja2.Environment):
+    context_class = _Context
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Most are keys, which Jinja finds only after it has caught an error."""
+        if type(obj) is dict and attribute in obj and attribute not in _OF_A_DICT:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+_ENVIRONMENT = _Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+# Their answers rest on their arguments alone, and a wide table asks for them by the ten thousand.
+_PURE = ("_identifier", "_is_reserved", "_type")
+_MOST_ANSWERS = 2**15
 
 
 class _Return(Exception):  # noqa: N818
@@ -40,6 +62,11 @@ def _sources(folder: Path) -> dict[str, str]:
 def _template(folder: Path, name: str) -> jinja2.Template:
     # Jinja does not export a name that starts with an underscore.
     return bytecode.template(_ENVIRONMENT, "{% macro run" + _sources(folder)[name])
+
+
+@functools.cache
+def _hook(text: str) -> jinja2.Template:
+    return _ENVIRONMENT.from_string(text)
 
 
 class Namespace:
@@ -69,8 +96,9 @@ class Namespace:
             except _Return as returned:
                 return returned.args[0]
 
-        setattr(self, name, call)
-        return call
+        kept = functools.lru_cache(_MOST_ANSWERS)(call) if name in _PURE else call
+        setattr(self, name, kept)
+        return kept
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
         macro: Callable[..., Any] = getattr(self, name)
@@ -79,12 +107,13 @@ class Namespace:
     def _store_result(self, name: str, response: Any, table: Any = None) -> None:
         self._results[name] = {"response": response, "table": table}
 
-    def forget(self) -> None:
-        """Empties the macros' memory, which dbt keeps for one node."""
-        self.context["store_result"]("tieout", {})
+    def forget(self, *but: str) -> None:
+        """Empties the macros' memory, which dbt keeps for one node, of all but these topics."""
+        kept = {topic: self["_remembered"](topic) for topic in but}
+        self.context["store_result"]("tieout", kept)
 
     def render(self, text: str) -> str:
-        return _ENVIRONMENT.from_string(text).render(self.context)
+        return _hook(text).render(self.context)
 
     def dispatch(self, name: str, _package: str) -> Callable[..., Any]:
         return self[f"duckdb__{name}" if f"duckdb__{name}" in _sources(_PACKAGE) else f"default__{name}"]

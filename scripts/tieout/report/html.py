@@ -37,6 +37,10 @@ class Page:
 
 
 def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only: bool) -> None:
+    path.write_text(page(warehouse, checks, counts_only=counts_only), encoding="utf-8", newline="")
+
+
+def page(warehouse: Warehouse, checks: list[Check], *, counts_only: bool) -> str:
     shown = _shared_out(warehouse, checks)
     script = (_PAGE / "report.js").read_text(encoding="utf-8")
     environment = jinja2.Environment(
@@ -50,7 +54,7 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only:
         cell=cells.cell, number=cells.number, words=words, anchor=_anchor, percent=_percent, height=_height
     )
     environment.tests.update(sum_line=statements.is_sum)
-    page = environment.get_template("report.html").render(
+    return environment.get_template("report.html").render(
         pages=_pages(checks),
         batches=sorted({each["batch"] for check in checks for each in check.trend})[-_TREND_BATCHES:],
         looks=LOOKS,
@@ -66,7 +70,6 @@ def write(path: Path, warehouse: Warehouse, checks: list[Check], *, counts_only:
         made=f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M} UTC",
         version=__version__,
     )
-    path.write_text(page, encoding="utf-8", newline="")
 
 
 def _shared_out(warehouse: Warehouse, checks: list[Check]) -> dict[int, Shown]:

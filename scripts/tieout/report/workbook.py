@@ -24,6 +24,7 @@ _MOST_LETTERS = 32_767
 _EXACT_DIGITS = 15
 # Excel shows a longer whole number as 1.2E+11.
 _PLAIN_DIGITS = 11
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _READERS = {
     "integer": int,
     "decimal": Decimal,
@@ -111,6 +112,9 @@ def fill(sheet: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], width
 def _cell(sheet: Any, value: Any) -> Any:
     if isinstance(value, datetime.datetime) and value.tzinfo:
         value = value.astimezone(datetime.UTC).replace(tzinfo=None)
+    # A cell of its own, with a style, takes twice as long to write.
+    if type(value) is str and value[:1].isalnum() and value.isprintable() and len(value) <= _MOST_LETTERS:
+        return value
     if value is None or isinstance(value, bool) or (isinstance(value, datetime.date) and 1900 <= value.year < 9999):
         return value
     if not is_number(value) or not math.isfinite(value):
@@ -129,9 +133,7 @@ def _cell(sheet: Any, value: Any) -> Any:
 
 def _text(sheet: Any, text: str) -> Any:
     """XML cannot hold control characters, and openpyxl would take a leading = for a formula."""
-    shown = re.sub(
-        r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", lambda found: found[0].encode("unicode_escape").decode(), text
-    )
+    shown = _NOT_IN_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
     cell = WriteOnlyCell(sheet, shown if len(shown) <= _MOST_LETTERS else shown[: _MOST_LETTERS - 12] + " [cut short]")
     cell.data_type = "s"
     cell.quotePrefix = shown.startswith(("=", "+", "-", "@"))

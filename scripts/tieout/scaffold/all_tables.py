@@ -8,11 +8,11 @@ import duckdb
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress
-from tieout.diff.models import build_compared
-from tieout.diff.options import Choice, Comparison
-from tieout.diff.pairs import TablePair, table_pairs, whole_side
-from tieout.diff.scope import Scope
-from tieout.diff.table_plan import plan_table
+from tieout.comparison.models import build_compared
+from tieout.comparison.options import Choice, Comparison
+from tieout.comparison.pairs import TablePair, table_pairs, whole_side
+from tieout.comparison.scope import Scope
+from tieout.comparison.table_plan import plan_table
 from tieout.infer.keys import proposed_key
 from tieout.infer.options import SIDES
 from tieout.infer.side import Side

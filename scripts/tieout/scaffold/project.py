@@ -8,7 +8,7 @@ import yaml
 
 from tieout.base import package
 from tieout.base.errors import TieoutError
-from tieout.diff.options import Comparison
+from tieout.comparison.options import Comparison
 from tieout.infer.options import Reading
 from tieout.scaffold.reconciliation import write_reconciliation
 from tieout.scaffold.wheel import write_wheel

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from tieout.diff.models import RESULTS, build_compared, build_sides
-from tieout.diff.options import Comparison
-from tieout.diff.plan import Plan
+from tieout.comparison.models import RESULTS, build_compared, build_sides
+from tieout.comparison.options import Comparison
+from tieout.comparison.plan import Plan
 from tieout.scaffold.descriptions import describe_columns
 from tieout.scaffold.files import (
     Line,

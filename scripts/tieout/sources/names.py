@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from tieout.base import limits
 from tieout.base.errors import TieoutError, hint
 
+_GAPS = re.compile(r"(?<=[^ _])[ _]+")
+
 
 def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").split())
@@ -18,7 +20,8 @@ def fold(name: str) -> str:
 
 
 def squeeze(name: str) -> str:
-    return re.sub(r"(?<=[^ _])[ _]+", "", fold(name))
+    folded = fold(name)
+    return _GAPS.sub("", folded) if " " in folded or "_" in folded else folded
 
 
 class Names:

@@ -9,7 +9,10 @@ from tieout.base.errors import TieoutError
 from tieout.base.process import temporary_folder
 from tieout.base.sql import quoted
 from tieout.macros import Node
+from tieout.sources.databases import frames
+from tieout.sources.landing.export import Part
 from tieout.sources.landing.service import Service
+from tieout.sources.store.folder import Landed
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.duck import DuckWarehouse
 
@@ -21,6 +24,8 @@ class Scratch(DuckWarehouse):
         self._folder = temporary_folder()
         self.folder = folder = Path(self._folder.name)
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "preserve_insertion_order": False}
+        # It would hold a second copy of what the system has cached.
+        config["enable_external_file_cache"] = False
         # In memory, DuckDB would spill rows into the working folder.
         config["temp_directory"] = str(folder / "spilled")
         connection = duckdb.connect(":memory:" if in_memory else folder / "scratch.duckdb", config=config)
@@ -54,6 +59,20 @@ class Scratch(DuckWarehouse):
         }
         return Relation(name)
 
+    def hold(self, name: str, frame: object) -> None:
+        """Makes rows of this process the export with the path `name`."""
+        rows, manifest = frames.hold(frame)
+        view = f"held_{len(self.service.lander.held)}"
+        self.connection.register(view, rows)
+        self.service.lander.held[name] = Part(name, Landed(Path(view), manifest, rows))
+
+    def release_inputs(self) -> None:
+        """For one that is kept for its results: lets go of the exports, and of its threads."""
+        for part in self.service.lander.held.values():
+            self.connection.unregister(part.landed.parquet.name)
+        self.service.clear(self.project)
+        self.connection.execute("set threads = 1")
+
     def model(self, name: str, meta: dict[str, Any] | None = None) -> Relation:
         """A model whose table the caller makes."""
         node = self._node(name, "model", [])
@@ -66,6 +85,8 @@ class Scratch(DuckWarehouse):
         self._model.update(node, name="")
         self._config.clear()
         sql = self.macros.text(macro, *inputs, **options)
+        if macro == "compare":
+            self.macros.forget_specs()
         self.nodes[node["unique_id"]] = {**node, "name": label or name, "config": dict(self._config)}
         return sql
 

@@ -1,8 +1,8 @@
 {# field_diffs for a report: with the money at stake, and the columns that keep its currencies apart.
    The spec has the `splits` of _currency_splits. #}
 {% macro _staked_differences(spec, compared) %}
-    {% set extras = [] %}
-    {% for field in (spec.fields if spec.key else []) or [none] %}
+    {% set fields, extras = tieout._differing_fields(spec, compared), [] %}
+    {% for field in fields or [none] %}
         {% set amount = field if field in spec.totals else (spec.totals or [none])[0] %}
         {% set stake = tieout._stake_columns(spec, amount, 'left') %}
         {% if amount and field == amount %}
@@ -22,7 +22,7 @@
         {% do extras.append(dict(stake, _stake='abs(' ~ stake['_stake'] ~ ')', _unit=unit,
             _kind=tieout._typed_literal(field.type.family if field and not field.sensitive else none, 'text'))) %}
     {% endfor %}
-    {{ return(tieout._field_differences(spec, compared, extras)) }}
+    {{ return(tieout._field_differences(spec, compared, fields, extras)) }}
 {% endmacro %}
 
 

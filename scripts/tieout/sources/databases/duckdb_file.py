@@ -83,12 +83,18 @@ def land(connection: duckdb.DuckDBPyConnection, rows: str, target: Path) -> Mani
 
 
 def _land(connection: duckdb.DuckDBPyConnection, rows: str, types: dict[str, str], target: Path) -> Manifest:
-    columns = [
-        quoted(name) if _KEPT.fullmatch(type_name) else f"{quoted(name)}::varchar as {quoted(name)}"
-        for name, type_name in types.items()
-    ]
-    batches: Any = connection.sql(f"select {', '.join(columns)} from {rows}").to_arrow_reader(_BATCH_ROWS)
-    manifest = write_typed(target, batches.schema, batches)
-    for column, type_name in zip(manifest.columns, types.values(), strict=True):
+    columns = exact_columns(list(map(quoted, types)), list(types.values()))
+    items = ", ".join(f"{column} as {quoted(name)}" for column, name in zip(columns, types, strict=True))
+    batches: Any = connection.sql(f"select {items} from {rows}").to_arrow_reader(_BATCH_ROWS)
+    return with_kinds(write_typed(target, batches.schema, batches), list(types.values()))
+
+
+def exact_columns(columns: list[str], types: list[str]) -> list[str]:
+    """As text, those that would lose something on their way through Arrow."""
+    return [sql if _KEPT.fullmatch(name) else f"{sql}::varchar" for sql, name in zip(columns, types, strict=True)]
+
+
+def with_kinds(manifest: Manifest, types: list[str]) -> Manifest:
+    for column, type_name in zip(manifest.columns, types, strict=True):
         column.kind = _KINDS.get(type_name)
     return manifest

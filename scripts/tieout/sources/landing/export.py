@@ -124,6 +124,7 @@ class Export:
             manifest = part.landed.manifest
             layout = {**self._cells(index, types), "is_copy": manifest.is_copy, "is_sparse": manifest.is_sparse}
             layout["marks"] = manifest.settlement.marks if manifest.settlement else {}
+            layout |= {"view": part.landed.parquet.name} if part.landed.in_memory is not None else {}
             files = layouts.setdefault(digest(layout), {**layout, "files": []})["files"]
             files.append(
                 {"name": part.name, "parquet": glob.escape(str(part.landed.parquet)), "constants": part.constants}

@@ -36,15 +36,20 @@ def _unread_in(part: Part, options: Options) -> list[str]:
 class Lander:
     """Lands exports for one dbt command, in which a file is hashed once and a table read once."""
 
-    def __init__(self, store: Store, project: Path, *, may_link: bool = False) -> None:
-        self._may_link = may_link
+    def __init__(self, store: Store, project: Path, *, is_brief: bool = False) -> None:
+        """With `is_brief`, what is landed ends with the command."""
+        self._is_brief = is_brief
         self._store = store
         self._project = project
-        self.finder = Finder(store, project)
+        self.finder = Finder(store, project, takes_pipes=is_brief)
         self._tables: dict[Options, Part] = {}
+        self.held: dict[str | None, Part] = {}
+        """Rows in memory, by the path that stands for them."""
 
     def land(self, options: Options, wanted: Sequence[str] = (), hints: Sequence[str] = ()) -> Export:
         """`wanted` columns must be there. They and the `hints` show which row is the header."""
+        if options.path in self.held:
+            return Export([self.held[options.path]])
         if databases.reads(options):
             return Export([self.land_table(options)])
         parts: dict[tuple[Any, ...], Part] = {}
@@ -98,7 +103,7 @@ class Lander:
         plain = [column for column in wanted if "." not in column and not Names(partition).find(column)]
 
         def read(target: Path) -> Manifest:
-            manifest = readers.read(readers.Job(file.path(), target, reading, plain, expected, self._may_link))
+            manifest = readers.read(readers.Job(file.path(), target, reading, plain, expected, self._is_brief))
             if file.has_changed() or file.sha256() != sha256:
                 raise TieoutError(CHANGED)
             return manifest

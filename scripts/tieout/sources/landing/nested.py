@@ -32,7 +32,7 @@ def _fields(landed: Landed, column: Column, type_: Any, asked: Sequence[str]) ->
     if type_.id == "map" and inner["key"] == "VARCHAR":
         value = quoted(column.stored) + "".join(f"[${position}]" for position in range(1, len(column.path) + 1))
         query = f"select distinct unnest(map_keys({value})) from landed order by 1 limit {limits.COLUMNS + 1}"
-        keys = [key for (key,) in rows_of(landed.parquet, query, column.path)]
+        keys = [key for (key,) in rows_of(landed.rows, query, column.path)]
         limits.check_columns(len(keys))
         if not column.path and inner["value"].id not in ("struct", "map"):
             known = set(map(fold, keys))

@@ -69,7 +69,7 @@ class Service:
             if invocation != self._invocation:
                 self._invocation, self._pending, self._attempts = invocation, {}, {}
                 self._store.forget_use()
-                self.lander = Lander(self._store, project, may_link=self._is_scratch and os.name == "posix")
+                self.lander = Lander(self._store, project, is_brief=self._is_scratch)
 
     def clear(self, project: Path) -> None:
         """Removes all that is landed, for a scratch warehouse that goes on to other exports."""
@@ -149,6 +149,10 @@ class Service:
             self._store.write_json(self._receipt_path(model).name, receipt)
         else:
             self._receipt_path(model).unlink(missing_ok=True)
+        if not self._is_scratch:
+            self._clear_unread()
+
+    def _clear_unread(self) -> None:
         with self._lock, self._connection.cursor() as cursor:
             held = [sql for (sql,) in cursor.execute("select sql from duckdb_views() where not internal").fetchall()]
             relations = cursor.execute(

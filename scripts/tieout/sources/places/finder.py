@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from tieout.base.errors import TieoutError
 from tieout.sources.options import Options
-from tieout.sources.places import walk
+from tieout.sources.places import pipes, walk
 from tieout.sources.places.archives import is_archive
 from tieout.sources.places.delta import DeltaTable
 from tieout.sources.places.nodes import Copies, File, Folder, LocalFile, LocalFolder, Node
@@ -32,8 +32,8 @@ class Found(NamedTuple):
 class Finder:
     """For one command, which sees a URL as it was at its first look."""
 
-    def __init__(self, store: Store, project: Path) -> None:
-        self._project, self._copies = project, Copies(store)
+    def __init__(self, store: Store, project: Path, *, takes_pipes: bool = False) -> None:
+        self._project, self._copies, self._takes_pipes = project, Copies(store), takes_pipes
         self._hosts: dict[tuple[str, str, str | None], Host] = {}
         self._fetched: dict[Options, Found | str] = {}
         self._locks: dict[Options, threading.Lock] = {}
@@ -57,6 +57,9 @@ class Finder:
 
     def listed(self, options: Options) -> Found:
         """As they are now. Nothing is fetched, unless it says what the files are."""
+        if self._takes_pipes and pipes.identity(str(options.path)):
+            here = LocalFolder("", self._project, self._copies)
+            return Found([pipes.PipedFile(str(options.path), here, self._copies)], [])
         unread: list[str] = []
         pattern, nodes = str(options.path), self._nodes(options, unread)
         # Beside files, the folders that a glob matches are no part of the export.

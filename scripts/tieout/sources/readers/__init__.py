@@ -34,6 +34,7 @@ FORMATS = {
     "json": Format("json_records", (".json",)),
     "jsonl": Format("json_records", (".jsonl", ".ndjson")),
     "parquet": Format("parquet", (".parquet", ".pq")),
+    "arrow": Format("arrow", (".arrow", ".arrows", ".feather", ".ipc")),
     "delta": Format("delta", ()),
     "ofx": Format("settlement.ofx", (".ofx", ".qfx")),
     **{name: Format("settlement.camt", ()) for name in ("camt052", "camt053", "camt054")},
@@ -51,7 +52,7 @@ class Job:
     """Columns that must be there."""
     expected: Sequence[str]
     """Columns that are likely to be there, which show a reader where the header is."""
-    may_link: bool = False
+    is_brief: bool = False
     """The landed file ends with the command, so it need not outlive the export."""
 
     def open_text(self) -> TextIO:

@@ -26,11 +26,15 @@ from tieout.sources.readers.header import commonest, extent, hits, looks_like_he
 from tieout.sources.readers.shapes import values_in
 from tieout.sources.store.manifest import Manifest
 
-CHUNK_CHARACTERS = 2**19
+CHUNK_CHARACTERS = 2**18
+_MOST_GROWTH = 16
+LEAST_BLOCK_BYTES = 2**19
 _SEPARATORS = ",;\t|"
 
 
 def read(job: Job) -> Manifest:
+    # Once a block this large is freed, glibc stops handing the memory of each chunk back, to be faulted in again.
+    bytes(30 * 2**20)
     with job.open_text() as text:
         head = _head(text, sample_size(job))
         if "\0" in "".join(head[:1]):
@@ -46,9 +50,12 @@ def read(job: Job) -> Manifest:
         grid = Grid(job, sample, separator=separator)
         with grid.sink:
             number = _add_rows(grid, 0, "".join(head), text, dialect)
-            while chunk := text.read(CHUNK_CHARACTERS):
+            size = CHUNK_CHARACTERS
+            while chunk := text.read(size):
                 chunk += _line(text, len(chunk) - 1 - max(chunk.rfind("\n"), chunk.rfind("\r")))
                 table = _regular_table(chunk, grid, dialect)
+                # Large chunks are quicker, unless one bad row sends them to the slow reader.
+                size = CHUNK_CHARACTERS if table is None else min(size * 2, CHUNK_CHARACTERS * _MOST_GROWTH)
                 if table is None:
                     number = _add_rows(grid, number, chunk, text, dialect)
                 else:
@@ -150,7 +157,7 @@ def _regular_table(chunk: str, grid: Grid, dialect: Dialect) -> pa.Table | None:
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=_block_size(data)),
                 pyarrow.csv.ParseOptions(
                     delimiter=separator,
                     quote_char=quote if is_quoted else False,
@@ -164,6 +171,12 @@ def _regular_table(chunk: str, grid: Grid, dialect: Dialect) -> pa.Table | None:
         is_spare_empty = count == grid.width or pc.max(pc.binary_length(table.column(grid.width))).as_py() == 0
         return table.select(names[: grid.width]) if grid.allows(count) and is_spare_empty else None
     return None
+
+
+def _block_size(data: bytes) -> int:
+    """A block for each core. None ends in a carriage return: pyarrow would drop a line feed next, even in quotes."""
+    least: int = max(len(data) // pa.cpu_count() + 1, LEAST_BLOCK_BYTES)
+    return next(size for size in itertools.count(least) if b"\r" not in data[size - 1 :: size])
 
 
 def _add_table(grid: Grid, number: int, table: pa.Table, trailer_rows: int) -> int:

@@ -83,7 +83,7 @@ class Grid:
             self._unused &= {self.width - 1} - {0}
         names = distinct(titles)
         check_header(names, job.wanted, self.header_row)
-        self.sink = Sink(job.target, names, mixed=self._is_sheet)
+        self.sink = Sink(job.target, names, mixed=self._is_sheet, is_brief=job.is_brief)
         is_loose = self._is_report and job.options.quoting == "loose" and not self._is_sheet
         self._records = Records(titles, sample[self.header_row :]) if is_loose else None
         self._separator = separator

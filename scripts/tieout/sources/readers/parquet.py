@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
 from tieout.sources.names import check_header, distinct
 from tieout.sources.readers import Job
-from tieout.sources.store.manifest import BINARY_TEXT, Column, Manifest
+from tieout.sources.store.manifest import BINARY_TEXT, UNTYPED, Column, Manifest
 from tieout.sources.store.query import rows_of
 
 # These would hide the columns by which DuckDB tells a row's file and number.
@@ -28,13 +28,13 @@ def read(job: Job) -> Manifest:
         with pq.ParquetFile(job.path, coerce_int96_timestamp_unit="us") as file:
             schema = file.schema_arrow
             check_header(distinct(schema.names), job.wanted)
-            (os.symlink if job.may_link else shutil.copyfile)(job.path.resolve(), job.target)
-            manifest = _described(job.target, schema.names, file.metadata.num_rows)
+            (os.symlink if job.is_brief and os.name == "posix" else shutil.copyfile)(job.path.resolve(), job.target)
+            manifest = described(job.target, schema, file.metadata.num_rows)
             has_int96 = any(leaf.physical_type == "INT96" for leaf in file.schema)
             fine = _with_nanoseconds(job.target, manifest.columns) if has_int96 else {}
             if fine:
                 manifest = _write_nanoseconds(job, file, fine)
-            elif any(field.name.lower() in _HIDING or _exact(field.type) != field.type for field in schema):
+            elif any(field.name.lower() in _HIDING or exact(field.type) != field.type for field in schema):
                 manifest = write_typed(job.target, schema, file.iter_batches())
         for column, field in zip(manifest.columns, schema, strict=True):
             if getattr(field.type, "value_type", field.type) in _BINARY and column.type == "BLOB":
@@ -46,42 +46,47 @@ def read(job: Job) -> Manifest:
     return manifest
 
 
-def write_typed(target: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Manifest:
+def write_typed(target: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch | pa.Table]) -> Manifest:
     """Lands typed rows."""
-    stored = pa.schema((f"c{position}", _exact(field.type)) for position, field in enumerate(schema, 1))
+    stored = pa.schema((f"c{position}", exact(field.type)) for position, field in enumerate(schema, 1))
     rows = 0
     # It may be a link to the export.
     target.unlink(missing_ok=True)
     with pq.ParquetWriter(target, stored) as writer:
         for batch in batches:
             try:
-                writer.write_batch(batch.rename_columns(stored.names).cast(stored))
+                writer.write(batch.rename_columns(stored.names).cast(stored))
             except pa.ArrowInvalid as error:
                 raise TieoutError(f"a value cannot be held exactly: {error}. Export that column as text.") from None
             rows += len(batch)
-    manifest = _described(target, schema.names, rows)
-    for column, field in zip(manifest.columns, schema, strict=True):
-        if pa.types.is_decimal(field.type) and column.type == "VARCHAR":
-            column.kind, column.is_number = "number", "true"
-    return manifest
+    return described(target, schema, rows)
 
 
-def _exact(type_: pa.DataType) -> pa.DataType:
+def exact(type_: pa.DataType) -> pa.DataType:
     """A decimal of over 38 digits becomes text, at any depth, as DuckDB would make it a double.
 
     DuckDB reads a duration as a bare count, so all are given one unit.
     """
-    if pa.types.is_duration(type_):
-        return pa.duration("ns")
-    if pa.types.is_decimal(type_):
-        return pa.string() if type_.precision > 38 else type_
+
+    def of_leaf(leaf: pa.DataType) -> pa.DataType:
+        if pa.types.is_duration(leaf):
+            return pa.duration("ns")
+        return pa.string() if pa.types.is_decimal(leaf) and leaf.precision > 38 else leaf
+
+    return retyped(type_, of_leaf)
+
+
+def retyped(type_: pa.DataType, of_leaf: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
+    """With what `of_leaf` gives for each type in it that is no list, struct or map."""
+    if not type_.num_fields or pa.types.is_union(type_) or pa.types.is_run_end_encoded(type_):
+        return of_leaf(type_)
     fields = [type_.field(index) for index in range(type_.num_fields)]
-    exact = [field.with_type(_exact(field.type)) for field in fields]
-    if exact == fields:
+    changed = [field.with_type(retyped(field.type, of_leaf)) for field in fields]
+    if changed == fields:
         return type_
     if pa.types.is_map(type_):
-        return pa.map_(*exact[0].type)
-    return pa.struct(exact) if pa.types.is_struct(type_) else pa.list_(exact[0])
+        return pa.map_(*changed[0].type)
+    return pa.struct(changed) if pa.types.is_struct(type_) else pa.list_(changed[0])
 
 
 def _is_text(landed: Path, column: Column) -> bool:
@@ -138,10 +143,12 @@ def _time_text(micros: pa.Array, nanos: pa.Array) -> Any:
     return pc.replace_substring_regex(text, r"\.?0*$", "", max_replacements=1)
 
 
-def _described(landed: Path, names: Sequence[str], rows: int) -> Manifest:
-    described = rows_of(landed, "describe select * from landed")
-    columns = [
-        Column(name, stored, type_name)
-        for name, (stored, type_name, *_) in zip(distinct(names), described, strict=True)
-    ]
+def described(landed: Path | pa.Table, schema: pa.Schema, rows: int) -> Manifest:
+    """`schema` is the source's own."""
+    columns = []
+    found = rows_of(landed, "describe select * from landed")
+    for name, field, (stored, type_name, *_) in zip(distinct(schema.names), schema, found, strict=True):
+        is_long_number = pa.types.is_decimal(field.type) and type_name == "VARCHAR"
+        kind = "number" if is_long_number else UNTYPED if pa.types.is_null(field.type) else None
+        columns.append(Column(name, stored, type_name, kind, "true" if is_long_number else None))
     return Manifest(columns, {"record": rows}, is_copy=True, is_typed=True, has_nulls=True)

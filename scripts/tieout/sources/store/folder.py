@@ -16,6 +16,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
 from tieout import __version__
 from tieout.sources.store.manifest import Manifest
 
@@ -28,6 +30,12 @@ _NOTES_LAST_SECONDS = 40 * 86400
 class Landed:
     parquet: Path
     manifest: Manifest
+    in_memory: pa.Table | None = None
+    """The rows of one that has no file. `parquet` is then the name under which DuckDB knows them."""
+
+    @property
+    def rows(self) -> Path | pa.Table:
+        return self.parquet if self.in_memory is None else self.in_memory
 
 
 def digest(*parts: Any) -> str:

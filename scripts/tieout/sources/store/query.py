@@ -1,4 +1,4 @@
-"""A question about one landed file."""
+"""A question about one landed file, or about rows that stay in memory."""
 
 import functools
 import glob
@@ -7,16 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 
 def rows_of(
-    parquet: Path, query: str, parameters: Sequence[Any] = (), *, int96_as: str = "timestamp"
+    landed: Path | pa.Table, query: str, parameters: Sequence[Any] = (), *, int96_as: str = "timestamp"
 ) -> list[tuple[Any, ...]]:
-    """The query calls the file `landed`."""
-    path = glob.escape(str(parquet)).replace("'", "''")
-    options = f"hive_partitioning = false, can_have_nan = true, int96_as = '{int96_as}'"
+    """The query calls it `landed`."""
     with database().cursor() as cursor:
-        cursor.execute(f"create temporary view landed as from read_parquet('{path}', {options})")
+        if isinstance(landed, pa.Table):
+            cursor.register("landed", landed)
+        else:
+            path = glob.escape(str(landed)).replace("'", "''")
+            options = f"hive_partitioning = false, can_have_nan = true, int96_as = '{int96_as}'"
+            cursor.execute(f"create temporary view landed as from read_parquet('{path}', {options})")
         return cursor.execute(query, parameters).fetchall()
 
 

@@ -3,6 +3,7 @@
 import datetime
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,9 +48,12 @@ def typed(value: Any) -> Typed:
 
 
 class Sink:
-    """With `mixed`, cells may be Python values of any type, and each column notes which were numbers (NULL: bytes)."""
+    """With `mixed`, cells may be Python values of any type, and each column notes which were numbers (NULL: bytes).
 
-    def __init__(self, target: Path, names: Sequence[str], *, mixed: bool = False) -> None:
+    A file that `is_brief` is read once or twice, which does not repay compressing it.
+    """
+
+    def __init__(self, target: Path, names: Sequence[str], *, mixed: bool = False, is_brief: bool = False) -> None:
         self.lines: Counter[str] = Counter()
         self._names = names
         self._mixed = mixed
@@ -67,7 +71,10 @@ class Sink:
             dictionary_pagesize_limit=2**15,
             write_batch_size=2**13,
             write_statistics=["_row", "_fault"],
+            compression="none" if is_brief else "snappy",
         )
+        self._background = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
         self._rows: list[Sequence[Any]] = []
         self._row_bytes = 0
         self._tables: list[pa.Table] = []
@@ -77,10 +84,11 @@ class Sink:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        with self._writer:
+        with self._writer, self._background:
             if error_type is None:
                 self._convert_rows()
                 self._write()
+                self._wait()
 
     def add(self, number: int, cells: Sequence[Any], fault: tuple[str, str] | None = None) -> None:
         """One row, with a cell for each column. A `fault` is the reason and detail for rejecting it."""
@@ -135,9 +143,15 @@ class Sink:
             self._write()
 
     def _write(self) -> None:
+        """While the reader goes on with the next row group."""
         if self._tables:
-            self._writer.write_table(pa.concat_tables(self._tables))
+            self._wait()
+            self._writing = self._background.submit(self._writer.write_table, pa.concat_tables(self._tables))
             self._tables, self._table_bytes = [], 0
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
 
 
 def _one_kind(kinds: set[str]) -> str | None:

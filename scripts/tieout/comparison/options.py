@@ -1,7 +1,7 @@
 """What the flags of `diff` and `new` ask for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tieout.infer.options import Reading
 
@@ -24,6 +24,7 @@ class Comparison:
     sensitive: Sequence[str] = ()
     total: Sequence[str] = ()
     by: Sequence[str] = ()
+    checks: Mapping[str, str] = field(default_factory=dict)
     duplicates: str | None = None
     allow_empty: bool = False
     shared_columns: bool = False

@@ -1,12 +1,15 @@
 """The summary that `tieout diff` prints."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from tieout.base.sql import quoted
-from tieout.base.terminal import counted, shortened, show, show_table, value
-from tieout.diff.plan import Plan
+from tieout.base.terminal import counted, shortened, table_lines, value, visible
+from tieout.comparison.comparing import Compared
+from tieout.comparison.plan import Plan
 from tieout.infer.options import SIDES
 from tieout.report import terms
+from tieout.report.about import options_in_words
 from tieout.report.check import Check, schema_findings
 from tieout.warehouse.scratch import Scratch
 
@@ -32,36 +35,40 @@ _MOST_LINES = 10
 _MOST_EXAMPLES = 3
 
 
-def show_result(scratch: Scratch, plan: Plan, found: dict[str, Any], check: Check, about: dict[str, str]) -> None:
+def explanation(scratch: Scratch, plan: Plan, compared: Compared) -> str:
+    text = "\n".join(_lines(scratch, plan, compared.found, compared.check))
+    return "\n".join(map(visible, text.split("\n")))
+
+
+def _lines(scratch: Scratch, plan: Plan, found: dict[str, Any], check: Check) -> Iterator[str]:
     columns, options = plan.columns, plan.compare_options()
-    show_table([name, side.label, _about(plan, name, columns[name])] for name, side in plan.sides.items())
-    for label, said in about.items():
+    yield from table_lines([name, side.label, _about(plan, name, columns[name])] for name, side in plan.sides.items())
+    for label, said in options_in_words(scratch.macros.data("_compared_spec", scratch.nodes["model.compared"])).items():
         if label != "Compared":
-            show(f"{label.lower()}: {said}")
+            yield f"{label.lower()}: {said}"
     if options.get("ignore"):
-        show(f"not compared: {', '.join(options['ignore'])}")
-    _show_outcomes(scratch, options.get("totals", []))
-    _show_differences(scratch, options.get("key", []))
-    _show_examples(scratch, options.get("key", []), columns)
-    show()
-    _show_terms(found)
+        yield f"not compared: {', '.join(options['ignore'])}"
+    yield from _outcomes(scratch, options.get("totals", []))
+    yield from _differences(scratch, options.get("key", []))
+    yield from _examples(scratch, options.get("key", []), columns)
+    yield ""
+    yield from _terms(found)
     for finding in schema_findings(check.schema):
-        show(f"schema: {finding}")
-    for note in check.notes[bool(options.get("ignore")) :]:
-        show(note)
+        yield f"schema: {finding}"
+    yield from check.notes[bool(options.get("ignore")) :]
     if check.advice:
-        show(" ".join(check.advice))
+        yield " ".join(check.advice)
     verdict = " ".join([_VERDICTS[check.verdict], *(f"{message}." for message in check.messages)])
-    show(" Warning: ".join([verdict, *plan.warnings]))
+    yield " Warning: ".join([verdict, *plan.warnings])
 
 
-def _show_terms(found: dict[str, Any]) -> None:
+def _terms(found: dict[str, Any]) -> Iterator[str]:
     """Those that do not explain themselves."""
     used = [*found["left"], *found["right"], *found["patterns"]]
     plain = ("matched", "different", "left_only", "right_only", "other")
     meanings = {term: (terms.OUTCOMES | terms.PATTERNS)[term] for term in used if term not in plain}
     if meanings:
-        show("\n".join(f"{term}: {meaning}" for term, meaning in meanings.items()) + "\n")
+        yield "\n".join(f"{term}: {meaning}" for term, meaning in meanings.items()) + "\n"
 
 
 def _about(plan: Plan, name: str, columns: dict[str, Any]) -> str:
@@ -79,7 +86,7 @@ def _about(plan: Plan, name: str, columns: dict[str, Any]) -> str:
     return ", ".join(notes + (["control passed"] if export.control == "passed" else []))
 
 
-def _show_outcomes(scratch: Scratch, totals: list[str]) -> None:
+def _outcomes(scratch: Scratch, totals: list[str]) -> Iterator[str]:
     names = [name for name, *_ in scratch.rows("describe summary")]
     counts = names.index("row_count")
     by = names[names.index("reason") + 1 : counts] + names[counts + 1 + len(totals) :]
@@ -92,8 +99,8 @@ def _show_outcomes(scratch: Scratch, totals: list[str]) -> None:
     if rows:
         rows.sort(key=lambda row: _OUTCOMES.index(row[0].split()[0]))
         header = ["outcome", *by, *(f"{side}{name}" for name in measures for side in SIDES)]
-        show()
-        show_table(
+        yield ""
+        yield from table_lines(
             [header, *(["" if cell is None else cell for cell in row] for row in rows)], range(1 + len(by), len(header))
         )
 
@@ -102,7 +109,7 @@ def _key_text(key: list[str]) -> str:
     return "concat_ws(', ', " + ", ".join(f"coalesce(cast({quoted(name)} as varchar), 'NULL')" for name in key) + ")"
 
 
-def _show_differences(scratch: Scratch, key: list[str]) -> None:
+def _differences(scratch: Scratch, key: list[str]) -> Iterator[str]:
     if not key:
         return
     example = f"min([{_key_text(key)}, left_value, right_value])"
@@ -114,13 +121,13 @@ def _show_differences(scratch: Scratch, key: list[str]) -> None:
             [field, pattern, count, f"{shortened(at)}: {value(left)} -> {value(right)}"]
             for field, pattern, count, (at, left, right) in rows
         ]
-        show()
-        show_table([["field", "pattern", "rows", "example"], *lines[:_MOST_LINES]], [2])
+        yield ""
+        yield from table_lines([["field", "pattern", "rows", "example"], *lines[:_MOST_LINES]], [2])
         if len(lines) > _MOST_LINES:
-            show(f"and {len(lines) - _MOST_LINES:,} more; --out DIR writes them all")
+            yield f"and {len(lines) - _MOST_LINES:,} more; --out DIR writes them all"
 
 
-def _show_examples(scratch: Scratch, key: list[str], columns: dict[str, dict[str, Any]]) -> None:
+def _examples(scratch: Scratch, key: list[str], columns: dict[str, dict[str, Any]]) -> Iterator[str]:
     lines = []
     for side in SIDES:
         rows = scratch.rows(
@@ -149,5 +156,5 @@ def _show_examples(scratch: Scratch, key: list[str], columns: dict[str, dict[str
         for side, at, detail in scratch.rows(f"{unlike} order by 2, 1 limit {2 * _MOST_EXAMPLES}")
     ]
     if lines:
-        show()
-        show("\n".join(lines))
+        yield ""
+        yield "\n".join(lines)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tieout.base.errors import TieoutError
-from tieout.diff.plan import Plan
+from tieout.comparison.plan import Plan
 from tieout.infer.options import SIDES
 from tieout.warehouse.connection import Relation
 from tieout.warehouse.scratch import Scratch

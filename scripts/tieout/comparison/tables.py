@@ -10,11 +10,11 @@ import duckdb
 from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
 from tieout.base.terminal import progress
-from tieout.diff.comparing import Compared, Wanted, compare
-from tieout.diff.options import Choice, Comparison
-from tieout.diff.pairs import TablePair, table_pairs
-from tieout.diff.scope import Scope
-from tieout.diff.table_plan import plan_table
+from tieout.comparison.comparing import Compared, Wanted, compare
+from tieout.comparison.options import Choice, Comparison
+from tieout.comparison.pairs import TablePair, table_pairs
+from tieout.comparison.scope import Scope
+from tieout.comparison.table_plan import plan_table
 from tieout.macros import finding
 from tieout.report import one_off
 from tieout.report.check import exit_status as check_status

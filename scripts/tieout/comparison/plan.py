@@ -7,7 +7,7 @@ from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted
-from tieout.diff.options import Comparison
+from tieout.comparison.options import Comparison
 from tieout.infer import origins
 from tieout.infer.column_types import Found, choose_options, options_for
 from tieout.infer.options import SIDES, assignments, flag
@@ -175,6 +175,7 @@ class Plan:
             "ignore": self._ignored,
             "totals": self._named("total"),
             "by": self._named("by"),
+            "checks": dict(self._asked.checks),
             "duplicates": self._asked.duplicates,
             "allow_empty": self._asked.allow_empty,
             "shared_columns": self._asked.shared_columns,
@@ -183,6 +184,8 @@ class Plan:
 
     def _land(self) -> None:
         left, right = self.sides.values()
+        if left.pipe and left.pipe == right.pipe:
+            raise TieoutError("both sides are one pipe, which can be read only once. Name a file for one of them.")
         named = [name for key in self._asked.key for name in {key, *key.split(",")}]
         land_both(left, right, named + [name for name, _ in assignments("type", self._asked.type)])
         for side, other in ((left, right), (right, left)):

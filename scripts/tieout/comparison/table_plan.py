@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from tieout.diff.models import build_sides
-from tieout.diff.pairs import TablePair
-from tieout.diff.plan import Plan, land_both
-from tieout.diff.scope import Scope
+from tieout.comparison.models import build_sides
+from tieout.comparison.pairs import TablePair
+from tieout.comparison.plan import Plan, land_both
+from tieout.comparison.scope import Scope
 from tieout.infer.keys import flaws_of
 from tieout.infer.options import SIDES
 from tieout.infer.side import Side

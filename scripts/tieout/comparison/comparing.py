@@ -7,10 +7,10 @@ from typing import Any
 
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import progress
-from tieout.diff.models import RESULTS, build_compared, build_results, build_sides
-from tieout.diff.options import Comparison
-from tieout.diff.pairs import TablePair
-from tieout.diff.plan import Plan
+from tieout.comparison.models import RESULTS, build_compared, build_results, build_sides
+from tieout.comparison.options import Comparison
+from tieout.comparison.pairs import TablePair
+from tieout.comparison.plan import Plan
 from tieout.infer.keys import proposed_key
 from tieout.infer.options import SIDES
 from tieout.macros import finding

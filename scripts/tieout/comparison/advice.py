@@ -11,9 +11,9 @@ import duckdb
 from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
 from tieout.base.terminal import counted
-from tieout.diff.models import build_compared, build_sides
-from tieout.diff.options import Comparison
-from tieout.diff.plan import Plan
+from tieout.comparison.models import build_compared, build_sides
+from tieout.comparison.options import Comparison
+from tieout.comparison.plan import Plan
 from tieout.infer.options import SIDES, flag
 from tieout.report.check import Advice
 from tieout.warehouse.scratch import Scratch

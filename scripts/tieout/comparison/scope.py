@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tieout.base.errors import TieoutError, hint
-from tieout.diff.options import Comparison
+from tieout.comparison.options import Comparison
 from tieout.infer.options import Reading, assignments, flag
 from tieout.sources.landing.tables import matches
 from tieout.sources.names import Names

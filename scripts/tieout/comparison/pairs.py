@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tieout.base.errors import TieoutError, hint
-from tieout.diff.options import NO_SCHEMA, Choice, Comparison
+from tieout.comparison.options import NO_SCHEMA, Choice, Comparison
 from tieout.infer.options import SIDES, Reading
 from tieout.infer.side import Side
 from tieout.sources import databases

@@ -149,7 +149,7 @@ class Service:
             self._store.write_json(self._receipt_path(model).name, receipt)
         else:
             self._receipt_path(model).unlink(missing_ok=True)
-        if not self._is_scratch:
+        if self._store.has_unused():
             self._clear_unread()
 
     def _clear_unread(self) -> None:

@@ -22,6 +22,7 @@ from tieout import __version__
 from tieout.sources.store.manifest import Manifest
 
 _Answer = TypeVar("_Answer")
+_KEYED = "?" * 32 + "-*"
 _NOTES_LAST_SECONDS = 40 * 86400
 """Unused. That outlasts the time between two builds of a monthly check."""
 
@@ -112,11 +113,15 @@ class Store:
         weakref.finalize(owner, _remove, path)
         return path
 
+    def has_unused(self) -> bool:
+        """Whether it holds anything that this command has not asked for."""
+        return any(path.name[:32] not in self._in_use for path in self.folder.glob(_KEYED))
+
     def clear_unless_named_in(self, text: str) -> None:
         """Deletes the landed files, and the remains of killed runs, whose key is not in the text."""
         named = set(re.findall("([0-9a-f]{32})-", text))
         with self._lock:
-            for path in self.folder.glob("?" * 32 + "-*"):
+            for path in self.folder.glob(_KEYED):
                 key = path.name[:32]
                 if key not in self._in_use and key not in named:
                     _remove(path)

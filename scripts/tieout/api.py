@@ -4,6 +4,7 @@ import datetime
 import html
 import os
 import re
+import warnings
 import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
@@ -130,15 +131,19 @@ def diff(left: Rows, right: Rows, key: Columns = (), **options: Unpack[Options])
 
     Raises TieoutError where the sides cannot be compared.
     """
+    # pytest would print the frames.
+    __tracebackhide__ = True
     with ExitStack() as stack:
         scratch = stack.enter_context(Scratch(in_memory=True))
         try:
             asked = _asked(scratch, {"left": left, "right": right}, key, options)
-            found = Diff(scratch, *compare_exports(scratch, asked, Wanted(Files())))
+            found = _compared(scratch, asked)
         except (TieoutError, duckdb.Error) as error:
             raise TieoutError(_in_python(str(error))) from None
         scratch.release_inputs()
         weakref.finalize(found, stack.pop_all().close)
+    for warning in found.warnings:
+        warnings.warn(warning, stacklevel=2)
     return found
 
 
@@ -149,18 +154,29 @@ def assert_agrees(left: Rows, right: Rows, key: Columns = (), **options: Unpack[
         raise AssertionError(f"the sides do not agree.\n\n{found}")
 
 
+def _compared(scratch: Scratch, asked: Comparison) -> Diff:
+    try:
+        return Diff(scratch, *compare_exports(scratch, asked, Wanted(Files())))
+    except duckdb.Error as error:
+        # Its words may quote a value, and end in our own SQL.
+        said = type(error).__name__ if asked.sensitive else str(error).partition("\n\nLINE")[0]
+        raise TieoutError(f"{'checks cannot be run' if asked.checks else 'DuckDB failed'}: {said}") from None
+
+
 def _asked(scratch: Scratch, sides: Mapping[str, Rows], key: Columns, options: Options) -> Comparison:
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     _check_names("tieout.diff", options, Options.__annotations__)
     for name in (*_BOUNDS, "fields", "checks", "rename", "types", "read"):
         if not isinstance(given.setdefault(name, {}), Mapping):
-            raise TieoutError(f"{name} is {given[name]!r}. It must be a dictionary, such as {{'amount': ...}}.")
+            raise TieoutError(f"{name} is {given[name]!r}. It must be a dictionary.")
     _check_names("read", given["read"], _READ)
     by_column: dict[str, Any] = {name: _names(given.get(name)) for name in _SWITCHES}
     by_column |= {name: _pairs(given[name]) for name in _BOUNDS}
     for column, own in given["fields"].items():
         for name, value in scratch.macros.data("_options", "field", own, f"fields.{column}").items():
             if value is not None and value is not False:
+                if name in _BOUNDS and column in given[name]:
+                    raise TieoutError(f"'{column}' has a {name} both in fields and in {name}. Remove one of the two.")
                 by_column[name] += [str(column)] if name in _SWITCHES else _pairs({column: value})
     left, right = (_reading(scratch, side, rows, given["read"]) for side, rows in sides.items())
     switches = {name: given[name] for name in ("duplicates", "allow_empty", "shared_columns") if name in given}
@@ -191,7 +207,8 @@ def _reading(scratch: Scratch, side: str, rows: Rows, read: Mapping[str, Any]) -
             raise TieoutError(f"{side} side: {error}") from None
     texts = {name: _pairs(value) if isinstance(value, Mapping) else _names(value) for name, value in read.items()}
     own = {name.removeprefix(f"{side}_"): value for name, value in texts.items() if name.startswith(f"{side}_")}
-    return Reading(label, side, own, {name: value for name, value in texts.items() if not name.startswith(SIDES)})
+    shared = {name: value for name, value in texts.items() if not name.startswith(SIDES)}
+    return Reading(label, side, own, shared, is_quiet=True)
 
 
 def _check_names(place: str, given: Iterable[str], known: Iterable[str]) -> None:

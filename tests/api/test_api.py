@@ -104,8 +104,11 @@ def test_nothing_passes_unseen():
         (NEW, {"read": {"sheet": "March"}}, "does not apply to the left frame"),
         (NEW, {"read": {"query": "select 1"}}, "does not apply to the left frame"),
         (NEW, {"read": {"trailer": "END,{rows}"}}, "does not apply to the left frame"),
-        ([{"id": 1}], {}, "right side: a list does not give its rows as Arrow"),
+        ([{"id": 1}], {}, "right side: a list does not give a table's rows as Arrow"),
         (NEW["id"], {}, "right side: this ChunkedArray is no table"),
+        (NEW.rename_columns(["id", "City", "city"]), {}, "right side: its header repeats 'city'"),
+        (NEW, {"tolerance": {"amount": 0}, "fields": {"amount": {"tolerance": 5}}}, "both in fields and in tolerance"),
+        (NEW, {"checks": {"odd": "a.city::int > 0"}}, "checks cannot be run: Conversion Error"),
         (pa.table({}), {}, "right side: it has no columns"),
     ],
 )
@@ -169,6 +172,18 @@ def test_the_notebooks_report_keeps_text_as_text_and_secrets_secret():
     assert found._repr_html_().count("<") == 2
     assert found.field_diffs["left_value"][0].as_py() == "***"
     assert "4111" not in found.html + repr(found)
+
+
+def test_no_error_shows_a_secret(tmp_path):
+    (tmp_path / "test_secret.py").write_text(
+        "import pyarrow, pytest, tieout\n"
+        "@pytest.mark.parametrize('options', [{'ignore': 'no_such'}, {'checks': {'odd': 'a.card::int > 0'}}])\n"
+        "def test(options):\n"
+        "    tieout.assert_agrees(*[pyarrow.table({'card': ['secret'.upper()]})] * 2, sensitive='card', **options)\n"
+    )
+    shown = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "2 failed" in shown and "checks cannot be run" in shown
+    assert "SECRET" not in shown
 
 
 def test_it_imports_no_dbt_and_the_package_alone_imports_nothing():

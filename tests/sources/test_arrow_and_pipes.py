@@ -6,6 +6,7 @@ import sys
 import threading
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support.arrow_types import NEARLY_EQUAL, UNREADABLE
@@ -35,6 +36,20 @@ def test_each_form_is_read_and_none_if_it_is_cut(tieout, write, name, content):
     assert tieout("diff", write(name, content), other, "--key", "id", "--json").json["left"] == {"matched": 2}
     tieout("diff", write(name, content[:-20]), other).fails_with(name, "not a whole Arrow file")
     tieout("diff", write(name, ""), other).fails_with(name, "not a whole Arrow file")
+
+
+def as_parquet(table):
+    pq.write_table(table, sink := pa.BufferOutputStream())
+    return sink.getvalue().to_pybytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("a.arrow", as_arrow), ("a.arrows", lambda rows: as_arrow(rows, pa.ipc.new_stream)), ("a.parquet", as_parquet)],
+)
+def test_files_that_were_run_together_are_refused(tieout, write, name, form):
+    both = write(name, form(TABLE) + form(pa.table({"id": [3, 4], "amount": [30, 40]})))
+    tieout("diff", both, write("b.csv", CSV)).fails_with(name, "several files run together")
 
 
 def test_a_stream_that_is_cut_between_two_batches_does_not_agree(tieout, write):
@@ -69,7 +84,7 @@ def test_standard_input_is_a_side(piped, write):
     # The advice reads the sides again.
     assert "--trim amount makes all 2 rows agree" in piped(CSV.replace("10", "10 "), "diff", other, "-").out
     assert piped(stream, "diff", "-", other, "--left-format", "arrow").status == 0
-    piped(stream, "diff", "-", other).fails_with("standard input", "read as CSV, unless --left-format")
+    piped(stream, "diff", "-", other).fails_with("standard input", "read as plain CSV, unless --left-format")
     piped("", "diff", "-", other).fails_with("standard input: it is empty")
     assert piped(CSV, "read", "-", "--json").json["lines"]["record"] == 2
 

@@ -33,3 +33,5 @@ class Reading:
     as_of: str | None = None
     may_be_piped: bool = False
     """Nothing will need to read it again."""
+    is_quiet: bool = False
+    """Its warnings are kept for the verdict, and not printed."""

@@ -50,7 +50,7 @@ class Side:
         self.warnings: list[str] = []
         self.sensitive: set[str] = set()
         self._applied: set[str] = set()
-        self._scratch = scratch
+        self._scratch, self._is_quiet = scratch, reading.is_quiet
         self._prefix = f"{side}_" if side else ""
         self._own_flags = defaultdict(list, reading.own)
         self._flags = defaultdict(list, reading.shared)
@@ -87,7 +87,7 @@ class Side:
             yield
         except (TieoutError, duckdb.Error) as error:
             if self._is_taken_for_csv and isinstance(error, TieoutError):
-                error.args = (f"{error} A pipe is read as CSV, unless {flag(self._prefix + 'format')} is given.",)
+                error.args = (f"{error} A pipe is read as plain CSV, unless {flag(self._prefix + 'format')} is given.",)
             if not self.name:
                 raise
             kind = type(error) if isinstance(error, TieoutError) else TieoutError
@@ -127,7 +127,8 @@ class Side:
     def warn(self, *warnings: str) -> None:
         """Says these now, or else the reader's own, and keeps them for the verdict."""
         for warning in warnings or self.export.warnings:
-            say(f"tieout: warning: {warning}")
+            if not self._is_quiet:
+                say(f"tieout: warning: {warning}")
             self.warnings.append(warning)
 
     def stored_type(self, header: str) -> str | None:

@@ -48,8 +48,8 @@ class Lander:
 
     def land(self, options: Options, wanted: Sequence[str] = (), hints: Sequence[str] = ()) -> Export:
         """`wanted` columns must be there. They and the `hints` show which row is the header."""
-        if options.path in self.held:
-            return Export([self.held[options.path]])
+        if held := self.held.get(options.path):
+            return Export([held], [f"{held.name}: {warning}" for warning in held.landed.manifest.warnings])
         if databases.reads(options):
             return Export([self.land_table(options)])
         parts: dict[tuple[Any, ...], Part] = {}

@@ -1,8 +1,10 @@
 """Arrow's file and stream formats, of which Feather is the first, and its tables in memory."""
 
+import mmap
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -12,7 +14,15 @@ import pyarrow as pa
 from tieout.base.errors import TieoutError
 from tieout.sources.names import check_header, distinct
 from tieout.sources.readers import Job
-from tieout.sources.readers.parquet import described, exact, retyped, write_typed
+from tieout.sources.readers.parquet import (
+    described,
+    exact,
+    named_range,
+    retyped,
+    run_together,
+    with_ranges,
+    write_typed,
+)
 from tieout.sources.store.manifest import Manifest
 
 _FILE_START = b"ARROW1"
@@ -27,9 +37,15 @@ def read(job: Job) -> Manifest:
             file.seek(0)
             reader = (pa.ipc.open_stream if is_stream else pa.ipc.open_file)(file)
             batches = reader if is_stream else map(reader.get_batch, range(reader.num_record_batches))
-            check_header(distinct(reader.schema.names), job.wanted)
-            schema = _plain(reader.schema.empty_table()).schema
-            manifest = write_typed(job.target, schema, _in_row_groups(batches))
+            schema, index = _plain(reader.schema.empty_table()).schema, named_range(reader.schema)
+            if index:
+                # Only the number of rows tells whether the note is of these.
+                batches = list(batches)
+                index = named_range(reader.schema, sum(map(len, batches)))
+            check_header(distinct([*schema.names, *index]), job.wanted)
+            manifest = write_typed(job.target, schema, _in_row_groups(batches), index)
+            if file.tell() < file.size() if is_stream else _has_second_start(job.path):
+                raise run_together()
             file.seek(-len(_STREAM_END), os.SEEK_END)
             if is_stream and file.read() != _STREAM_END:
                 manifest.may_be_cut = "the stream has no end mark, so it may be cut short. Export it again."
@@ -40,7 +56,13 @@ def read(job: Job) -> Manifest:
     return manifest
 
 
-def _in_row_groups(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+def _has_second_start(path: Path) -> bool:
+    """A file ends as it starts."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(_FILE_START * 2 + b"\0\0") >= 0
+
+
+def _in_row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
     """A writer's batches may be of a few rows each."""
     group, rows = [], 0
     for batch in batches:
@@ -54,7 +76,9 @@ def _in_row_groups(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 def hold(table: pa.Table) -> tuple[pa.Table, Manifest]:
     """The table with the types and the hidden columns that DuckDB would find in a Parquet file of it."""
-    check_header(distinct(table.column_names), [])
+    table = with_ranges(table, named_range(table.schema, len(table)))
+    # Told apart by their places alone, as a file's are, two of one name could meet the wrong partner or option.
+    check_header(table.column_names, [])
     plain, columns = _plain(table), {}
     for position, (name, column) in enumerate(zip(table.column_names, plain.columns, strict=True), 1):
         with _blamed(name, column.type):

@@ -1,12 +1,14 @@
 """Parquet keeps its types, and is landed as a plain copy wherever DuckDB reads it exactly."""
 
+import mmap
 import os
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -22,21 +24,25 @@ from tieout.sources.store.query import rows_of
 _HIDING = {"file_index", "file_row_number"}
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
 
+Ranges = Mapping[str, range]
+
 
 def read(job: Job) -> Manifest:
     try:
         with pq.ParquetFile(job.path, coerce_int96_timestamp_unit="us") as file:
             schema = file.schema_arrow
-            check_header(distinct(schema.names), job.wanted)
+            index = named_range(schema, file.metadata.num_rows)
+            check_header(distinct([*schema.names, *index]), job.wanted)
+            _check_is_one(job.path, file.metadata)
             (os.symlink if job.is_brief and os.name == "posix" else shutil.copyfile)(job.path.resolve(), job.target)
             manifest = described(job.target, schema, file.metadata.num_rows)
             has_int96 = any(leaf.physical_type == "INT96" for leaf in file.schema)
             fine = _with_nanoseconds(job.target, manifest.columns) if has_int96 else {}
             if fine:
-                manifest = _write_nanoseconds(job, file, fine)
-            elif any(field.name.lower() in _HIDING or exact(field.type) != field.type for field in schema):
-                manifest = write_typed(job.target, schema, file.iter_batches())
-        for column, field in zip(manifest.columns, schema, strict=True):
+                manifest = _write_nanoseconds(job, file, fine, index)
+            elif index or any(field.name.lower() in _HIDING or exact(field.type) != field.type for field in schema):
+                manifest = write_typed(job.target, schema, file.iter_batches(), index)
+        for column, field in zip(manifest.columns, schema, strict=False):
             if getattr(field.type, "value_type", field.type) in _BINARY and column.type == "BLOB":
                 column.type = BINARY_TEXT if _is_text(job.target, column) else column.type
     except (pa.ArrowException, duckdb.Error):
@@ -46,8 +52,41 @@ def read(job: Job) -> Manifest:
     return manifest
 
 
-def write_typed(target: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch | pa.Table]) -> Manifest:
+def named_range(schema: pa.Schema, rows: int | None = None) -> Ranges:
+    """A named pandas index of evenly spaced numbers, which pandas stores as no column but as a note in the schema."""
+    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["name"] is not None and str(index["name"]) not in schema.names:
+            numbers = range(index["start"], index["stop"], index["step"])
+            # A part of the frame keeps the note of the whole, and pandas then ignores it too.
+            return {str(index["name"]): numbers} if rows in (None, len(numbers)) else {}
+    return {}
+
+
+def with_ranges(rows: Any, ranges: Ranges, start: int = 0) -> Any:
+    """A table or a batch, which begins at that row."""
+    for name, numbers in ranges.items():
+        own = numbers[start : start + len(rows)]
+        rows = rows.append_column(name, pa.array(np.arange(own.start, own.stop, own.step)))
+    return rows
+
+
+def _check_is_one(path: Path, metadata: pq.FileMetaData) -> None:
+    """Of files that were run together, the last one's footer would be taken to describe the first one's rows."""
+    last = metadata.num_rows and metadata.row_group(metadata.num_row_groups - 1).column(metadata.num_columns - 1)
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        if content.find(b"PAR1PAR1", last.data_page_offset if last else 0) >= 0:
+            raise run_together()
+
+
+def run_together() -> TieoutError:
+    return TieoutError("it is several files run together. Name their folder, or a glob in quotes.")
+
+
+def write_typed(
+    target: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch | pa.Table], ranges: Ranges | None = None
+) -> Manifest:
     """Lands typed rows."""
+    schema = pa.schema([*schema, *((name, pa.int64()) for name in ranges or ())])
     stored = pa.schema((f"c{position}", exact(field.type)) for position, field in enumerate(schema, 1))
     rows = 0
     # It may be a link to the export.
@@ -55,7 +94,7 @@ def write_typed(target: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatc
     with pq.ParquetWriter(target, stored) as writer:
         for batch in batches:
             try:
-                writer.write(batch.rename_columns(stored.names).cast(stored))
+                writer.write(with_ranges(batch, ranges or {}, rows).rename_columns(stored.names).cast(stored))
             except pa.ArrowInvalid as error:
                 raise TieoutError(f"a value cannot be held exactly: {error}. Export that column as text.") from None
             rows += len(batch)
@@ -114,7 +153,7 @@ def _with_nanoseconds(landed: Path, columns: Sequence[Column]) -> dict[int, bool
     return found
 
 
-def _write_nanoseconds(job: Job, micros: pq.ParquetFile, fine: dict[int, bool]) -> Manifest:
+def _write_nanoseconds(job: Job, micros: pq.ParquetFile, fine: dict[int, bool], index: Ranges) -> Manifest:
     with pq.ParquetFile(job.path, coerce_int96_timestamp_unit="ns") as nanos:
         schema = micros.schema_arrow
         for position, is_near in fine.items():
@@ -129,7 +168,7 @@ def _write_nanoseconds(job: Job, micros: pq.ParquetFile, fine: dict[int, bool]) 
                 columns[position] = exact[position] if is_near else _time_text(coarse[position], exact[position])
             return pa.record_batch(columns, names=schema.names)
 
-        manifest = write_typed(job.target, schema, map(merged, micros.iter_batches(), nanos.iter_batches()))
+        manifest = write_typed(job.target, schema, map(merged, micros.iter_batches(), nanos.iter_batches()), index)
     for position, is_near in fine.items():
         manifest.columns[position].kind = None if is_near else "timestamp"
     return manifest

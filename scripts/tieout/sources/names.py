@@ -1,14 +1,11 @@
 """Headers are the same in any letter case and spacing."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError, hint
-
-_GAPS = re.compile(r"(?<=[^ _])[ _]+")
 
 
 def tidy(name: str) -> str:
@@ -20,8 +17,10 @@ def fold(name: str) -> str:
 
 
 def squeeze(name: str) -> str:
+    """Without its spaces and underscores, but for those that it starts with."""
     folded = fold(name)
-    return _GAPS.sub("", folded) if " " in folded or "_" in folded else folded
+    rest = folded.lstrip(" _")
+    return folded[: len(folded) - len(rest)] + rest.replace(" ", "").replace("_", "")
 
 
 class Names:

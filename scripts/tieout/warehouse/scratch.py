@@ -31,6 +31,8 @@ class Scratch(DuckWarehouse):
         connection = duckdb.connect(":memory:" if in_memory else folder / "scratch.duckdb", config=config)
         if in_memory:
             connection.execute("attach ':memory:' as scratch; use scratch")
+        else:
+            connection.execute("pragma disable_checkpoint_on_shutdown")
         super().__init__(connection, project, has_plugin=True)
         self.service = Service(folder / "landed", is_scratch=True)
         self.service.register(self.connection)

@@ -31,6 +31,9 @@ def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int:
         raise TieoutError("it is empty, with not even a header. Export it again.")
     usual = _usual_extent(rows)
     names = set(map(squeeze, expected))
+    # No later row could beat it, and a wide file has many cells to look through.
+    if names and hits(rows[used[0]], names) == len(names) and looks_like_header(rows[used[0]], usual):
+        return used[0]
     found = {index: hits(rows[index], names) for index in used}
     if most := max(found.values()):
         named = [index for index in used if found[index] == most]

@@ -147,7 +147,7 @@ def test_more_fields_and_figures_than_a_query_has_stages(trino, tmp_path):
     names = [f"n{number}" for number in range(160)]
     columns = dict.fromkeys(["id", *names], "integer")
     left = rows(project, "left_text", columns, [["1"] * 161])
-    right = rows(project, "right_text", columns, [["1", "2", *["1"] * 158, "3"]])
+    right = rows(project, "right_text", columns, [["1", *map(str, range(1, 161))]])
     project.model("wide__compared", call("compare", left, right, key="id", totals=names[:12]))
     for result in ("summary", "field_diffs"):
         project.model(f"wide__{result}", call(result, ref("wide__compared")))
@@ -159,5 +159,5 @@ def test_more_fields_and_figures_than_a_query_has_stages(trino, tmp_path):
     project.settings["data_tests"] = {"+severity": "warn"}
     [(results, tables)] = build_in_turn(project, [{}], "_text$|__(compared|summary)$")
     assert {name: result["message"] for name, result in results.items() if result["status"] == "error"} == {}
-    assert {row["field"]: row["delta"] for row in tables["wide__field_diffs"]} == {"n0": "1", "n159": "2"}
-    assert (results["conserved"]["failures"], results["agreed"]["failures"]) == (2, 2)
+    assert {row["field"]: row["delta"] for row in tables["wide__field_diffs"]} == {name: name[1:] for name in names[1:]}
+    assert (results["conserved"]["failures"], results["agreed"]["failures"]) == (2, 159)

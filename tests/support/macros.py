@@ -7,7 +7,7 @@ from pathlib import Path
 from support.project import ROOT
 
 PACKAGE = sorted((ROOT / "macros").rglob("*.sql"))
-QUERIES = sorted((ROOT / "scripts/tieout").rglob("*.sql"))
+QUERIES = sorted((ROOT / "scripts/tieout/macros/queries").rglob("*.sql"))
 
 
 @dataclass

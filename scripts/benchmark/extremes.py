@@ -4,10 +4,9 @@ import random
 from pathlib import Path
 
 import duckdb
-import yaml
 
 from benchmark.measure import BIN, check, json_of, measure, show, show_ratio
-from benchmark.project import write_project
+from benchmark.project import write_models, write_project
 
 _WIDTHS = (512, 4096)
 _ROWS = 10
@@ -27,25 +26,22 @@ def columns(project: Path, folder: Path) -> None:
             )
         show("tieout diff", diffed := measure(BIN / "tieout", "diff", *paths, "--key", "id", "--json", status=1))
         check("tieout diff", {"fields": len(json_of(diffed)["fields"])}, {"fields": width - 1})
-        _write_models(project, folder, paths)
+        _write_wide_project(project, folder, paths)
         show("dbt build", built := measure(BIN / "dbt", "build", cwd=project))
         with duckdb.connect(project / "warehouse.duckdb", read_only=True) as connection:
-            ((fields,),) = connection.execute("select count(*) from field_diffs").fetchall()
+            ((fields,),) = connection.execute("select count(*) from pair__field_diffs").fetchall()
         check("dbt build", {"fields": fields}, {"fields": width - 1})
         runs.append((diffed.seconds / width, built.seconds / width))
     for name, (narrow, wide) in zip(("tieout diff", "dbt build"), zip(*runs, strict=True), strict=True):
         show_ratio(f"{name}'s time per column, wide against narrow", wide, narrow, 1)
 
 
-def _write_models(project: Path, folder: Path, paths: list[Path]) -> None:
+def _write_wide_project(project: Path, folder: Path, paths: list[Path]) -> None:
     write_project(project, None, folder)
-    models = {side: f"normalize(source('wide', '{side}'), columns={{'id': {{}}}}, all_columns=true)" for side in "ab"}
-    models["compared"] = "compare(ref('a'), ref('b'), key='id')"
-    models |= {result: f"{result}(ref('compared'))" for result in ("field_diffs", "summary")}
-    for name, call in models.items():
-        (project / f"models/{name}.sql").write_text(f"{{{{ tieout.{call} }}}}\n")
-    tables = [{"name": path.stem[-1], "config": {"meta": {"tieout": {"path": str(path)}}}} for path in paths]
-    (project / "models/wide.yml").write_text(yaml.safe_dump({"sources": [{"name": "wide", "tables": tables}]}))
+    models = {side: f"normalize(source('pair', '{side}'), columns={{'id': {{}}}}, all_columns=true)" for side in "ab"}
+    models["compared"] = "compare(ref('pair__a'), ref('pair__b'), key='id')"
+    models |= {result: f"{result}(ref('pair__compared'))" for result in ("field_diffs", "summary")}
+    write_models(project, models, paths)
     measure(BIN / "dbt", "parse", cwd=project)
 
 

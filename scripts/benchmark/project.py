@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -32,21 +33,23 @@ def write_project(
     options = f"key='{KEY}', totals=['amount'], by=['currency']{more_options}"
     models["compared"] = f"compare(ref('pair__a'), ref('pair__b'), {options})"
     models |= {result: f"{result}(ref('pair__compared'))" for result in (*_RESULTS, "summary")}
-    for name, call in models.items():
-        (project / f"models/pair__{name}.sql").write_text(f"{{{{ tieout.{call} }}}}\n")
     tests: list[Any] = [
         {"tieout.count_parity": {"config": {"severity": "warn"}}},
         {"tieout.no_differences": {"config": {"severity": "warn"}}},
         {"tieout.conservation": {"arguments": {"outputs": [f"ref('pair__{result}')" for result in _RESULTS]}}},
     ]
+    write_models(project, models, pair.paths(folder), [{"name": "pair__summary", "data_tests": tests}])
+
+
+def write_models(project: Path, calls: dict[str, str], paths: Sequence[Path], described: Sequence[Any] = ()) -> None:
+    """A model `pair__NAME` for each call of a macro. The two files are the tables `a` and `b` of the source `pair`."""
+    for name, call in calls.items():
+        (project / f"models/pair__{name}.sql").write_text(f"{{{{ tieout.{call} }}}}\n")
     tables = [
         {"name": side, "config": {"meta": {"tieout": {"path": str(path)}}}}
-        for side, path in zip("ab", pair.paths(folder), strict=True)
+        for side, path in zip("ab", paths, strict=True)
     ]
-    properties = {
-        "sources": [{"name": "pair", "tables": tables}],
-        "models": [{"name": "pair__summary", "data_tests": tests}],
-    }
+    properties = {"sources": [{"name": "pair", "tables": tables}], "models": list(described)}
     (project / "models/pair.yml").write_text(yaml.safe_dump(properties))
 
 

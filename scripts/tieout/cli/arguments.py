@@ -31,7 +31,6 @@ def comparison_of(arguments: Namespace) -> Comparison:
         arguments,
         left=reading_of(arguments, "left"),
         right=reading_of(arguments, "right"),
-        checks={},
         shared_columns=arguments.shared_columns or arguments.all_tables,
         is_one_of_many=arguments.all_tables,
     )

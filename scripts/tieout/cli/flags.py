@@ -182,6 +182,8 @@ def _add_type(group: _Group) -> None:
 
 
 def _add_comparison(command: _Command) -> None:
+    # Only Python has a way to give these.
+    command.parser.set_defaults(checks={})
     group = command.group("comparing", "A flag that takes a column may be repeated.")
     _add_type(group)
     for name, (metavar, text) in _COLUMN_FLAGS.items():

@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _match(project: Path, arguments: Namespace) -> int:
-    compares = [field.name for field in fields(Comparison) if field.name not in (*SIDES, "checks", "is_one_of_many")]
+    compares = [field.name for field in fields(Comparison) if field.name not in (*SIDES, "is_one_of_many")]
     _refuse_unused(arguments, [*compares, "all_tables", "include", "exclude"], "is not for --match. Remove it")
     folder, asked = new_folder(project, arguments.name), matching_of(arguments)
     with Scratch() as scratch, Scratch() as other:

@@ -28,7 +28,8 @@ class Macros:
             # Here the graph and the tables change between calls. But none is dropped, and a spec goes with its table.
             self.namespace.forget("specs", "relations")
 
-    def forget_specs(self) -> None:
+    def forget(self) -> None:
+        """All that the macros remember, for when a comparison is replaced."""
         self.namespace.forget()
 
     # For these three, a macro's none is an empty answer.

@@ -112,7 +112,7 @@ def fill(sheet: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], width
 def _cell(sheet: Any, value: Any) -> Any:
     if isinstance(value, datetime.datetime) and value.tzinfo:
         value = value.astimezone(datetime.UTC).replace(tzinfo=None)
-    # A cell of its own, with a style, takes twice as long to write.
+    # Most text needs no cell of its own, which is slow to make.
     if type(value) is str and value[:1].isalnum() and value.isprintable() and len(value) <= _MOST_LETTERS:
         return value
     if value is None or isinstance(value, bool) or (isinstance(value, datetime.date) and 1900 <= value.year < 9999):

@@ -88,7 +88,7 @@ class Scratch(DuckWarehouse):
         self._config.clear()
         sql = self.macros.text(macro, *inputs, **options)
         if macro == "compare":
-            self.macros.forget_specs()
+            self.macros.forget()
         self.nodes[node["unique_id"]] = {**node, "name": label or name, "config": dict(self._config)}
         return sql
 

@@ -9,7 +9,7 @@ import duckdb
 from tieout.base.sql import literal, quoted
 from tieout.sources.databases import Job, query_failed
 from tieout.sources.names import check_header
-from tieout.sources.readers.parquet import write_typed
+from tieout.sources.readers.typed import write_typed
 from tieout.sources.store.manifest import Manifest
 
 _KEPT = re.compile(

@@ -1,10 +1,8 @@
 """Arrow's file and stream formats, of which Feather is the first, and its tables in memory."""
 
-import mmap
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -14,12 +12,13 @@ import pyarrow as pa
 from tieout.base.errors import TieoutError
 from tieout.sources.names import check_header, distinct
 from tieout.sources.readers import Job
-from tieout.sources.readers.parquet import (
+from tieout.sources.readers.typed import (
+    RUN_TOGETHER,
+    check_no_seam,
     described,
     exact,
     named_range,
     retyped,
-    run_together,
     with_ranges,
     write_typed,
 )
@@ -44,8 +43,10 @@ def read(job: Job) -> Manifest:
                 index = named_range(reader.schema, sum(map(len, batches)))
             check_header(distinct([*schema.names, *index]), job.wanted)
             manifest = write_typed(job.target, schema, _in_row_groups(batches), index)
-            if file.tell() < file.size() if is_stream else _has_second_start(job.path):
-                raise run_together()
+            if not is_stream:
+                check_no_seam(job.path, _FILE_START * 2 + b"\0\0")
+            elif file.tell() < file.size():
+                raise TieoutError(RUN_TOGETHER)
             file.seek(-len(_STREAM_END), os.SEEK_END)
             if is_stream and file.read() != _STREAM_END:
                 manifest.may_be_cut = "the stream has no end mark, so it may be cut short. Export it again."
@@ -54,12 +55,6 @@ def read(job: Job) -> Manifest:
             "it is not a whole Arrow file. It may be cut short: export it again, or check format."
         ) from None
     return manifest
-
-
-def _has_second_start(path: Path) -> bool:
-    """A file ends as it starts."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(_FILE_START * 2 + b"\0\0") >= 0
 
 
 def _in_row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

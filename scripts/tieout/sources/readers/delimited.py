@@ -31,10 +31,11 @@ _MOST_GROWTH = 16
 LEAST_BLOCK_BYTES = 2**19
 _SEPARATORS = ",;\t|"
 
+# Once a block this large is freed, glibc stops handing the memory of each chunk back, to be faulted in again.
+bytes(30 * 2**20)
+
 
 def read(job: Job) -> Manifest:
-    # Once a block this large is freed, glibc stops handing the memory of each chunk back, to be faulted in again.
-    bytes(30 * 2**20)
     with job.open_text() as text:
         head = _head(text, sample_size(job))
         if "\0" in "".join(head[:1]):

@@ -11,7 +11,7 @@ import pyarrow as pa
 from tieout.base.errors import TieoutError
 from tieout.sources.names import check_header, distinct
 from tieout.sources.readers import Job
-from tieout.sources.readers.parquet import write_typed
+from tieout.sources.readers.typed import write_typed
 from tieout.sources.store.manifest import Manifest
 
 

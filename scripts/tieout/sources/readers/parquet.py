@@ -1,14 +1,12 @@
 """Parquet keeps its types, and is landed as a plain copy wherever DuckDB reads it exactly."""
 
-import mmap
 import os
 import shutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -17,14 +15,13 @@ from tieout.base.errors import TieoutError
 from tieout.base.sql import quoted
 from tieout.sources.names import check_header, distinct
 from tieout.sources.readers import Job
-from tieout.sources.store.manifest import BINARY_TEXT, UNTYPED, Column, Manifest
+from tieout.sources.readers.typed import Ranges, check_no_seam, described, exact, named_range, write_typed
+from tieout.sources.store.manifest import BINARY_TEXT, Column, Manifest
 from tieout.sources.store.query import rows_of
 
 # These would hide the columns by which DuckDB tells a row's file and number.
 _HIDING = {"file_index", "file_row_number"}
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
-
-Ranges = Mapping[str, range]
 
 
 def read(job: Job) -> Manifest:
@@ -33,7 +30,8 @@ def read(job: Job) -> Manifest:
             schema = file.schema_arrow
             index = named_range(schema, file.metadata.num_rows)
             check_header(distinct([*schema.names, *index]), job.wanted)
-            _check_is_one(job.path, file.metadata)
+            # The last one's footer would be taken to describe the first one's rows.
+            check_no_seam(job.path, b"PAR1PAR1", _last_chunk_start(file.metadata))
             (os.symlink if job.is_brief and os.name == "posix" else shutil.copyfile)(job.path.resolve(), job.target)
             manifest = described(job.target, schema, file.metadata.num_rows)
             has_int96 = any(leaf.physical_type == "INT96" for leaf in file.schema)
@@ -52,80 +50,9 @@ def read(job: Job) -> Manifest:
     return manifest
 
 
-def named_range(schema: pa.Schema, rows: int | None = None) -> Ranges:
-    """A named pandas index of evenly spaced numbers, which pandas stores as no column but as a note in the schema."""
-    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
-        if isinstance(index, dict) and index["name"] is not None and str(index["name"]) not in schema.names:
-            numbers = range(index["start"], index["stop"], index["step"])
-            # A part of the frame keeps the note of the whole, and pandas then ignores it too.
-            return {str(index["name"]): numbers} if rows in (None, len(numbers)) else {}
-    return {}
-
-
-def with_ranges(rows: Any, ranges: Ranges, start: int = 0) -> Any:
-    """A table or a batch, which begins at that row."""
-    for name, numbers in ranges.items():
-        own = numbers[start : start + len(rows)]
-        rows = rows.append_column(name, pa.array(np.arange(own.start, own.stop, own.step)))
-    return rows
-
-
-def _check_is_one(path: Path, metadata: pq.FileMetaData) -> None:
-    """Of files that were run together, the last one's footer would be taken to describe the first one's rows."""
+def _last_chunk_start(metadata: pq.FileMetaData) -> int:
     last = metadata.num_rows and metadata.row_group(metadata.num_row_groups - 1).column(metadata.num_columns - 1)
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        if content.find(b"PAR1PAR1", last.data_page_offset if last else 0) >= 0:
-            raise run_together()
-
-
-def run_together() -> TieoutError:
-    return TieoutError("it is several files run together. Name their folder, or a glob in quotes.")
-
-
-def write_typed(
-    target: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch | pa.Table], ranges: Ranges | None = None
-) -> Manifest:
-    """Lands typed rows."""
-    schema = pa.schema([*schema, *((name, pa.int64()) for name in ranges or ())])
-    stored = pa.schema((f"c{position}", exact(field.type)) for position, field in enumerate(schema, 1))
-    rows = 0
-    # It may be a link to the export.
-    target.unlink(missing_ok=True)
-    with pq.ParquetWriter(target, stored) as writer:
-        for batch in batches:
-            try:
-                writer.write(with_ranges(batch, ranges or {}, rows).rename_columns(stored.names).cast(stored))
-            except pa.ArrowInvalid as error:
-                raise TieoutError(f"a value cannot be held exactly: {error}. Export that column as text.") from None
-            rows += len(batch)
-    return described(target, schema, rows)
-
-
-def exact(type_: pa.DataType) -> pa.DataType:
-    """A decimal of over 38 digits becomes text, at any depth, as DuckDB would make it a double.
-
-    DuckDB reads a duration as a bare count, so all are given one unit.
-    """
-
-    def of_leaf(leaf: pa.DataType) -> pa.DataType:
-        if pa.types.is_duration(leaf):
-            return pa.duration("ns")
-        return pa.string() if pa.types.is_decimal(leaf) and leaf.precision > 38 else leaf
-
-    return retyped(type_, of_leaf)
-
-
-def retyped(type_: pa.DataType, of_leaf: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
-    """With what `of_leaf` gives for each type in it that is no list, struct or map."""
-    if not type_.num_fields or pa.types.is_union(type_) or pa.types.is_run_end_encoded(type_):
-        return of_leaf(type_)
-    fields = [type_.field(index) for index in range(type_.num_fields)]
-    changed = [field.with_type(retyped(field.type, of_leaf)) for field in fields]
-    if changed == fields:
-        return type_
-    if pa.types.is_map(type_):
-        return pa.map_(*changed[0].type)
-    return pa.struct(changed) if pa.types.is_struct(type_) else pa.list_(changed[0])
+    return int(last.data_page_offset) if last else 0
 
 
 def _is_text(landed: Path, column: Column) -> bool:
@@ -180,14 +107,3 @@ def _time_text(micros: pa.Array, nanos: pa.Array) -> Any:
     clock = micros.cast(pa.timestamp("us")).cast(pa.string())
     text = pc.binary_join_element_wise(clock, pc.utf8_lpad(rest.cast(pa.string()), 3, "0"), "")
     return pc.replace_substring_regex(text, r"\.?0*$", "", max_replacements=1)
-
-
-def described(landed: Path | pa.Table, schema: pa.Schema, rows: int) -> Manifest:
-    """`schema` is the source's own."""
-    columns = []
-    found = rows_of(landed, "describe select * from landed")
-    for name, field, (stored, type_name, *_) in zip(distinct(schema.names), schema, found, strict=True):
-        is_long_number = pa.types.is_decimal(field.type) and type_name == "VARCHAR"
-        kind = "number" if is_long_number else UNTYPED if pa.types.is_null(field.type) else None
-        columns.append(Column(name, stored, type_name, kind, "true" if is_long_number else None))
-    return Manifest(columns, {"record": rows}, is_copy=True, is_typed=True, has_nulls=True)

@@ -30,8 +30,13 @@ def test_fields_that_share_a_select_keep_their_own_values():
 def test_a_long_text_gives_clues_from_its_start_and_no_cut_word(tieout, write):
     rules = write("rules.yml", "- {name: quoted, find: true}")
     books = "Date,Description,Reference,Amount\n2026-03-02,Sale,INV-4711,10.00\n2026-03-03,Sale,INV-5822,20.00\n"
-    cut_in_two = "x " * 996 + "INV-582299"
+    # In few words, as only the first 200 are searched for a reference.
+    filler = ("x" * 23 + " ") * 83
+    cut_in_two = filler + "INV-582299"
     assert cut_in_two[:2000].endswith("INV-5822")
     bank = f"Date,Description,Amount\n2026-03-04,INV-4711{' and so on' * 2000},10.00\n2026-03-05,{cut_in_two},20.00\n"
     found = tieout("match", write("books.csv", books), write("bank.csv", bank), "--rules", rules, "--json").json
+    assert found["right"] == {"matched": 1, "open": 1}
+    too_late = bank.replace(cut_in_two, f"{filler * 2}INV-5822")
+    found = tieout("match", "books.csv", write("bank.csv", too_late), "--rules", rules, "--json").json
     assert found["right"] == {"matched": 1, "open": 1}

@@ -7,9 +7,9 @@ from support.project import Project, table
 WITHOUT_TEMPLATE_CACHE = """
 from dbt.adapters.duckdb.plugins import BasePlugin as Plugin
 
-import tieout.dbt.plugin
+import tieout.dbt.rendering
 
-tieout.dbt.plugin.jinja = object()
+tieout.dbt.rendering.jinja = object()
 """
 
 

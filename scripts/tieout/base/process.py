@@ -1,5 +1,6 @@
-"""How the command meets a signal and a closed pipe."""
+"""How the process meets a signal and a closed pipe, and collects its garbage."""
 
+import gc
 import io
 import os
 import shutil
@@ -15,6 +16,7 @@ from typing import Any, NoReturn, TextIO
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGINT") if hasattr(signal, name)]
 _SECONDS_TO_UNWIND = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _folders: "weakref.WeakSet[tempfile.TemporaryDirectory[str]]" = weakref.WeakSet()
 _received: list[int] = []
 
@@ -24,6 +26,12 @@ def temporary_folder() -> "tempfile.TemporaryDirectory[str]":
     folder = tempfile.TemporaryDirectory(prefix="tieout-")
     _folders.add(folder)
     return folder
+
+
+def collect_seldom() -> None:
+    """By default Python's collector takes a seventh of a small build, most of it on objects that last."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def is_stopping() -> bool:

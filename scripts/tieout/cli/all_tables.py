@@ -19,7 +19,7 @@ _MOST_FIELDS = 5
 
 
 def run(arguments: Namespace, asked: Comparison, wanted: Wanted) -> int:
-    with Scratch() as scratch:
+    with Scratch(shows_hashes=bool(wanted.files.names)) as scratch:
         tables = compare_all_tables(scratch, asked, choice_of(arguments), wanted)
         if arguments.json:
             print(as_json(tables))

@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> int:
     wanted = Wanted(files, Path(arguments.out) if arguments.out else None)
     if arguments.all_tables:
         return all_tables.run(arguments, asked, wanted)
-    with Scratch() as scratch:
+    with Scratch(shows_hashes=bool(files.names)) as scratch:
         plan, compared = compare_exports(scratch, asked, wanted)
         check, found = compared.check, compared.found
         # A tolerance would give a difference away.

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from tieout.base.errors import TieoutError
-from tieout.base.process import is_stopping, outlasting_its_reader, tidy_on_signals
+from tieout.base.process import collect_seldom, is_stopping, outlasting_its_reader, tidy_on_signals
 from tieout.base.terminal import say
 from tieout.cli.flags import parser
 
@@ -14,6 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Without `argv`, the process is the command's own."""
     if argv is not None:
         return _run(argv)
+    collect_seldom()
     sys.stdout = outlasting_its_reader(sys.stdout, ends_command=sys.argv[1:2] == ["watch"])
     sys.stderr = outlasting_its_reader(sys.stderr)
     with tidy_on_signals():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from queue import SimpleQueue
 from typing import Any
 
 from tieout.base.errors import TieoutError
@@ -19,10 +20,20 @@ from tieout.warehouse.scratch import Scratch
 
 def land_both(left: Side, right: Side, named: Sequence[str] = ()) -> None:
     """Each side's header helps to find the other's, as do the columns that are `named`."""
-    with ThreadPoolExecutor() as threads:
-        list(threads.map(Side.hash_files, (left, right)))
+    left_header: SimpleQueue[Sequence[str] | None] = SimpleQueue()
+
+    def begin_right() -> None:
+        right.hash_files()
+        if header := left_header.get():
+            right.land_ahead([*named, *header])
+
     try:
-        left.land(named)
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(begin_right)
+            try:
+                left.land(named, left_header.put)
+            finally:
+                left_header.put(None)
     except UnclearHeaderError:
         right.land(named)
         left.land([*named, *right.headers])

@@ -20,6 +20,7 @@ from tieout.sources.names import Names
 from tieout.sources.options import Options
 from tieout.sources.places import pipes
 from tieout.sources.places.finder import is_url
+from tieout.sources.readers import OnHeader
 from tieout.warehouse.scratch import Scratch
 
 NUMBERS = ("integer", "decimal", "float")
@@ -110,10 +111,16 @@ class Side:
             if not databases.reads(options := self.dated_options()):
                 self._scratch.service.lander.hashes(options)
 
-    def land(self, hints: Sequence[str]) -> None:
+    def land_ahead(self, hints: Sequence[str]) -> None:
+        """In another thread. Landing then finds the files done, or says what is wrong with them."""
+        with suppress(TieoutError):
+            if not databases.reads(options := self.dated_options()):
+                self._scratch.service.lander.land(options, hints=hints)
+
+    def land(self, hints: Sequence[str], on_header: OnHeader | None = None) -> None:
         with self.blamed():
             self.options = self.dated_options()
-            self.export = self._scratch.service.lander.land(self.options, hints=hints)
+            self.export = self._scratch.service.lander.land(self.options, hints=hints, on_header=on_header)
         self.assume([])
 
     def assume(self, headers: Sequence[str]) -> None:

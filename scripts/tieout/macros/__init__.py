@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from tieout.macros.jinja import Namespace
+from tieout.macros.standalone import Standalone
 
 Data = dict[str, Any]
 Node = dict[str, Any]
@@ -18,7 +18,7 @@ class Macros:
     """`context` holds the few of dbt's names that the macros use. Or it is dbt's own, with the macros `installed`."""
 
     def __init__(self, context: Data, installed: Callable[[str], Callable[..., Any]] | None = None) -> None:
-        self.namespace = Namespace(context, installed)
+        self.namespace = Standalone(context, installed)
         self._types: dict[str, Data] = {}
 
     def call(self, macro: str, /, *arguments: Any, **options: Any) -> Any:

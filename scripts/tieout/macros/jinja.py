@@ -1,25 +1,16 @@
-"""Runs the package's macros in Jinja alone, so that a one-off command need not wait for dbt to start.
-
-The macros are given the few of dbt's names that they use. A test holds the SQL that comes out to
-be the SQL that dbt compiles.
-"""
+"""Runs macros in plain Jinja, in which a call takes a fraction of what it takes in dbt's sandbox."""
 
 import functools
-import re
-from collections.abc import Callable
-from pathlib import Path
-from types import SimpleNamespace
+import hashlib
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 import jinja2
 
-from tieout.base import package
-from tieout.macros import bytecode
+Macro = Callable[..., Any]
 
-_PACKAGE = package.ROOT / "macros"
-_QUERIES = Path(__file__).parent / "queries"
-_MACRO = re.compile(r"\{% macro (\w+)(\(.*?\{%-? endmacro %\})", re.DOTALL)
 _OF_A_DICT = frozenset(dir(dict))
+_MOST_ANSWERS = 2**15
 
 
 class _Context(jinja2.runtime.Context):
@@ -38,10 +29,7 @@ class _Environment(jinja2.Environment):
         return super().getattr(obj, attribute)
 
 
-_ENVIRONMENT = _Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
-# Their answers rest on their arguments alone, and a wide table asks for them by the ten thousand.
-_PURE = ("_identifier", "_is_reserved", "_type")
-_MOST_ANSWERS = 2**15
+ENVIRONMENT = _Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 
 
 class _Return(Exception):  # noqa: N818
@@ -53,42 +41,33 @@ def _return(value: Any) -> NoReturn:
 
 
 @functools.cache
-def _sources(folder: Path) -> dict[str, str]:
-    texts = (path.read_text(encoding="utf-8") for path in folder.rglob("*.sql"))
-    return {name: body for text in texts for name, body in _MACRO.findall(text)}
+def _bytecode() -> jinja2.BytecodeCache:
+    """Compiling the macros is a third of a small command's time, so Jinja keeps what it compiled for the next."""
+    return jinja2.FileSystemBytecodeCache()
 
 
 @functools.cache
-def _template(folder: Path, name: str) -> jinja2.Template:
+def _template(source: str) -> jinja2.Template:
     # Jinja does not export a name that starts with an underscore.
-    return bytecode.template(_ENVIRONMENT, "{% macro run" + _sources(folder)[name])
-
-
-@functools.cache
-def _hook(text: str) -> jinja2.Template:
-    return _ENVIRONMENT.from_string(text)
+    text = "{% macro run" + source[source.index("(") :]
+    name = hashlib.sha256(f"{jinja2.__version__} {text}".encode()).hexdigest()
+    return ENVIRONMENT.overlay(loader=jinja2.DictLoader({name: text}), bytecode_cache=_bytecode()).get_template(name)
 
 
 class Namespace:
-    """What the macros call `tieout`. Each is compiled when it is first called.
+    """What the macros call `tieout`. Each is compiled when it is first called."""
 
-    `installed` gives the dbt package's macros as dbt has them. Then only the commands' own queries run here.
-    """
+    pure = ("_identifier", "_is_reserved", "_type")
+    """Their answers rest on their arguments alone, and a wide table asks for them by the ten thousand."""
 
-    def __init__(self, context: dict[str, Any], installed: Callable[[str], Callable[..., Any]] | None = None) -> None:
-        self._installed = installed
-        self._results: dict[str, Any] = {}
-        results = {"store_result": self._store_result, "load_result": self._results.get}
-        self.context = {**_ENVIRONMENT.globals, **results, **context, "tieout": self, "return": _return}
-        self.context["adapter"] = SimpleNamespace(dispatch=self.dispatch)
+    def __init__(self, context: Mapping[str, Any], source_of: Callable[[str], str | None]) -> None:
+        self._source_of = source_of
+        self.context = {**ENVIRONMENT.globals, **context, "tieout": self, "return": _return}
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        folder = _QUERIES if name in _sources(_QUERIES) else _PACKAGE
-        if folder == _PACKAGE and self._installed:
-            return self._installed(name)
-        if name not in _sources(folder):
+    def __getattr__(self, name: str) -> Macro:
+        if (source := self._source_of(name)) is None:
             raise AttributeError(name)
-        macro = functools.cache(lambda: vars(_template(folder, name).make_module(self.context, shared=True))["run"])
+        macro = functools.cache(lambda: vars(_template(source).make_module(self.context, shared=True))["run"])
 
         def call(*arguments: Any, **named: Any) -> Any:
             try:
@@ -96,24 +75,10 @@ class Namespace:
             except _Return as returned:
                 return returned.args[0]
 
-        kept = functools.lru_cache(_MOST_ANSWERS)(call) if name in _PURE else call
+        kept = functools.lru_cache(_MOST_ANSWERS)(call) if name in self.pure else call
         setattr(self, name, kept)
         return kept
 
-    def __getitem__(self, name: str) -> Callable[..., Any]:
-        macro: Callable[..., Any] = getattr(self, name)
+    def __getitem__(self, name: str) -> Macro:
+        macro: Macro = getattr(self, name)
         return macro
-
-    def _store_result(self, name: str, response: Any, table: Any = None) -> None:
-        self._results[name] = {"response": response, "table": table}
-
-    def forget(self, *but: str) -> None:
-        """Empties the macros' memory, which dbt keeps for one node, of all but these topics."""
-        kept = {topic: self["_remembered"](topic) for topic in but}
-        self.context["store_result"]("tieout", kept)
-
-    def render(self, text: str) -> str:
-        return _hook(text).render(self.context)
-
-    def dispatch(self, name: str, _package: str) -> Callable[..., Any]:
-        return self[f"duckdb__{name}" if f"duckdb__{name}" in _sources(_PACKAGE) else f"default__{name}"]

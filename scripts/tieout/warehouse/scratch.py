@@ -20,7 +20,8 @@ _BYTES_A_THREAD = 600 * 10**6
 
 
 class Scratch(DuckWarehouse):
-    def __init__(self, project: Path = Path(), *, in_memory: bool = False) -> None:
+    def __init__(self, project: Path = Path(), *, in_memory: bool = False, shows_hashes: bool = True) -> None:
+        """Without `shows_hashes`, a file is not hashed for the record alone."""
         self._folder = temporary_folder()
         self.folder = folder = Path(self._folder.name)
         config: dict[str, Any] = {"autoinstall_known_extensions": False, "preserve_insertion_order": False}
@@ -33,8 +34,10 @@ class Scratch(DuckWarehouse):
             connection.execute("attach ':memory:' as scratch; use scratch")
         else:
             connection.execute("pragma disable_checkpoint_on_shutdown")
+        # On a wide table this one takes longer than all the others, and gains nothing.
+        connection.execute("set disabled_optimizers = 'projection_pullup'")
         super().__init__(connection, project, has_plugin=True)
-        self.service = Service(folder / "landed", is_scratch=True)
+        self.service = Service(folder / "landed", is_scratch=True, shows_hashes=shows_hashes)
         self.service.register(self.connection)
         self.service.begin("scratch", project)
 

@@ -16,7 +16,7 @@ from tieout.sources.names import Names, check_header, pair
 from tieout.sources.options import Options
 from tieout.sources.places.delta import DeltaTable
 from tieout.sources.places.finder import Finder
-from tieout.sources.places.nodes import CHANGED, File
+from tieout.sources.places.nodes import CHANGED, File, LocalFile
 from tieout.sources.places.walk import blamed
 from tieout.sources.store.folder import Store, digest
 from tieout.sources.store.manifest import Manifest
@@ -36,9 +36,9 @@ def _unread_in(part: Part, options: Options) -> list[str]:
 class Lander:
     """Lands exports for one dbt command, in which a file is hashed once and a table read once."""
 
-    def __init__(self, store: Store, project: Path, *, is_brief: bool = False) -> None:
+    def __init__(self, store: Store, project: Path, *, is_brief: bool = False, shows_hashes: bool = True) -> None:
         """With `is_brief`, what is landed ends with the command."""
-        self._is_brief = is_brief
+        self._is_brief, self._shows_hashes = is_brief, shows_hashes
         self._store = store
         self._project = project
         self.finder = Finder(store, project, takes_pipes=is_brief)
@@ -46,7 +46,13 @@ class Lander:
         self.held: dict[str | None, Part] = {}
         """Rows in memory, by the path that stands for them."""
 
-    def land(self, options: Options, wanted: Sequence[str] = (), hints: Sequence[str] = ()) -> Export:
+    def land(
+        self,
+        options: Options,
+        wanted: Sequence[str] = (),
+        hints: Sequence[str] = (),
+        on_header: readers.OnHeader | None = None,
+    ) -> Export:
         """`wanted` columns must be there. They and the `hints` show which row is the header."""
         if held := self.held.get(options.path):
             return Export([held], [f"{held.name}: {warning}" for warning in held.landed.manifest.warnings])
@@ -59,7 +65,8 @@ class Lander:
         for file in found.files:
             name, partition = file.name, partition_of(file.name, str(options.path))
             with blamed(name):
-                part = self._land_file(file, options, partition, wanted, hints)
+                sha256 = self._sha256(file, found.files)
+                part = self._land_file(file, sha256, options, partition, wanted, hints, on_header)
             first = parts.setdefault((part.sha256, *part.partition.items()), part)
             if first is not part:
                 warnings.append(f"{name} has the same bytes as {first.name}, and counts once.")
@@ -85,26 +92,37 @@ class Lander:
         """Those of the source's files that can be opened."""
         found = {}
         with contextlib.suppress(TieoutError, OSError):
-            for file in self.finder.files(options) if options.path else ():
-                found[file.name] = file.sha256()
+            for file in (files := self.finder.files(options) if options.path else []):
+                if sha256 := self._sha256(file, files):
+                    found[file.name] = sha256
         return found
 
+    def _sha256(self, file: File, among: Sequence[File]) -> str | None:
+        """None if it would not be shown, nor tell whether two files are one."""
+        return file.sha256() if self._shows_hashes or len(among) > 1 or not isinstance(file, LocalFile) else None
+
     def _land_file(
-        self, file: File, options: Options, partition: Partition, wanted: Sequence[str], hints: Sequence[str]
+        self,
+        file: File,
+        sha256: str | None,
+        options: Options,
+        partition: Partition,
+        wanted: Sequence[str],
+        hints: Sequence[str],
+        on_header: readers.OnHeader | None,
     ) -> Part:
         reading = replace(options, format=format_of(file, options))
         if isinstance(file, DeltaTable):
             reading = replace(reading, delta_version=file.number)
         elif options.delta_version is not None or options.format == "delta":
             raise TieoutError("it is no Delta table. Name the folder that holds _delta_log, or remove that option.")
-        sha256 = file.sha256()
         expected = sorted({*wanted, *hints})
         # The reader stops at once on a missing column, but a folder or a nested column may yet supply the others.
         plain = [column for column in wanted if "." not in column and not Names(partition).find(column)]
 
         def read(target: Path) -> Manifest:
-            manifest = readers.read(readers.Job(file.path(), target, reading, plain, expected, self._is_brief))
-            if file.has_changed() or file.sha256() != sha256:
+            manifest = readers.read(readers.Job(file.path(), target, reading, plain, expected, self._is_brief, on_header))
+            if file.has_changed() or (sha256 and file.sha256() != sha256):
                 raise TieoutError(CHANGED)
             return manifest
 
@@ -112,7 +130,8 @@ class Lander:
             return "header_row" not in manifest.shape or len(pair(expected, manifest.names)) == len(expected)
 
         how = asdict(replace(reading, path=None, control_file=None, control=(), credentials_env=None))
-        landed = self._store.fetch(digest(sha256, how, readers.REVISION), digest(expected)[:8], suits, read)
+        key = digest(sha256 or file.version, how, readers.REVISION)
+        landed = self._store.fetch(key, digest(expected)[:8], suits, read)
         # A settlement file's columns are fixed, and one that is sent again is the same file in any folder.
         own = Names(landed.manifest.names)
         partition = {

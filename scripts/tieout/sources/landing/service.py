@@ -38,10 +38,12 @@ def folder_beside(warehouse: Path) -> Path:
 class Service:
     lander: Lander
 
-    def __init__(self, folder: Path, chain: Chain | None = None, *, is_scratch: bool = False) -> None:
+    def __init__(
+        self, folder: Path, chain: Chain | None = None, *, is_scratch: bool = False, shows_hashes: bool = True
+    ) -> None:
         """`is_scratch` is for a warehouse that ends with the command."""
         self._store = Store(folder)
-        self._is_scratch = is_scratch
+        self._is_scratch, self._shows_hashes = is_scratch, shows_hashes
         self._extend_chain = chain
         self._invocation: str | None = None
         self._lock = threading.Lock()
@@ -69,7 +71,7 @@ class Service:
             if invocation != self._invocation:
                 self._invocation, self._pending, self._attempts = invocation, {}, {}
                 self._store.forget_use()
-                self.lander = Lander(self._store, project, is_brief=self._is_scratch)
+                self.lander = Lander(self._store, project, is_brief=self._is_scratch, shows_hashes=self._shows_hashes)
 
     def clear(self, project: Path) -> None:
         """Removes all that is landed, for a scratch warehouse that goes on to other exports."""
@@ -210,11 +212,15 @@ class Service:
         present = [file for file in files if file["path"] and Path(file["path"]).is_file()]
         return {
             "rows": sum(file["rows"] for file in files),
-            "changed_files": sum(self.lander.finder.sha256(Path(file["path"])) != file["sha256"] for file in present),
+            "changed_files": sum(map(self._has_changed, present)),
             "identity": digest([(file["name"], file["sha256"] or file["landed"]) for file in files]),
             "unread": receipt.get("unread", []),
             "origins": {file["origin"]: file["name"] for file in files if "origin" in file},
         }
+
+    def _has_changed(self, entry: dict[str, Any]) -> bool:
+        file = self.lander.finder.local(Path(entry["path"]))
+        return bool(file.sha256() != entry["sha256"] if entry["sha256"] else file.version != entry["seen_as"])
 
     def _statements(self, request: Request) -> list[dict[str, Any]] | None:
         """Of the settlement files that a model was built from; None if it reads none."""
@@ -231,6 +237,7 @@ def _entry(part: Part) -> dict[str, Any]:
         "name": part.name,
         "path": str(part.file.path().resolve()) if isinstance(part.file, LocalFile) else None,
         "sha256": part.sha256,
+        **({"seen_as": part.file.version} if part.file and not part.sha256 else {}),
         "version": part.landed.manifest.shape.get("version"),
         "landed": part.landed.parquet.name,
         "rows": part.landed.manifest.rows,

@@ -105,8 +105,8 @@ class Finder:
         nodes = self._nodes(options, [])
         return walk.as_folder(nodes[0], self._copies) if len(nodes) == 1 else None
 
-    def sha256(self, path: Path) -> str:
-        return LocalFile(str(path), path, LocalFolder("", path.parent, self._copies), self._copies).sha256()
+    def local(self, path: Path) -> LocalFile:
+        return LocalFile(str(path), path, LocalFolder("", path.parent, self._copies), self._copies)
 
     def _fetch(self, options: Options) -> Found:
         host, inside = self._host(options)

@@ -7,7 +7,7 @@ name it in FORMATS.
 import gzip
 import importlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -18,6 +18,8 @@ from tieout.sources.store.manifest import Manifest
 
 REVISION = 6
 """Part of a landed file's name. Raise it whenever a reader would land the same bytes and options in another way."""
+
+OnHeader = Callable[[Sequence[str]], None]
 
 
 class Format(NamedTuple):
@@ -54,6 +56,8 @@ class Job:
     """Columns that are likely to be there, which show a reader where the header is."""
     is_brief: bool = False
     """The landed file ends with the command, so it need not outlive the export."""
+    on_header: OnHeader | None = None
+    """A reader that leaves a core idle tells it the columns' names as soon as it has them."""
 
     def open_text(self) -> TextIO:
         """The file's text, with its line ends as they are."""

@@ -49,6 +49,8 @@ def read(job: Job) -> Manifest:
         if declared:
             sample[0] = []
         grid = Grid(job, sample, separator=separator)
+        if job.on_header:
+            job.on_header(grid.sink.names)
         with grid.sink:
             number = _add_rows(grid, 0, "".join(head), text, dialect)
             size = CHUNK_CHARACTERS
@@ -184,9 +186,10 @@ def _add_table(grid: Grid, number: int, table: pa.Table, trailer_rows: int) -> i
     numbers = np.arange(number + 1, number + 1 + len(table))
     last = number + len(table)
     is_blank = np.ones(len(table), bool)
-    for column in table.columns:
-        if is_blank.any():
-            is_blank &= are_blank(column).to_numpy()
+    for column in table.itercolumns():
+        is_blank &= are_blank(column).to_numpy()
+        if not is_blank.any():
+            break
     if is_blank.any():
         grid.sink.lines["blank"] += int(is_blank.sum())
         table, numbers = table.filter(~is_blank), numbers[~is_blank]
@@ -194,6 +197,6 @@ def _add_table(grid: Grid, number: int, table: pa.Table, trailer_rows: int) -> i
     bulk = max(len(table) - trailer_rows, 0)
     if bulk:
         grid.add_columns(numbers[:bulk], table.slice(0, bulk).columns)
-    for row_number, row in zip(numbers[bulk:], table.slice(bulk).to_pylist(), strict=True):
-        grid.add(int(row_number), list(row.values()))
+    for at in range(bulk, len(table)):
+        grid.add(int(numbers[at]), [column[at].as_py() for column in table.columns])
     return last

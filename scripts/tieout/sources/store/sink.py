@@ -55,7 +55,7 @@ class Sink:
 
     def __init__(self, target: Path, names: Sequence[str], *, mixed: bool = False, is_brief: bool = False) -> None:
         self.lines: Counter[str] = Counter()
-        self._names = names
+        self.names = names
         self._mixed = mixed
         self._kinds: list[set[str]] = [set() for _ in names]
         positions = range(1, len(names) + 1)
@@ -112,11 +112,11 @@ class Sink:
                 Column(
                     name, f"c{position}", kind=kind, is_number="true" if kind in ("number", "double", "float") else None
                 )
-                for position, (name, kind) in enumerate(zip(self._names, declared, strict=True), 1)
+                for position, (name, kind) in enumerate(zip(self.names, declared, strict=True), 1)
             ]
         return [
             Column(name, f"c{position}", kind=_one_kind(kinds), is_number=f"n{position}" if self._mixed else None)
-            for position, (name, kinds) in enumerate(zip(self._names, self._kinds, strict=True), 1)
+            for position, (name, kinds) in enumerate(zip(self.names, self._kinds, strict=True), 1)
         ]
 
     def _as_text(self, cells: Sequence[Any]) -> list[Any]:

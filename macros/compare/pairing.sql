@@ -33,21 +33,24 @@ row_number() over (partition by {{ same_row | join(', ') }} order by {{ order | 
 
 
 {# Repeats are sought in the key columns alone, so a side whose keys are unique is parsed once. A
-   fingerprint only picks the suspects: contested_keys then counts their real keys. An engine that would seek the
-   suspects once for each use counts all keys instead. #}
+   fingerprint only picks the suspects: contested_keys then counts their real keys. Hashes sort faster than they
+   group. An engine that would seek the suspects once for each use counts all keys instead. #}
 {% macro _numbered_by_key(spec) %}
     {%- set keys = tieout._numbered_names('_key_', spec.key) -%}
     {%- set prints = tieout._numbered_names('_print_', tieout._fingerprint(keys)) -%}
+    {%- set is_hashed = tieout._fingerprint(keys) != keys -%}
     {%- set keys_of = {'left': tieout._comparables(spec.key, 'left', 'r'),
         'right': tieout._comparables(spec.key, 'right', 'r')} -%}
     {%- if not tieout._repeats_work() -%}
 suspects as (
     {%- for side, values in keys_of.items() %}
-    select {{ tieout._named(tieout._fingerprint(values), prints) | join(', ') }}
-    from {{ side }}_rows as r
-    where {{ tieout._has_key(spec, side, 'r') }}
-    group by {{ tieout._fingerprint(values) | join(', ') }}
-    having count(*) > 1{{ '\n    union distinct' if loop.first }}
+    select * from (
+        select {{ tieout._named(tieout._fingerprint(values), prints) | join(', ') }}
+        from {{ side }}_rows as r
+        where {{ tieout._has_key(spec, side, 'r') }}
+    ) as prints
+    {{ 'qualify _print_1 = lag(_print_1) over (order by _print_1)' if is_hashed
+        else 'group by ' ~ prints | join(', ') ~ ' having count(*) > 1' }}{{ '\n    union distinct' if loop.first }}
     {%- endfor %}
 ),
 
@@ -61,7 +64,7 @@ suspect_rows as (
     from {{ side }}_rows as r
     {%- if not tieout._repeats_work() %}
     inner join suspects as s on {{ tieout._all_join(tieout._fingerprint(values), tieout._each('s.@', prints),
-        tieout._fingerprint(keys) == keys and tieout._needs_safe_join(spec.key)) | join(' and ') }}
+        not is_hashed and tieout._needs_safe_join(spec.key)) | join(' and ') }}
     {%- endif %}
     where {{ tieout._has_key(spec, side, 'r') }}{{ '\n    union all' if loop.first }}
     {%- endfor %}

@@ -14,13 +14,12 @@ from typing import Any
 
 import openpyxl
 from openpyxl.utils.exceptions import InvalidFileException
-from openpyxl.worksheet.datavalidation import DataValidation
 
 from tieout.base.errors import TieoutError
 from tieout.base.spreadsheet import write_seed
 from tieout.infer.options import SIDES
 from tieout.macros import Node
-from tieout.report.workbook import fill
+from tieout.report import sheets
 from tieout.warehouse.connection import Warehouse
 
 DECISION_COLUMNS = (
@@ -70,14 +69,13 @@ def write_review(path: Path, suggestions: Sequence[Suggestion], known: Collectio
     """It replaces a workbook whose answers are all `known` as decisions."""
     if path.exists() and any(_label(row, is_yes) not in known for _, row, is_yes in _answers(path)):
         raise TieoutError(f"{path} holds answers, which would be lost. Name a new file, or delete it.")
-    book = openpyxl.Workbook(write_only=True)
-    sheet, rows = book.create_sheet(_SHEET), [each.cells() for each in suggestions]
+    rows = [each.cells() for each in suggestions]
     widths = {"accept": 8, "rank": 6, "why": 48, "left_text": 48, "right_text": 48}
-    choices = DataValidation(type="list", formula1='"yes,no"', sqref=f"A2:A{len(rows) + 1}")
-    sheet.data_validations.append(choices)
-    fill(sheet, list(rows[0]), (list(row.values()) for row in rows), [widths.get(name, 14) for name in rows[0]])
     path.parent.mkdir(parents=True, exist_ok=True)
-    book.save(path)
+    with sheets.writing(path) as book:
+        values = (list(row.values()) for row in rows)
+        sheet = book.add(_SHEET, list(rows[0]), values, [widths.get(name, 14) for name in rows[0]])
+        sheet.data_validation(1, 0, len(rows), 0, {"validate": "list", "source": ["yes", "no"], "show_error": False})
 
 
 def decisions_in(path: Path, suggestions: Sequence[Suggestion], known: Collection[str], given: Record) -> list[Record]:

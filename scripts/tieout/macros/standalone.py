@@ -1,6 +1,6 @@
 """The macros without dbt, so that a one-off command need not wait for it to start.
 
-They are given the few of dbt's names that they use. A test holds the SQL that comes out to be the SQL that dbt compiles.
+They are given the few of dbt's names that they use. A test holds their SQL to be the SQL that dbt compiles.
 """
 
 import functools

@@ -121,7 +121,9 @@ class Lander:
         plain = [column for column in wanted if "." not in column and not Names(partition).find(column)]
 
         def read(target: Path) -> Manifest:
-            manifest = readers.read(readers.Job(file.path(), target, reading, plain, expected, self._is_brief, on_header))
+            manifest = readers.read(
+                readers.Job(file.path(), target, reading, plain, expected, self._is_brief, on_header)
+            )
             if file.has_changed() or (sha256 and file.sha256() != sha256):
                 raise TieoutError(CHANGED)
             return manifest

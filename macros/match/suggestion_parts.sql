@@ -33,19 +33,22 @@ day_triples {{ tieout._materialized() }} (
     inner join day_rows as c on b._unit = c._unit and (b._n < c._n or b._n + c._n = 0)
 ),
 
+halves as (
+    select
+        l.*, _first as _row_1, _second as _row_2, _third as _row_3, _count,
+        case when _way = 1 then _banked else _booked - _banked end - _sum as _rest
+    from ({{ tieout._copied('day_lines', 2, '_way') }}) as l
+    inner join day_triples as p on l._unit = p._unit
+),
+
 ways as (
     select
         l.*,
-        p._first as _row_1, p._second as _row_2, p._third as _row_3,
         q._first as _row_4, q._second as _row_5, q._third as _row_6,
-        p._count + q._count as _picked,
-        case when l._way = 1 then p._count + q._count else l._size - p._count - q._count end as _taken
-    from ({{ tieout._copied('day_lines', 2, '_way') }}) as l
-    inner join day_triples as p on l._unit = p._unit
-    inner join day_triples as q
-        on
-            l._unit = q._unit and (p._third < q._first or p._third = 0)
-            and q._sum = case when l._way = 1 then l._banked else l._booked - l._banked end - p._sum
+        l._count + q._count as _picked,
+        case when _way = 1 then l._count + q._count else _size - l._count - q._count end as _taken
+    from halves as l
+    inner join day_triples as q on l._unit = q._unit and l._rest = q._sum and (_row_3 < q._first or _row_3 = 0)
 ),
 
 parts {{ tieout._materialized() }} (

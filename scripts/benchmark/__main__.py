@@ -4,13 +4,12 @@ import argparse
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmark import bank, extremes, matching, peers, qsv, shop, small, spark
-from benchmark.measure import BIN, Run, check, in_turns, json_of, measure, show, show_ratio
+from benchmark import bank, commands, extremes, formats, matching, peers, qsv, shop, small, spark, statements
+from benchmark.measure import BIN, Run, check, elsewhere, in_turns, json_of, measure, show, show_ratio
 from benchmark.pairs import COLUMNS, Pair
 from benchmark.project import build, diff, write_project
 
@@ -78,6 +77,28 @@ class Benchmark:
             with self._generated(Pair("frames", rows)) as pair:
                 for tool in ("tieout_again", "diffly_again"):
                     print(f"  {tool}: {self._peer(tool, pair).sql_seconds:.2f} s for a later call", flush=True)
+
+    def formats(self) -> None:
+        for pair in self._usual_and_tenfold():
+            formats.compare(pair, self.folder)
+
+    def nights(self) -> None:
+        for pair in self._usual_and_tenfold(5):
+            commands.nights(self.project, pair, self.folder)
+
+    def pipeline(self) -> None:
+        for pair in self._usual_and_tenfold(5):
+            commands.pipeline(self.project, pair, self.folder)
+
+    def close(self) -> None:
+        for rows in (self.rows // 5000, self.rows // 500):
+            print(f"close: {rows:,} lines", flush=True)
+            commands.close(self.project, self.folder, rows)
+
+    def statements(self) -> None:
+        for rows in (self.rows // 1000, self.rows // 100):
+            print(f"statements: {rows:,} lines", flush=True)
+            statements.compare(self.project, self.folder, rows)
 
     def scale(self) -> None:
         self._alone(Pair("small", self.rows // 10))
@@ -151,13 +172,16 @@ class Benchmark:
     @contextmanager
     def _generated(self, pair: Pair) -> Iterator[Pair]:
         print(f"{pair.name}: {pair.rows:,} rows by {len(pair.columns)} columns", flush=True)
-        # A child's peak memory starts from its parent's, so this process must stay small.
-        with ProcessPoolExecutor(1) as writer:
-            writer.submit(pair.write, self.folder).result()
+        elsewhere(pair.write, self.folder)
         yield pair
         shutil.rmtree(self.project, ignore_errors=True)
         for path in pair.paths(self.folder):
             path.unlink()
+
+    def _usual_and_tenfold(self, times: int = 1) -> Iterator[Pair]:
+        for rows in (20_000 * times, 200_000 * times):
+            with self._generated(Pair("orders", rows, "csv")) as pair:
+                yield pair
 
     def _alone(self, pair: Pair, memory_limit: str | None = None) -> Run:
         with self._generated(pair):
@@ -193,6 +217,11 @@ _USUAL = (
     "texts",
     "outputs",
     "frames",
+    "formats",
+    "nights",
+    "pipeline",
+    "close",
+    "statements",
     "scale",
     "shapes",
     "startup",

@@ -58,4 +58,5 @@ def texts(folder: Path) -> None:
                 for row in range(rows)
             )
             path.write_text("Date,Description,Amount\n" + "".join(lines))
-        show("tieout match", measure(BIN / "tieout", "match", *paths, "--opening", "0", "--json", status=1))
+        show("tieout match", run := measure(BIN / "tieout", "match", *paths, "--opening", "0", "--json", status=1))
+        check("tieout match", json_of(run)["left"], {"matched": rows})

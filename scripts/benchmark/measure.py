@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,12 @@ def measure(*command: str | Path, cwd: Path | None = None, env: dict[str, str] |
         raise SystemExit(f"{' '.join(map(str, command))} ended with status {process.returncode}:\n{text[-4000:]}")
     gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
     return Run(seconds, gigabytes, text, cpu_seconds=usage.ru_utime + usage.ru_stime)
+
+
+def elsewhere(function: Callable[..., object], *arguments: object) -> None:
+    """In another process. A child's peak memory starts from its parent's, so this one must stay small."""
+    with ProcessPoolExecutor(1) as other:
+        other.submit(function, *arguments).result()
 
 
 def json_of(run: Run) -> Any:

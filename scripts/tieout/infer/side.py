@@ -25,6 +25,7 @@ from tieout.warehouse.scratch import Scratch
 
 NUMBERS = ("integer", "decimal", "float")
 TIMES = ("date", "timestamp", "timestamptz")
+WIDE = 100
 
 _APPLIES_TO = {
     "decimal_mark": NUMBERS,
@@ -161,8 +162,10 @@ class Side:
     def values(self, header: str) -> Values:
         if header not in self._values:
             null_if, negative = self._given("null_if", header), next(reversed(self._given("negative", header)), None)
-            cells = partial(self._scratch.macros.data, "_cell_questions", self.landing, header, null_if, negative)
-            self._values[header] = Values(self._scratch, cells, masked=header in self.sensitive)
+            cells = partial(self._scratch.macros.data, "_cells_of_column", self.landing, header, null_if)
+            # A wide file takes longer to open than a column takes to copy.
+            copy = f"{self.name} cells" if len(self.headers) > WIDE else None
+            self._values[header] = Values(self._scratch, cells, negative, copy, masked=header in self.sensitive)
         return self._values[header]
 
     def column_options(self, header: str, type_name: str, *, strict: bool = False) -> dict[str, Any]:
@@ -205,7 +208,7 @@ class Side:
         mark = None if self._given("decimal_mark", header) else options.get("decimal_mark")
         if mark == ",":
             found.append("with a decimal comma")
-        elif mark and self.values(header).first("contains(text, ',')"):
+        elif mark and self.values(header).have_commas():
             found.append("with commas between thousands")
         if (formats := options.get("format")) and not self._given("date_format", header):
             found.append(f"as {formats if isinstance(formats, str) else ' or '.join(formats)}")

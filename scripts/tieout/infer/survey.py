@@ -1,9 +1,9 @@
 """Questions about one column's text, asked with the macros' own notion of a number and a date."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from tieout.base.errors import TieoutError
@@ -11,6 +11,8 @@ from tieout.base.terminal import value
 from tieout.warehouse.scratch import Scratch
 
 _NUMERIC_DATE = r"^\d\d?([-/.])\d\d?([-/.])(\d{4}|\d\d)(?:\D|$)"
+_PLAIN_NUMBER = r"-?(0|[1-9]\d{0,14})(\.\d{1,20})?"
+_ISO_TIME = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?"
 _HAS_OFFSET = r"regexp_matches(lower(text), ':.*(z|utc|gmt|[-+]\d\d(:?\d\d)?)( bc)?$')"
 # Forms with one likely reading, which a model still does not take unless it is told to.
 _LONE_FORMATS = ("%Y%m%d", "%d-%b-%y", "%d %b %y")
@@ -24,23 +26,50 @@ class Digits:
 
 
 class Values:
-    def __init__(self, scratch: Scratch, cells: Callable[[], dict[str, Any]], *, masked: bool) -> None:
+    def __init__(
+        self,
+        scratch: Scratch,
+        cells: Callable[[], dict[str, Any]],
+        negative: str | None,
+        copy: str | None,
+        *,
+        masked: bool,
+    ) -> None:
+        """`copy` names a table to ask in place of the export."""
+        self._negative, self._copy = negative, copy
+        self._firsts: dict[str, str | None] = {}
         self._shown = (lambda _: "a value") if masked else value
         # Most columns are asked nothing, and their SQL is never written.
         self._scratch, self._macros, self._cells = scratch, scratch.macros, cache(cells)
 
     @property
     def _rows(self) -> str:
-        return str(self._cells()["rows"])
+        rows = str(self._cells()["rows"])
+        return self._scratch.copy_of(rows, self._copy) if self._copy else rows
 
-    @cached_property
+    @property
+    def _questions(self) -> Any:
+        return self._macros.kept("_cell_questions", self._negative)
+
+    def _ask(self, query: str) -> list[tuple[Any, ...]]:
+        return self._scratch.rows(f"with cells as (from {self._rows}) {query}")
+
+    def _are_plain(self) -> bool:
+        """Most columns are written as a program writes them. The patterns for every other spelling are slow."""
+        return not self._negative and self.all(f"regexp_full_match(text, '{_PLAIN_NUMBER}')")
+
+    def _are_iso(self) -> bool:
+        return self.all(f"regexp_full_match(text, '{_ISO_TIME}')")
+
+    @property
     def are_bare_numbers(self) -> bool:
-        """Most columns of numbers are, and the patterns for every other spelling take longer to plan than to run."""
-        return self.all(self._cells()["is_bare"])
+        return self.all(self._questions["is_bare"])
 
     def first(self, condition: str) -> str | None:
-        rows = self._scratch.rows(f"select text from {self._rows} where {condition} limit 1")
-        return rows[0][0] if rows else None
+        if condition not in self._firsts:
+            rows = self._scratch.rows(f"select text from {self._rows} where {condition} limit 1")
+            self._firsts[condition] = rows[0][0] if rows else None
+        return self._firsts[condition]
 
     def all(self, condition: str) -> bool:
         return self.first(f"({condition}) is not true") is None
@@ -57,7 +86,7 @@ class Values:
 
     def has_misspelt(self, family: str) -> bool:
         """Whether `strict` would refuse a cell."""
-        conditions = self._cells()["is_misspelt"]
+        conditions = self._questions["is_misspelt"]
         return self._has(conditions.get("decimal" if family in ("integer", "float") else family, conditions["other"]))
 
     def has_bytes(self) -> bool:
@@ -73,8 +102,8 @@ class Values:
         """The mark that the values leave no doubt about; None if no value has one."""
         if self.are_bare_numbers:
             return None
-        shows = self._cells()["shows"]
-        by_point, by_comma = self.first(shows["point"]), self.first(shows["comma"])
+        shows = self._questions["shows"]
+        by_point, by_comma = self.first(shows["point"]), None if self._are_plain() else self.first(shows["comma"])
         cure = f"Set decimal_mark to '.' or ',' with {flag}."
         if by_point and by_comma:
             raise TieoutError(
@@ -91,11 +120,13 @@ class Values:
 
     def date_formats(self, place: str, flag: str) -> list[str]:
         """The formats that the values need and leave no doubt about."""
-        formats = [format_ for format_ in _LONE_FORMATS if self.first(self._macros.text("_text_is_date", [format_]))]
+        if self._are_iso():
+            return []
+        formats = [format_ for format_ in _LONE_FORMATS if self.first(self._is_date([format_]))]
         day_first, month_first = self._orders()
         if not day_first:
             return formats
-        is_by_day, is_by_month = (self._macros.text("_text_is_date", each) for each in (day_first, month_first))
+        is_by_day, is_by_month = map(self._is_date, (day_first, month_first))
         by_day = self.first(f"{is_by_day} and not {is_by_month}")
         by_month = self.first(f"{is_by_month} and not {is_by_day}")
         cure = f"Set format to '{day_first[0]}' or '{month_first[0]}' with {flag}."
@@ -115,9 +146,11 @@ class Values:
 
     def are_numbers(self, *, mostly: bool = False) -> bool:
         """Codes that only look like numbers, such as 007, +4930123, 12E3, 18+ and PEN100, are not."""
+        if not mostly and self._are_plain():
+            return True
         shapes = r"^(0\d|\+\d+$|\d+\+$|\d{16,}$|[A-Z]{3}-?\d+$|\d+-?[A-Z]{3}$)|\d[eE]\d"
         is_code = f"not is_number and regexp_matches(text, '{shapes}')"
-        return (self.most if mostly else self.all)(f"not ({is_code}) and {self._cells()['is_numeric']}")
+        return (self.most if mostly else self.all)(f"not ({is_code}) and {self._questions['is_numeric']}")
 
     def are_distinct(self) -> bool:
         """Whether there are values, and none twice."""
@@ -126,28 +159,32 @@ class Values:
         )
 
     def are_dates(self) -> bool:
-        return self.all(
-            self._macros.text("_text_is_date", [*_LONE_FORMATS[1:], *itertools.chain(*self._orders())], or_clear=True)
-        )
+        return self.all(self._is_date([*_LONE_FORMATS[1:], *itertools.chain(*self._orders())], or_clear=True))
 
     def are_mostly_dates(self, *, or_compact: bool) -> bool:
         formats = [*_LONE_FORMATS[not or_compact :], *itertools.chain(*self._orders())]
-        return self.most(self._macros.text("_text_is_date", formats, or_clear=True))
+        return self.most(self._is_date(formats, or_clear=True))
+
+    def _is_date(self, formats: Sequence[str], *, or_clear: bool = False) -> str:
+        return str(self._macros.kept("_text_is_date", tuple(formats), or_clear))
 
     def currency_signs(self) -> dict[str, str]:
         """How each currency is written, by the name under which the macros know it."""
-        found = [] if self.are_bare_numbers else self._scratch.rows(self._cells()["currencies"])
+        found = [] if self.are_bare_numbers or self._are_plain() else self._ask(self._questions["currencies"])
         return {name: sign for name, sign in found if name}
 
+    def have_commas(self) -> bool:
+        return not self._are_plain() and bool(self.first("contains(text, ',')"))
+
     def has_offsets(self) -> bool:
-        return bool(self.first(_HAS_OFFSET))
+        return not self._are_iso() and bool(self.first(_HAS_OFFSET))
 
     def lack_offsets(self) -> bool:
         return bool(self.first(f"not {_HAS_OFFSET} and regexp_matches(text, '\\d')"))
 
     def digits(self, mark: str | None) -> Digits:
-        query = self._cells()["digits"]["bare" if self.are_bare_numbers else mark]
-        return Digits(*(count or 0 for count in self._scratch.rows(query)[0]))
+        is_bare = self.are_bare_numbers or (mark == "." and self._are_plain())
+        return Digits(*(count or 0 for count in self._ask(self._questions["digits"]["bare" if is_bare else mark])[0]))
 
     def convert_back(self, type_name: str) -> bool:
         """Whether every value is just what its type would print, so that 007 is not taken for 7."""

@@ -1,6 +1,7 @@
 """The only way from Python to the macros, by name: the dbt package's, and the commands' own in `queries`."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from tieout.macros.standalone import Standalone
@@ -19,7 +20,8 @@ class Macros:
 
     def __init__(self, context: Data, installed: Callable[[str], Callable[..., Any]] | None = None) -> None:
         self.namespace = Standalone(context, installed)
-        self._types: dict[str, Data] = {}
+        self.kept = cache(self.call)
+        """For a macro that looks at its arguments alone, and is asked the same of each column."""
 
     def call(self, macro: str, /, *arguments: Any, **options: Any) -> Any:
         try:
@@ -43,10 +45,7 @@ class Macros:
         return str(self.call(macro, *arguments, **options) or "")
 
     def type(self, spelling: str) -> Data:
-        """Kept, as it is asked many times for each column."""
-        if spelling not in self._types:
-            self._types[spelling] = self.data("_about_type", spelling)
-        return self._types[spelling]
+        return dict(self.kept("_about_type", spelling))
 
     def run_hook(self, text: str) -> None:
         self.namespace.render(text)

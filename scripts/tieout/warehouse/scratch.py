@@ -37,6 +37,7 @@ class Scratch(DuckWarehouse):
         # On a wide table this one takes longer than all the others, and gains nothing.
         connection.execute("set disabled_optimizers = 'projection_pullup'")
         super().__init__(connection, project, has_plugin=True)
+        self._copies: dict[str, str] = {}
         self.service = Service(folder / "landed", is_scratch=True, shows_hashes=shows_hashes)
         self.service.register(self.connection)
         self.service.begin("scratch", project)
@@ -106,6 +107,13 @@ class Scratch(DuckWarehouse):
         """Makes a view a table, for one that many queries will read."""
         self.rows(f"create table _stored as from {view}; drop view {view}")
         self.rows(f"alter table _stored rename to {quoted(view.identifier)}")
+
+    def copy_of(self, query: str, name: str) -> str:
+        """A table of its rows, which replaces the last of that name."""
+        if self._copies.get(name) != query:
+            self.rows(f"create or replace temporary table {quoted(name)} as from {query}")
+            self._copies[name] = query
+        return quoted(name)
 
     def spill_beyond(self, size: int) -> None:
         """Lowers the memory that DuckDB may use to so many bytes, or to what its threads need."""

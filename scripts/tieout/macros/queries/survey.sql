@@ -43,26 +43,8 @@
 
 
 {# One column of an export. `rows` has each cell's `raw` and trimmed `text`, and whether it `is_number` in its file.
-   Over those, `is_numeric` holds for a number by either decimal mark, and `shows` for text that only a `point` or only
-   a `comma` would read, or a point at least (`either`). `is_bare` holds for digits with no doubtful mark.
-   `currencies` and `digits` are whole queries. `written` has blank cells too, and the `class` of each; over those,
-   `is_misspelt` is `strict`'s condition for each family of types. #}
-{% macro _cell_questions(landing, header, null_if, negative) %}
-    {% set signed = tieout._signed_by_side('text', negative) if negative else 'text' %}
-    {% set plain, digits = {}, {} %}
-    {% for mark in ('.', ',', none) %}
-        {% do plain.update({mark: tieout._plain_number(signed, mark, none, takes_codes=true)}) %}
-    {% endfor %}
-    {% set point, comma = plain['.'], plain[','] %}
-    {% set is_numeric = 'coalesce(' ~ point ~ ', ' ~ comma ~ ') is not null' %}
-    {# The conditions before `then` spare most cells the long patterns. #}
-    {% set is_marked = "not is_number and (contains(text, '.') or contains(text, ','))" %}
-    {% set shows = {
-        'point': tieout._when(is_marked, point ~ ' is not null and ' ~ comma ~ ' is null'),
-        'comma': tieout._when("not is_number and regexp_matches(text, ',|[.].*[.]')",
-            comma ~ ' is not null and ' ~ point ~ ' is null'),
-        'either': tieout._when(is_marked, point ~ ' is not null'),
-    } %}
+   `written` has blank cells too, and the `class` of each. #}
+{% macro _cells_of_column(landing, header, null_if) %}
     {% set cells -%}
             (
                 select null as raw, false as is_number, 'text' as class
@@ -89,6 +71,30 @@
     {% set written -%}
         (from {{ cells }} where raw {{ 'not in (' ~ tieout._literals(null_if) ~ ')' if null_if else 'is not null' }})
     {%- endset %}
+    {{ return({'rows': rows, 'written': written}) }}
+{% endmacro %}
+
+
+{# Over a column's `rows`, `is_numeric` holds for a number by either decimal mark, and `shows` for text that only a
+   `point` or only a `comma` would read, or a point at least (`either`). `is_bare` holds for digits with no doubtful
+   mark. `currencies` and `digits` are whole queries of the CTE `cells`. Over those `written`, `is_misspelt` is
+   `strict`'s condition for each family of types. #}
+{% macro _cell_questions(negative) %}
+    {% set signed = tieout._signed_by_side('text', negative) if negative else 'text' %}
+    {% set plain, digits = {}, {} %}
+    {% for mark in ('.', ',', none) %}
+        {% do plain.update({mark: tieout._plain_number(signed, mark, none, takes_codes=true)}) %}
+    {% endfor %}
+    {% set point, comma = plain['.'], plain[','] %}
+    {% set is_numeric = 'coalesce(' ~ point ~ ', ' ~ comma ~ ') is not null' %}
+    {# The conditions before `then` spare most cells the long patterns. #}
+    {% set is_marked = "not is_number and (contains(text, '.') or contains(text, ','))" %}
+    {% set shows = {
+        'point': tieout._when(is_marked, point ~ ' is not null and ' ~ comma ~ ' is null'),
+        'comma': tieout._when("not is_number and regexp_matches(text, ',|[.].*[.]')",
+            comma ~ ' is not null and ' ~ point ~ ' is null'),
+        'either': tieout._when(is_marked, point ~ ' is not null'),
+    } %}
     {% set is_misspelt = {} %}
     {% for family in ('decimal', 'boolean', 'uuid', 'other') %}
         {% do is_misspelt.update({family: tieout._is_misspelt('raw', 'class', family)}) %}
@@ -97,7 +103,7 @@
         select
             case when {{ is_numeric }} then {{ tieout._currency_in(signed) }} end,
             min(regexp_extract({{ signed }}, {{ tieout._literal(tieout._currency_sign() ~ '|[A-Z]{3}') }}))
-        from {{ rows }}
+        from cells
         where regexp_matches(text, '[^-0-9.,]')
         group by 1
     {% endset %}
@@ -109,11 +115,11 @@
                 max(length({{ tieout._split_part('digits', '.', 2) }}))
             from (
             {%- if mark == 'bare' %}
-                select text as digits from {{ rows }}
+                select text as digits from cells
             {%- else %}
                 select {{ tieout._written_out('plain') }} as digits from (
                     select distinct case when is_number then {{ point }} else {{ plain[mark] }} end as plain
-                    from {{ rows }}
+                    from cells
                 )
             {%- endif %}
             )
@@ -122,8 +128,8 @@
     {% endfor %}
     {% set is_bare = tieout._case([('is_number', tieout._matches('text', '-?\\d{1,38}(?:\\.\\d{1,38})?'))],
         tieout._matches('text', '-?\\d{1,38}')) %}
-    {{ return({'rows': rows, 'is_numeric': is_numeric, 'is_bare': is_bare, 'shows': shows, 'currencies': currencies,
-        'digits': digits, 'written': written, 'is_misspelt': is_misspelt}) }}
+    {{ return({'is_numeric': is_numeric, 'is_bare': is_bare, 'shows': shows, 'currencies': currencies,
+        'digits': digits, 'is_misspelt': is_misspelt}) }}
 {% endmacro %}
 
 

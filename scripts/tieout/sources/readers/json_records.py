@@ -1,11 +1,13 @@
 """JSON Lines, or a JSON array of objects. A nested field is a column with a dotted name.
 
-The file is read twice, because any record may bring a new column.
+The first records tell the columns. If a later one brings another, the file is read again.
 """
 
 import json
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import Any, TextIO
 
 import ijson
@@ -15,55 +17,83 @@ from tieout.base.errors import TieoutError
 from tieout.sources.names import check_header
 from tieout.sources.readers import Job
 from tieout.sources.store.manifest import Manifest
-from tieout.sources.store.sink import Sink, Typed
+from tieout.sources.store.sink import Json, Sink
 
 Record = dict[str, Any]
 Fault = tuple[str, str]
+Event = tuple[str, Any]
+Line = tuple[int, Record | None, Fault | None]
+"""A record's number, fields and fault. A blank line has no fields."""
+
+FIRST_RECORDS = 1000
 
 
 class _RepeatedKeyError(ValueError):
     pass
 
 
-class _Object(dict[str, Any]):
-    """Notes a key that is given twice, where a plain dict would lose a value."""
+class _Repeating(dict[str, Any]):
+    """An object that gives a key twice, and so has lost a value."""
 
-    repeated: str | None = None
+    repeated: str
 
-    def __setitem__(self, key: str, value: Any) -> None:
-        if key in self:
-            self.repeated = key
-        super().__setitem__(key, value)
+
+class _Fields:
+    """The names that the records have shown."""
+
+    def __init__(self) -> None:
+        self.has_records = False
+        self._seen: Record = {}
+        self._never_filled: set[str] = set()
+
+    def note(self, record: Record) -> None:
+        self.has_records = True
+        if not record.keys() <= self._seen.keys():
+            self._never_filled |= record.keys() - self._seen.keys()
+            self._seen |= dict.fromkeys(record)
+            limits.check_columns(len(self._seen))
+        if self._never_filled:
+            self._never_filled -= {name for name in record.keys() & self._never_filled if record[name] is not None}
+
+    def columns(self) -> list[str]:
+        # A field that is an object in some records and null in others is no column of its own.
+        parents = {name[:position] for name in self._seen for position, letter in enumerate(name) if letter == "."}
+        return [name for name in self._seen if name not in self._never_filled or name not in parents]
 
 
 def read(job: Job) -> Manifest:
-    has_values: dict[str, bool] = {}
-    has_records = False
-    for _, record, _ in _records(job):
-        has_records = has_records or record is not None
-        for name, value in (record or {}).items():
-            has_values[name] = has_values.get(name, False) or value is not None
-        limits.check_columns(len(has_values))
-    # A field that is an object in some records and null in others is no column of its own.
-    parents = {name[:position] for name in has_values for position, letter in enumerate(name) if letter == "."}
-    names = [name for name, has_value in has_values.items() if has_value or name not in parents]
-    check_header(names, [])
-    if has_records and not names:
+    fields = _Fields()
+
+    def noted() -> Iterator[Line]:
+        for line in _records(job):
+            if line[1] is not None:
+                fields.note(line[1])
+            yield line
+
+    deque(islice(noted(), FIRST_RECORDS), maxlen=0)
+    manifest = _land(job, fields.columns(), noted())
+    if manifest.names != fields.columns():
+        manifest = _land(job, fields.columns(), _records(job))
+    check_header(manifest.names, [])
+    if fields.has_records and not manifest.names:
         raise TieoutError(
             "none of its records is an object with a field. "
             "For one array, set format (--format) to json; or check records."
         )
+    return manifest
+
+
+def _land(job: Job, names: list[str], lines: Iterable[Line]) -> Manifest:
     with Sink(job.target, names, mixed=True) as sink:
-        for number, record, fault in _records(job):
+        for number, record, fault in lines:
             if record is None:
                 sink.lines["blank"] += 1
             else:
-                sink.add(number, [record.get(name) for name in names], fault)
+                sink.add(number, list(map(record.get, names)), fault)
     return Manifest(sink.columns(), dict(sink.lines), is_sparse=True, has_nulls=True)
 
 
-def _records(job: Job) -> Iterator[tuple[int, Record | None, Fault | None]]:
-    """Each record's number, fields and fault. A blank line has no fields."""
+def _records(job: Job) -> Iterator[Line]:
     with job.open_text() as text:
         is_array = job.options.format == "json" and text.read(4096).lstrip("\ufeff \t\r\n").startswith("[")
         text.seek(0)
@@ -97,13 +127,12 @@ def _lines(text: TextIO, job: Job) -> Iterator[tuple[Any, Fault | None]]:
             yield {}, ("not_json", f"the line is not JSON - {content}")
 
 
-def _object(pairs: list[tuple[str, Any]]) -> _Object:
-    built = _Object(pairs)
-    if len(built) < len(pairs):
-        built = _Object()
-        for key, value in pairs:
-            built[key] = value
-    return built
+def _object(pairs: list[tuple[str, Any]]) -> Record:
+    if len(built := dict(pairs)) == len(pairs):
+        return built
+    repeating = _Repeating(built)
+    repeating.repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
+    return repeating
 
 
 class _Metered:
@@ -125,19 +154,16 @@ class _Metered:
 
 
 def _items(text: TextIO, path: str | None) -> Iterator[tuple[Any, Fault | None]]:
+    """ijson's own `items` is slow to note a repeated key, and takes memory by the square of the depth."""
     stream = _Metered(text)
-    count, is_found = 0, False
-
-    def events() -> Iterator[tuple[str, str, Any]]:
-        nonlocal is_found
-        for event in ijson.parse(_shallow(ijson.basic_parse(stream))):
-            is_found = is_found or event[:2] == (path or "", "start_array")
-            yield event
-
+    events, count, is_found = ijson.basic_parse(stream), 0, False
     try:
-        for item in ijson.items(events(), f"{path}.item" if path else "item", map_type=_Object):
-            count, stream.unclaimed = count + 1, 0
-            yield item, None
+        for _ in _arrays_at(path or "", events):
+            is_found = True
+            while (event := next(events))[0] != "end_array":
+                item = _value(event, events, 1)
+                count, stream.unclaimed = count + 1, 0
+                yield item, None
     except (ijson.JSONError, ArithmeticError):
         raise TieoutError(
             f"it is not whole JSON after record {count}. "
@@ -149,17 +175,41 @@ def _items(text: TextIO, path: str | None) -> Iterator[tuple[Any, Fault | None]]
         raise TieoutError(f"it has no array at '{path}'. Set records (--records) to the array's dotted path.")
 
 
-def _shallow(events: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """Stops at once, as ijson's paths take memory by the square of the depth."""
-    depth = 0
-    for event in events:
-        depth += event[0].startswith("start_") - event[0].startswith("end_")
-        if depth > 2 * limits.JSON_DEPTH:
+def _arrays_at(path: str, events: Iterator[Event]) -> Iterator[None]:
+    """Pauses in each, for the caller to take its events. As in ijson, `item` in a path is every item of an array."""
+    place: list[str] = []
+    for kind, value in events:
+        if kind == "start_array" and ".".join(place) == path:
+            yield
+        elif kind == "map_key":
+            place[-1] = value
+        elif kind in ("start_array", "start_map"):
+            place.append("item")
+        elif kind in ("end_array", "end_map"):
+            place.pop()
+        if len(place) > 2 * limits.JSON_DEPTH:
             raise RecursionError
-        yield event
+
+
+def _value(first: Event, events: Iterator[Event], depth: int) -> Any:
+    """The one that starts with that event."""
+    if depth > 2 * limits.JSON_DEPTH:
+        raise RecursionError
+    kind, value = first
+    if kind == "start_map":
+        pairs = []
+        while (key := next(events)[1]) is not None:
+            event = next(events)
+            pairs.append((key, _value(event, events, depth + 1) if event[1] is None else event[1]))
+        return _object(pairs)
+    if kind == "start_array":
+        return [_value(event, events, depth + 1) for event in iter(events.__next__, ("end_array", None))]
+    return value
 
 
 def _flattened(value: Any, fault: Fault | None) -> tuple[Record, Fault | None]:
+    if type(value) is dict and "" not in value and {dict, list, _Repeating}.isdisjoint(map(type, value.values())):
+        return value, fault
     record: Record = {}
     try:
         if not isinstance(value, dict):
@@ -180,7 +230,7 @@ def _flatten(value: dict[str, Any], prefix: str, record: Record, depth: int) -> 
         elif name in record:
             raise _RepeatedKeyError(name)
         else:
-            record[name] = Typed(_dumped(item, depth + 1), "json") if isinstance(item, dict | list) else item
+            record[name] = Json(_dumped(item, depth + 1)) if isinstance(item, dict | list) else item
     if repeated := getattr(value, "repeated", None):
         raise _RepeatedKeyError(prefix + repeated)
 

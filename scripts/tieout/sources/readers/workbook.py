@@ -29,6 +29,7 @@ _STRICT = {
     b"http://purl.oclc.org/ooxml/spreadsheetml/main": SHEET_MAIN_NS.encode(),
     b"http://purl.oclc.org/ooxml/officeDocument/relationships": REL_NS.encode(),
 }
+_ESCAPED = re.compile("_x(00[01][0-9A-F])_")
 _HEAD_BYTES = 2**16
 
 
@@ -131,7 +132,7 @@ class Workbook:
     def _value(self, value: Any, kind: str | None) -> Any:
         if isinstance(value, str):
             # XML cannot hold control characters, so Excel writes a carriage return as _x000D_.
-            return re.sub("_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
+            return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
         return value_of(value, kind, self._reader.wb.epoch)
 
 

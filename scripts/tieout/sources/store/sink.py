@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from decimal import Decimal
+from operator import length_hint
 from pathlib import Path
+from types import NoneType
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -16,7 +18,7 @@ from tieout.sources.store.manifest import Column
 _ROW_GROUP_BYTES = 32 * 2**20
 _PYTHON_BYTES = 16 * 2**20
 _BYTES_PER_CELL = 64
-_USUAL_KINDS: dict[type, str] = {str: "text", int: "number", float: "number"}
+_USUAL_KINDS: dict[type, str] = {str: "text", int: "number", float: "number", Decimal: "number"}
 
 
 class Typed(NamedTuple):
@@ -26,12 +28,16 @@ class Typed(NamedTuple):
     kind: str
 
 
+class Json(str):
+    """A cell that is the text of a JSON value."""
+
+
 def typed(value: Any) -> Typed:
     if kind := _USUAL_KINDS.get(type(value)):
         return Typed(str(value), kind)
     match value:
-        case Typed():
-            return value
+        case Json():
+            return Typed(str(value), "json")
         case bool():
             return Typed(str(value).lower(), "boolean")
         case int() | float() | Decimal():
@@ -93,9 +99,9 @@ class Sink:
     def add(self, number: int, cells: Sequence[Any], fault: tuple[str, str] | None = None) -> None:
         """One row, with a cell for each column. A `fault` is the reason and detail for rejecting it."""
         self.lines["rejected" if fault else "record"] += 1
-        row = [number, fault and "|".join(fault), *(self._as_text(cells) if self._mixed else cells)]
+        row = [number, fault and "|".join(fault), *cells]
         self._rows.append(row)
-        self._row_bytes += _BYTES_PER_CELL * len(row) + sum(len(cell) for cell in row if type(cell) is str)
+        self._row_bytes += _BYTES_PER_CELL * len(row) + sum(map(length_hint, row))
         if self._row_bytes > _PYTHON_BYTES:
             self._convert_rows()
 
@@ -119,20 +125,12 @@ class Sink:
             for position, (name, kinds) in enumerate(zip(self.names, self._kinds, strict=True), 1)
         ]
 
-    def _as_text(self, cells: Sequence[Any]) -> list[Any]:
-        texts: list[str | None] = []
-        are_numbers = []
-        for cell, kinds in zip(cells, self._kinds, strict=True):
-            text, kind = (None, "") if cell is None else typed(cell)
-            texts.append(text)
-            are_numbers.append(None if type(cell) is bytes else kind == "number")
-            if text:
-                kinds.add(kind)
-        return [*texts, *are_numbers]
-
     def _convert_rows(self) -> None:
         if self._rows:
-            columns = zip(*self._rows, strict=True)
+            columns: list[Sequence[Any]] = list(zip(*self._rows, strict=True))
+            if self._mixed and self.names:
+                texts, are_numbers = zip(*map(_as_text, columns[2:], self._kinds), strict=True)
+                columns[2:] = *texts, *are_numbers
             self._buffer([pa.array(cells, field.type) for cells, field in zip(columns, self._schema, strict=True)])
             self._rows, self._row_bytes = [], 0
 
@@ -152,6 +150,23 @@ class Sink:
     def _wait(self) -> None:
         if self._writing:
             self._writing.result()
+
+
+def _as_text(cells: Sequence[Any], kinds: set[str]) -> tuple[Sequence[str | None], Sequence[bool | None]]:
+    """One column's texts, and which were numbers. `kinds` gains those of its values."""
+    usual = {_USUAL_KINDS.get(type_) for type_ in set(map(type, cells)) - {NoneType}}
+    if usual <= {"text"}:
+        kinds.update(usual if any(cells) else ())
+        return cells, [False] * len(cells)
+    if usual == {"number"}:
+        kinds.add("number")
+        return [None if cell is None else str(cell) for cell in cells], [cell is not None for cell in cells]
+    values = [(None, "") if cell is None else typed(cell) for cell in cells]
+    kinds.update(kind for text, kind in values if text)
+    are_numbers = (
+        None if type(cell) is bytes else kind == "number" for cell, (_, kind) in zip(cells, values, strict=True)
+    )
+    return [text for text, _ in values], list(are_numbers)
 
 
 def _one_kind(kinds: set[str]) -> str | None:

@@ -33,12 +33,12 @@ row_number() over (partition by {{ same_row | join(', ') }} order by {{ order | 
 
 
 {# Repeats are sought in the key columns alone, so a side whose keys are unique is parsed once. A
-   fingerprint only picks the suspects: contested_keys then counts their real keys. Hashes sort faster than they
-   group. An engine that would seek the suspects once for each use counts all keys instead. #}
+   fingerprint only picks the suspects: contested_keys then counts their real keys. An engine that would seek the
+   suspects once for each use counts all keys instead. #}
 {% macro _numbered_by_key(spec) %}
     {%- set keys = tieout._numbered_names('_key_', spec.key) -%}
-    {%- set prints = tieout._numbered_names('_print_', tieout._fingerprint(keys)) -%}
     {%- set is_hashed = tieout._fingerprint(keys) != keys -%}
+    {%- set prints = ['_print_1'] if is_hashed else keys -%}
     {%- set keys_of = {'left': tieout._comparables(spec.key, 'left', 'r'),
         'right': tieout._comparables(spec.key, 'right', 'r')} -%}
     {%- if not tieout._repeats_work() -%}

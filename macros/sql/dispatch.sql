@@ -169,8 +169,8 @@
 
 {# Only DuckDB differs in these, so no adapter is asked for them. #}
 
-{# Expressions that are equal wherever these keys are, and perhaps elsewhere. Grouping by a 64-bit number is faster
-   and smaller than grouping by a text key. #}
+{# Expressions that are equal wherever these keys are, and perhaps elsewhere. Sorting a 64-bit number is faster
+   than grouping by it, or by a text key. #}
 {% macro _fingerprint(keys) %}
     {{ return(['hash(' ~ keys | join(', ') ~ ')'] if target.type == 'duckdb' else keys) }}
 {% endmacro %}

@@ -1,7 +1,6 @@
 {# The model, seed, snapshot or source behind a ref() or source(); none for any other relation. #}
 {% macro _node_of(relation) %}
-    {% set rendered = relation.render() %}
-    {% set parents = tieout._parents(model) %}
+    {% set rendered, parents = relation.render(), tieout._parents(model) %}
     {% for node in parents | selectattr('resource_type', '==', 'source') | list + parents
         if rendered in (node.relation_name, (node.get('defer_relation') or {}).get('relation_name')) %}
         {{ return(node) }}
@@ -56,10 +55,8 @@
 
 {% macro _required_column(place, name, holder, columns) %}
     {% set column = tieout._find_column(columns, name) %}
-    {% if column is none %}
-        {% do tieout._fail(place ~ " names '" ~ name ~ "', which " ~ holder ~ ' lacks.'
-            ~ tieout._hint(name, tieout._names_of(columns))) %}
-    {% endif %}
+    {% do tieout._fail(place ~ " names '" ~ name ~ "', which " ~ holder ~ ' lacks.'
+        ~ tieout._hint(name, tieout._names_of(columns))) if column is none %}
     {{ return(column) }}
 {% endmacro %}
 
@@ -107,10 +104,8 @@
 {% macro _parent_of_kind(relation, kind, node=none) %}
     {% do tieout._check_relation('the argument', relation) %}
     {% set parent = node or tieout._node_of(relation) %}
-    {% if tieout._meta_of(parent).get('kind') != kind %}
-        {% do tieout._fail(relation.identifier ~ ' is not made by tieout.' ~ kind
-            ~ '. Pass the ref() of a model that is.') %}
-    {% endif %}
+    {% do tieout._fail(relation.identifier ~ ' is not made by tieout.' ~ kind ~ '. Pass the ref() of a model that is.')
+        if tieout._meta_of(parent).get('kind') != kind %}
     {{ return(parent) }}
 {% endmacro %}
 

@@ -10,8 +10,6 @@
         project=invocation_args_dict.get('project_dir') or '.')) %}
     {% set answer = fromjson(run_query('select _tieout_plugin(' ~ tieout._literals([action, asked])
         ~ ')').rows[0][0]) %}
-    {% if 'error' in answer %}
-        {% do tieout._fail(answer.error) %}
-    {% endif %}
+    {% do tieout._fail(answer.error) if 'error' in answer %}
     {{ return(answer.result) }}
 {% endmacro %}

@@ -57,7 +57,8 @@ def _ofx(sales: list[Sale]) -> Iterator[str]:
     yield "OFXHEADER:100\nDATA:OFXSGML\nVERSION:102\n\n<OFX><BANKMSGSRSV1><STMTTRNRS><STMTRS><CURDEF>USD"
     yield "<BANKACCTFROM><BANKID>1<ACCTID>111</BANKACCTFROM><BANKTRANLIST><DTSTART>20260301<DTEND>20260331\n"
     for number, day, amount in sales:
-        yield f"<STMTTRN><TRNTYPE>DEP<DTPOSTED>{day.replace('-', '')}<TRNAMT>{amount}<FITID>{number}<NAME>Shop</STMTTRN>\n"
+        yield f"<STMTTRN><TRNTYPE>DEP<DTPOSTED>{day.replace('-', '')}<TRNAMT>{amount}"
+        yield f"<FITID>{number}<NAME>Shop</STMTTRN>\n"
     yield "</BANKTRANLIST></STMTRS></STMTTRNRS></BANKMSGSRSV1></OFX>\n"
 
 
@@ -78,7 +79,8 @@ def _adyen(sales: list[Sale]) -> Iterator[str]:
     yield "Gross Credit (GC),Net Currency,Net Debit (NC),Net Credit (NC),Commission (NC),Batch Number\n"
     for batch, day, paid in _payouts(sales):
         for number, _, amount in (sale for sale in sales if sale[1] == day):
-            yield f"P{number},O-{number},{day} 10:00:00,Settled,M{number},EUR,,{amount},EUR,,{amount - _FEE},{_FEE},{batch}\n"
+            yield f"P{number},O-{number},{day} 10:00:00,Settled,M{number},"
+            yield f"EUR,,{amount},EUR,,{amount - _FEE},{_FEE},{batch}\n"
         yield f",,{day} 23:00:00,MerchantPayout,TX{batch}XT,,,,EUR,{paid},,,{batch}\n"
 
 

@@ -1,8 +1,11 @@
 """What the plugin does for speed. A build without it must be only slower."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from support.project import Project, table
+from tieout.macros.installed import Installed
 
 WITHOUT_TEMPLATE_CACHE = """
 from dbt.adapters.duckdb.plugins import BasePlugin as Plugin
@@ -32,3 +35,19 @@ def test_nodes_share_their_memory_only_through_the_plugin(tmp_path, plugins, rem
     assert {result["status"] for result in project.dbt("build").values()} == {"success"}, project.process.stdout
     assert project.sql("select name from second") == [(remembered,)]
     assert project.sql("select name, verdict from tieout_runs") == [("rows", "differed")]
+
+
+def test_the_plugin_runs_the_macros_that_the_project_has_installed():
+    """They may be of another release than the Python package."""
+
+    def context(answer):
+        texts = {
+            "outer": "{% macro outer(word) %}{{ return([word, tieout._inner(), this]) }}{% endmacro %}",
+            "_inner": f"{{% macro _inner() %}}{answer}{{% endmacro %}}",
+        }
+        macros = {name: SimpleNamespace(macro=SimpleNamespace(macro_sql=text)) for name, text in texts.items()}
+        return {"tieout": macros, "this": f"{answer}'s model"}
+
+    old, new = Installed(context("old")), Installed(context("new"))
+    assert (old.outer("a"), new.outer("b")) == (["a", "old", "old's model"], ["b", "new", "new's model"])
+    assert not hasattr(old, "compare")

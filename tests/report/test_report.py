@@ -11,7 +11,7 @@ import pytest
 
 from support.project import Project, call, query_file, ref, run_dbt, table
 from tieout.base import terminal
-from tieout.report import cells, workbook
+from tieout.report import cells, workbook, xlsx
 
 SECRET, KEY, VALUE = "hush@example.com", "key-4711", "value-0815"
 WAGE = "917.25"
@@ -172,6 +172,22 @@ def test_what_excel_would_round_stays_text(tieout, write, tmp_path):
     tieout("diff", left, right, "--key", "id", "--type", "n=double", "--type", "t=timestamp", "--xlsx", "r.xlsx")
     rows = next(sheet for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx") if "Differing" in sheet.title).values
     assert [row[2:4] for row in rows][1:] == [("0.30000000000000004", 0.3), ("9999-12-31 23:59:59.999999", None)]
+
+
+def test_a_workbook_holds_what_its_writer_would_change(tmp_path):
+    first_day = datetime.datetime(1900, 1, 1, 12)
+    with xlsx.writing(tmp_path / "r.xlsx") as book:
+        book.add(
+            "Sheet", ["=a", "b", "c", "d", "e"], [["<r><t>x</t></r>", 8.2, first_day, "http://a.example", True]], 9
+        )
+    header, row = openpyxl.load_workbook(tmp_path / "r.xlsx").active
+    assert [cell.value for cell in row] == ["<r><t>x</t></r>", 8.2, str(first_day), "http://a.example", True]
+    assert (header[0].data_type, header[0].quotePrefix, row[3].hyperlink) == ("s", True, None)
+
+
+def test_a_workbook_that_cannot_be_saved_is_one_line(tieout, write, tmp_path):
+    (tmp_path / "r.xlsx").mkdir()
+    tieout("diff", write("a.csv", "id\n1\n"), write("b.csv", "id\n2\n"), "--xlsx", "r.xlsx").fails_with("r.xlsx")
 
 
 def test_a_workbook_has_real_values_and_no_formula(tieout, write, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import json
 import re
 import sqlite3
 import sys
@@ -16,6 +17,7 @@ import pytest
 
 from support.landed import read_rows
 from tieout.base import limits
+from tieout.sources.readers import json_records
 
 CSV = "id,amount,day,paid\n007,10.00,2026-03-04,yes\n8,1234.50,2026-12-25,no\n"
 ROWS = [["007", 10, datetime.date(2026, 3, 4), True], ["8", 1234.5, datetime.date(2026, 12, 25), False]]
@@ -207,6 +209,34 @@ def test_json_keeps_every_digit(tieout, matched, write, name, content, flags):
         "pay.net": 1,
         "pay.n": 1,
     }
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_a_field_that_first_comes_late_is_a_column(tmp_path, write, name):
+    """`pay` is null until then, and so is no column of its own. `note` gets its first value then, and stays one."""
+    early = [{"id": at, "pay": None, "note": None} for at in range(json_records.FIRST_RECORDS)]
+    records = [*early, {"id": "last", "pay": {"net": [1]}, "note": {"by": True}}, {"note": "x"}]
+    write(name, json.dumps(records) if name == "a.json" else "\n".join(map(json.dumps, records)))
+    names, rows = read_rows(tmp_path / name)
+    assert names == ["id", "note", "pay.net", "note.by"]
+    assert rows[-3:] == [["999", None, None, None], ["last", None, "[1]", "true"], [None, "x", None, None]]
+    assert len(rows) == len(records)
+
+
+def test_an_array_gives_what_the_same_records_give_as_lines(tmp_path, write):
+    records = [
+        '{"id": 1.50, "": null, "a": {"b": [{}, [], null, {"c": false}], "d": {}}}',
+        '{"id": 2, "id": 3}',
+        '{"id": 4, "a": {"b": [{"c": 1, "c": 2}]}}',
+        "[5]",
+        "null",
+        '{"id": "", "a": {"d": 0}}',
+    ]
+    write("a.jsonl", "\n".join(records))
+    write("a.json", f'{{"rows": 0, "pages": [{{"of": [9], "rows": [{", ".join(records)}]}}, {{"rows": []}}]}}')
+    names, rows = read_rows(tmp_path / "a.jsonl")
+    assert rows[:3] == [["1.50", None, '[{},[],null,{"c":false}]', "{}"], "repeated_field", "repeated_field"]
+    assert read_rows(tmp_path / "a.json", records="pages.item.rows") == (names, rows)
 
 
 def test_a_bad_json_line_is_rejected_by_itself(tieout, write):

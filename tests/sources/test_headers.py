@@ -3,6 +3,8 @@
 import datetime
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support.landed import read_rows
@@ -172,3 +174,19 @@ def test_an_unnamed_column_may_be_empty_in_a_file_or_on_a_side(tieout, write):
         write(f"{name}.csv", f"id,\n{row}\n")
     for sides in (["a*.csv", "b*.csv"], ["b*.csv", "a*.csv"]):
         assert tieout("diff", *sides, "--key", "id", "--json").json["fields"] == {"column_2": 1}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_headers_that_differ_only_in_case_pair_as_they_are_spelt(tieout, write, tmp_path, suffix):
+    def side(name, header, row):
+        if suffix == "csv":
+            return write(f"{name}.csv", f"{header}\n{row}\n")
+        pq.write_table(pa.table([[cell] for cell in row.split(",")], header.split(",")), tmp_path / f"{name}.parquet")
+        return f"{name}.parquet"
+
+    left = side("left", "id,code,CODE", "1,first,second")
+    assert tieout("diff", left, side("moved", "id,CODE,code", "1,second,first"), "--key", "id").status == 0
+    assert tieout("diff", left, side("respelt", "id,Code,Code", "1,first,second"), "--key", "id").status == 0
+    swapped = tieout("diff", left, side("swapped", "id,CODE,code", "1,first,second"), "--key=id", "--sensitive=code")
+    assert swapped.status == 1
+    assert "first" not in swapped.out and "second" not in swapped.out

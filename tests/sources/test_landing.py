@@ -3,12 +3,15 @@
 import hashlib
 import json
 import os
+import threading
 
 import pytest
 
 from support.project import Project, call, outcomes, query_file, run_dbt
 from tieout.base.errors import TieoutError
+from tieout.comparison import comparing
 from tieout.sources import readers
+from tieout.sources.places import nodes
 from tieout.sources.store.folder import Store
 
 BODY = "id;amount\n1;1.000,50\n2;-0,25\n"
@@ -156,6 +159,41 @@ def test_a_file_that_changes_while_it_is_read(write, land, monkeypatch):
     monkeypatch.setattr(readers, "read", lambda job: (read(job), write("a.csv", "id\n1\n2\n"))[0])
     with pytest.raises(TieoutError, match="changed while it was read"):
         land()
+
+
+@pytest.mark.parametrize("flags", [[], ["--html", "r.html"]])
+def test_a_file_that_changes_after_it_is_read_withholds_the_verdict(tieout, write, monkeypatch, flags):
+    """Without a report, nothing is hashed."""
+    build = comparing.build_compared
+    monkeypatch.setattr(comparing, "build_compared", lambda *given: (build(*given), write("a.csv", "id\n22\n"))[0])
+    found = tieout("diff", write("a.csv", "id\n1\n"), write("b.csv", "id\n1\n"), *flags)
+    found.fails_with("files changed since they were read")
+
+
+def test_diff_hashes_files_only_to_show_them_or_tell_them_apart(tieout, write, monkeypatch, tmp_path):
+    hashed, sha256_of = [], nodes.sha256_of
+    monkeypatch.setattr(nodes, "sha256_of", lambda path: hashed.append(path.name) or sha256_of(path))
+    for name in ("a.csv", "b_1.csv", "b_2.csv"):
+        write(name, "id\n1\n")
+    assert tieout("diff", "a.csv", "b_*.csv").status == 0
+    assert sorted(hashed) == ["b_1.csv", "b_2.csv"]
+    tieout("diff", "a.csv", write("c.csv", "id\n2\n"), "--html", "r.html")
+    assert hashlib.sha256(b"id\n1\n").hexdigest() in (tmp_path / "r.html").read_text()
+
+
+def test_the_right_side_is_read_once_and_while_the_left_is(tieout, write, monkeypatch):
+    begun, names, read = threading.Event(), [], readers.read
+
+    def meet(job):
+        names.append(job.path.name)
+        manifest = read(job)
+        assert begun.wait(30) if job.path.name == "a.csv" else not begun.set()
+        return manifest
+
+    monkeypatch.setattr(readers, "read", meet)
+    left, right = write("a.csv", "id,n,at\n1,2,x\n"), write("b.csv", "A title\n\nid,n\n1,2\n")
+    assert tieout("diff", left, right, "--ignore", "at").status == 0
+    assert names == ["a.csv", "b.csv"]
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ from tieout.base.errors import TieoutError
 from tieout.base.spreadsheet import write_seed
 from tieout.infer.options import SIDES
 from tieout.macros import Node
-from tieout.report import sheets
+from tieout.report import xlsx
 from tieout.warehouse.connection import Warehouse
 
 DECISION_COLUMNS = (
@@ -72,7 +72,7 @@ def write_review(path: Path, suggestions: Sequence[Suggestion], known: Collectio
     rows = [each.cells() for each in suggestions]
     widths = {"accept": 8, "rank": 6, "why": 48, "left_text": 48, "right_text": 48}
     path.parent.mkdir(parents=True, exist_ok=True)
-    with sheets.writing(path) as book:
+    with xlsx.writing(path) as book:
         values = (list(row.values()) for row in rows)
         sheet = book.add(_SHEET, list(rows[0]), values, [widths.get(name, 14) for name in rows[0]])
         sheet.data_validation(1, 0, len(rows), 0, {"validate": "list", "source": ["yes", "no"], "show_error": False})

@@ -13,7 +13,7 @@ from tieout.infer import origins
 from tieout.infer.column_types import Found, choose_options, options_for
 from tieout.infer.options import SIDES, assignments, flag
 from tieout.infer.side import NUMBERS, Side, no_column
-from tieout.sources.names import Names, fold, pair, unused_name
+from tieout.sources.names import Names, fold, pair, pair_repeats, unused_name
 from tieout.sources.readers.header import UnclearHeaderError
 from tieout.warehouse.scratch import Scratch
 
@@ -64,7 +64,8 @@ class Plan:
             if len(headers) == 1 and name not in self._ignored
         }
         self._propose = propose
-        for name in self._named("sensitive"):
+        self._sensitive = self._with_repeats(self._named("sensitive"))
+        for name in self._sensitive:
             for side, header in self.headers[name].items():
                 self.sides[side].sensitive.add(header)
 
@@ -142,11 +143,7 @@ class Plan:
         values = [None if side.export.type_of(header) != "VARCHAR" else side.values(header) for side, header in found]
         if family in NUMBERS:
             left, right = (texts.currency_signs() if texts else {} for texts in values)
-            signs = (
-                "hidden currencies"
-                if name in self._named("sensitive")
-                else " and ".join(sorted((left | right).values()))
-            )
+            signs = "hidden currencies" if name in self._sensitive else " and ".join(sorted((left | right).values()))
             if left and right and left.keys().isdisjoint(right):
                 raise TieoutError(
                     f"column '{name}' has amounts in {signs}, with no currency on both the left and the right side. "
@@ -175,7 +172,7 @@ class Plan:
     def compare_options(self) -> dict[str, Any]:
         fields: dict[str, dict[str, Any]] = {}
         for option in ("trim", "ignore_case", "sensitive"):
-            for name in self._named(option):
+            for name in self._sensitive if option == "sensitive" else self._named(option):
                 fields.setdefault(name, {})[option] = True
         for option in ("tolerance", "relative_tolerance"):
             for name, bound in assignments(option, getattr(self._asked, option)):
@@ -216,7 +213,11 @@ class Plan:
                         "Rename that first."
                     )
                 names[side] = {new if name == header else name: each for name, each in names[side].items()}
-        partners = pair(list(names["right"]), list(names["left"]))
+        left, right = (
+            {name: self.sides[side].title(name) for name, header in names[side].items() if name == header}
+            for side in SIDES
+        )
+        partners = pair(list(names["right"]), list(names["left"])) | pair_repeats(right, left)
         headers = {name: {"left": header} for name, header in names["left"].items()}
         for name, header in names["right"].items():
             headers.setdefault(partners.get(name, name), {})["right"] = header
@@ -238,6 +239,15 @@ class Plan:
             renamed[name] = unused_name(name, [*self.headers, *renamed.values()]) if is_ours else name
         self.headers = {renamed[name]: headers for name, headers in self.headers.items()}
         self._key, self._ignored = [renamed[name] for name in self._key], [renamed[name] for name in self._ignored]
+
+    def _with_repeats(self, names: list[str]) -> list[str]:
+        """And the columns whose header says the same."""
+        titles = {
+            name: {(side, fold(self.sides[side].title(header))) for side, header in headers.items()}
+            for name, headers in self.headers.items()
+        }
+        named = set[tuple[str, str]]().union(*(titles[name] for name in names))
+        return [name for name in self.headers if titles[name] & named]
 
     def _find(self, name: str) -> str | None:
         by_header = {header: column for column, headers in self.headers.items() for header in headers.values()}

@@ -51,13 +51,17 @@ def _template(source: str) -> jinja2.Template:
     # Jinja does not export a name that starts with an underscore.
     text = "{% macro run" + source[source.index("(") :]
     name = hashlib.sha256(f"{jinja2.__version__} {text}".encode()).hexdigest()
-    return ENVIRONMENT.overlay(loader=jinja2.DictLoader({name: text}), bytecode_cache=_bytecode()).get_template(name)
+    environment = ENVIRONMENT.overlay(loader=jinja2.DictLoader({name: text}), bytecode_cache=_bytecode())
+    template = environment.get_template(name)
+    # A namespace's context has them, and Jinja would list them again for each.
+    template.globals = {}
+    return template
 
 
 class Namespace:
     """What the macros call `tieout`. Each is compiled when it is first called."""
 
-    pure = ("_identifier", "_is_reserved", "_type")
+    pure: tuple[str, ...] = ("_identifier", "_is_reserved", "_type")
     """Their answers rest on their arguments alone, and a wide table asks for them by the ten thousand."""
 
     def __init__(self, context: Mapping[str, Any], source_of: Callable[[str], str | None]) -> None:

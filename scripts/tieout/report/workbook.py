@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tieout.base.terminal import say
-from tieout.report import month_text, sheets
+from tieout.report import month_text, xlsx
 from tieout.report.check import KIND, Check, Table
 from tieout.warehouse.connection import Warehouse
 
@@ -24,11 +24,11 @@ _READERS = {
 
 
 def write(path: Path, warehouse: Warehouse, checks: list[Check]) -> None:
-    with sheets.writing(path) as book:
+    with xlsx.writing(path) as book:
         _fill(book, warehouse, checks)
 
 
-def _fill(book: sheets.Book, warehouse: Warehouse, checks: list[Check]) -> None:
+def _fill(book: xlsx.Book, warehouse: Warehouse, checks: list[Check]) -> None:
     tables = [(check, table) for check in checks for table in check.tables]
     names = [f"{number} {table.title}"[:31] for number, (_, table) in enumerate(tables, 1)]
     verdicts = [

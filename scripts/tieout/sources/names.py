@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from tieout.base import limits
 from tieout.base.errors import TieoutError, hint
@@ -43,6 +43,20 @@ def pair(ones: Sequence[str], others: Sequence[str]) -> dict[str, str]:
     forward, backward = Names(others), Names(ones)
     found = {one: forward.find(one) for one in ones}
     return {one: other for one, other in found.items() if other is not None and backward.find(other) == one}
+
+
+def pair_repeats(ones: Mapping[str, str], others: Mapping[str, str]) -> dict[str, str]:
+    """Of two headers' titles by name, those that differ only in letter case. They pair as spelt, not in order."""
+    pairs: dict[str, str] = {}
+    groups: tuple[dict[str, dict[str, str]], ...] = ({}, {})
+    for titles, by_fold in zip((ones, others), groups, strict=True):
+        for name, title in titles.items():
+            by_fold.setdefault(fold(title), {})[name] = tidy(title)
+    for folded, own in groups[0].items():
+        spelt = {title: name for name, title in groups[1].get(folded, {}).items()}
+        if 1 < len(own) == len(groups[1].get(folded, ())) and sorted(own.values()) == sorted(spelt):
+            pairs |= {name: spelt[title] for name, title in own.items()}
+    return pairs
 
 
 def distinct(titles: Sequence[str]) -> list[str]:

@@ -111,7 +111,7 @@ class Scratch(DuckWarehouse):
     def copy_of(self, query: str, name: str) -> str:
         """A table of its rows, which replaces the last of that name."""
         if self._copies.get(name) != query:
-            self.rows(f"create or replace temporary table {quoted(name)} as from {query}")
+            self.kept(name, f"from {query}")
             self._copies[name] = query
         return quoted(name)
 

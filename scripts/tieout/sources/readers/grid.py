@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -81,7 +82,7 @@ class Grid:
         self._unused = {position for position, title in enumerate(titles) if not tidy(title)}
         if not self.header_row:
             self._unused &= {self.width - 1} - {0}
-        names = distinct(titles)
+        self._titles, names = titles, distinct(titles)
         check_header(names, job.wanted, self.header_row)
         self.sink = Sink(job.target, names, mixed=self._is_sheet, is_brief=job.is_brief)
         is_loose = self._is_report and job.options.quoting == "loose" and not self._is_sheet
@@ -131,7 +132,9 @@ class Grid:
         ]
         if self._held:
             shape["last_row"] = self._held[-1][0]
-        columns = self.sink.columns()
+        columns = [
+            replace(column, title=title) for column, title in zip(self.sink.columns(), self._titles, strict=True)
+        ]
         return Manifest(
             [column for position, column in enumerate(columns) if position not in self._unused],
             {**self.sink.lines, "trailer": len(trailer)},

@@ -71,7 +71,7 @@ def described(landed: Path | pa.Table, schema: pa.Schema, rows: int) -> Manifest
     for name, field, (stored, type_name, *_) in zip(distinct(schema.names), schema, found, strict=True):
         is_long_number = pa.types.is_decimal(field.type) and type_name == "VARCHAR"
         kind = "number" if is_long_number else UNTYPED if pa.types.is_null(field.type) else None
-        columns.append(Column(name, stored, type_name, kind, "true" if is_long_number else None))
+        columns.append(Column(name, stored, type_name, kind, "true" if is_long_number else None, title=field.name))
     return Manifest(columns, {"record": rows}, is_copy=True, is_typed=True, has_nulls=True)
 
 

@@ -25,6 +25,8 @@ class Column:
     """For a field of a struct or map, the keys that lead to it from `stored`."""
     is_binary: str | None = None
     """SQL that is true where a text cell is the hexadecimal of bytes."""
+    title: str = ""
+    """As its header spells it, which several columns may do."""
 
 
 @dataclass

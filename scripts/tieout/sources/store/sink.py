@@ -156,7 +156,7 @@ def _as_text(cells: Sequence[Any], kinds: set[str]) -> tuple[Sequence[str | None
     """One column's texts, and which were numbers. `kinds` gains those of its values."""
     usual = {_USUAL_KINDS.get(type_) for type_ in set(map(type, cells)) - {NoneType}}
     if usual <= {"text"}:
-        kinds.update(usual if any(cells) else ())
+        kinds.update(["text"] * any(cells))
         return cells, [False] * len(cells)
     if usual == {"number"}:
         kinds.add("number")

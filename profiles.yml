@@ -15,6 +15,8 @@ tieout_examples:
         # The default format does not open in the DuckDB 1.4 and 1.5 clients.
         storage_compatibility_version: v1.4.0
         preserve_insertion_order: false
+        # Landed exports are on this disk, and are read faster without it.
+        enable_external_file_cache: false
 
     postgres:
       type: postgres

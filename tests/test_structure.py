@@ -85,7 +85,7 @@ def macros_named_in(tree):
     for node in ast.walk(tree):
         parts = [node.func, *node.args] if isinstance(node, ast.Call) else []
         for method, name in itertools.pairwise(parts):
-            is_call = re.search(r"(?i)(macros(\(.*\))?|^self)\.(call|data|items|text)$", ast.unparse(method))
+            is_call = re.search(r"(?i)(macros(\(.*\))?|^self)\.(call|data|items|kept|text)$", ast.unparse(method))
             if is_call and isinstance(name, ast.Constant):
                 yield name.value
 

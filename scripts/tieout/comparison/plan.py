@@ -6,6 +6,8 @@ from functools import cached_property
 from queue import SimpleQueue
 from typing import Any
 
+import pyarrow as pa
+
 from tieout.base.errors import TieoutError
 from tieout.base.terminal import counted
 from tieout.comparison.options import Comparison
@@ -39,6 +41,8 @@ def land_both(left: Side, right: Side, named: Sequence[str] = ()) -> None:
         left.land([*named, *right.headers])
     else:
         right.land([*named, *left.headers])
+    # pyarrow would keep what it used, and DuckDB needs it next.
+    pa.default_memory_pool().release_unused()
     # A struct gives its fields, and an unnamed empty column itself, only to a side that has them.
     for side, other in ((left, right), (right, left), (left, right)):
         side.export.offer(other.headers)

@@ -86,6 +86,7 @@ def test_the_nan_of_pandas_is_null_and_that_of_polars_is_not(pd, pl):
         ["a", b"a"],
         [2**53 + 1, 0.5],
         [2**70, 1],
+        [1.5, True],
         [datetime.date(2026, 3, 1), datetime.datetime(2026, 3, 1, 12)],
         [datetime.datetime(2026, 3, 1, tzinfo=datetime.UTC), datetime.datetime(2026, 3, 1)],
         [[datetime.date(2026, 3, 1), datetime.datetime(2026, 3, 1, 12)]],

@@ -61,6 +61,7 @@ SPELLINGS = {
     "no_day": ["2026-13-45", "2026-12-31"],
     "time": ["2026-03-01 10:00", "2026-03-01T10:00:00.5"],
     "zoned": ["2026-03-01 10:00:00", "2026-03-01 10:00:00+02:00"],
+    "fine": ["2026-03-01 10:00:00.1234567", "2026-03-01 10:00:00"],
     "british": ["31/03/2026", "2026-03-01"],
     "empty": ["", ""],
 }
@@ -87,6 +88,7 @@ def test_a_column_gets_the_same_type_however_wide_its_table(scratch, tmp_path, f
         "no_day": {},
         "time": {"type": "timestamp"},
         "zoned": {"type": "timestamptz"},
+        "fine": {"type": "timestamp_ns"},
         "british": {"type": "date", "format": "%d/%m/%Y"},
         "empty": {},
     }

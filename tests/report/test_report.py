@@ -185,6 +185,14 @@ def test_a_workbook_holds_what_its_writer_would_change(tmp_path):
     assert (header[0].data_type, header[0].quotePrefix, row[3].hyperlink) == ("s", True, None)
 
 
+def test_a_time_finer_than_excels_stays_text(tmp_path):
+    times = [datetime.datetime(2026, 12, 31, 23, 59, 59, fraction) for fraction in (999_000, 999_999)]
+    with xlsx.writing(tmp_path / "r.xlsx") as book:
+        book.add("Sheet", ["a", "b"], [times], 9)
+    _, (coarse, fine) = openpyxl.load_workbook(tmp_path / "r.xlsx").active
+    assert (coarse.value, coarse.number_format, fine.value) == (times[0], "yyyy-mm-dd h:mm:ss.000", str(times[1]))
+
+
 def test_a_workbook_that_cannot_be_saved_is_one_line(tieout, write, tmp_path):
     (tmp_path / "r.xlsx").mkdir()
     tieout("diff", write("a.csv", "id\n1\n"), write("b.csv", "id\n2\n"), "--xlsx", "r.xlsx").fails_with("r.xlsx")

@@ -239,6 +239,13 @@ def test_an_array_gives_what_the_same_records_give_as_lines(tmp_path, write):
     assert read_rows(tmp_path / "a.json", records="pages.item.rows") == (names, rows)
 
 
+def test_a_sensitive_object_hides_its_fields(tieout, write):
+    lines = '{"id": 1, "s": {"n": "@"}, "sn": "@!"}\n{"id": 2, "s": {}}'
+    sides = (write(f"{name}.jsonl", lines.replace("@", name)) for name in "ab")
+    shown = tieout("diff", *sides, "--key=id", "--sensitive=s").out
+    assert "'***' -> '***'" in shown and "'a' -> 'b'" not in shown and "'a!' -> 'b!'" in shown
+
+
 def test_a_bad_json_line_is_rejected_by_itself(tieout, write):
     reading = tieout(
         "read", write("a.jsonl", '{"id": 1}\n{"id": \n[2]\n\n{"id": 3, "id": 4}\n{"a.b": 1, "a": {"b": 2}}\n'), "--json"

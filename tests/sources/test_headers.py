@@ -190,3 +190,13 @@ def test_headers_that_differ_only_in_case_pair_as_they_are_spelt(tieout, write, 
     swapped = tieout("diff", left, side("swapped", "id,CODE,code", "1,first,second"), "--key=id", "--sensitive=code")
     assert swapped.status == 1
     assert "first" not in swapped.out and "second" not in swapped.out
+
+
+def test_they_do_so_among_an_exports_files_and_where_a_side_has_only_one(tieout, write):
+    write("parts/1.csv", "id,a,A\n1,x,y\n")
+    write("parts/2.csv", "id,A,a\n2,x,y\n")
+    assert tieout("diff", "parts", write("right.csv", "id,a,A\n1,x,y\n2,y,x\n"), "--key=id").status == 0
+    assert tieout("diff", "parts", write("wrong.csv", "id,a,A\n1,x,y\n2,x,y\n"), "--key=id").status == 1
+    one = write("one.csv", "id,A\n1,x\n")
+    for sides in (("parts/1.csv", one), (one, "parts/1.csv")):
+        assert tieout("diff", *sides, "--key=id", "--shared-columns", "--json").json["left"] == {"different": 1}

@@ -15,7 +15,7 @@ from tieout.infer import origins
 from tieout.infer.column_types import Found, choose_options, options_for
 from tieout.infer.options import SIDES, assignments, flag
 from tieout.infer.side import NUMBERS, Side, no_column
-from tieout.sources.names import Names, fold, pair, pair_repeats, unused_name
+from tieout.sources.names import Names, fold, names_among, unused_name
 from tieout.sources.readers.header import UnclearHeaderError
 from tieout.warehouse.scratch import Scratch
 
@@ -68,7 +68,7 @@ class Plan:
             if len(headers) == 1 and name not in self._ignored
         }
         self._propose = propose
-        self._sensitive = self._with_repeats(self._named("sensitive"))
+        self._sensitive = self._with_kin(self._named("sensitive"))
         for name in self._sensitive:
             for side, header in self.headers[name].items():
                 self.sides[side].sensitive.add(header)
@@ -218,13 +218,13 @@ class Plan:
                     )
                 names[side] = {new if name == header else name: each for name, each in names[side].items()}
         left, right = (
-            {name: self.sides[side].title(name) for name, header in names[side].items() if name == header}
+            {name: self.sides[side].title(name) if name == header else name for name, header in names[side].items()}
             for side in SIDES
         )
-        partners = pair(list(names["right"]), list(names["left"])) | pair_repeats(right, left)
+        partners = names_among(right, left)
         headers = {name: {"left": header} for name, header in names["left"].items()}
         for name, header in names["right"].items():
-            headers.setdefault(partners.get(name, name), {})["right"] = header
+            headers.setdefault(partners[name], {})["right"] = header
         # An empty JSON file has no columns at all, and so lacks none.
         for side in SIDES:
             if not self.sides[side].headers:
@@ -244,14 +244,19 @@ class Plan:
         self.headers = {renamed[name]: headers for name, headers in self.headers.items()}
         self._key, self._ignored = [renamed[name] for name in self._key], [renamed[name] for name in self._ignored]
 
-    def _with_repeats(self, names: list[str]) -> list[str]:
-        """And the columns whose header says the same."""
+    def _with_kin(self, names: list[str]) -> list[str]:
+        """And the columns whose header says the same, or that are fields of theirs."""
         titles = {
             name: {(side, fold(self.sides[side].title(header))) for side, header in headers.items()}
             for name, headers in self.headers.items()
         }
         named = set[tuple[str, str]]().union(*(titles[name] for name in names))
-        return [name for name in self.headers if titles[name] & named]
+        prefixes = tuple(f"{title}." for _, title in named)
+        return [
+            name
+            for name in self.headers
+            if titles[name] & named or any(title.startswith(prefixes) for _, title in titles[name])
+        ]
 
     def _find(self, name: str) -> str | None:
         by_header = {header: column for column, headers in self.headers.items() for header in headers.values()}

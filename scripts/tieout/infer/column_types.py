@@ -172,6 +172,7 @@ def _proposed(found: Found) -> str:
         return "number" if len({sign for values in columns for sign in values.currency_signs()}) <= 1 else "text"
     if not all(values.are_dates() for values in columns):
         return "text"
-    if any(values.has_offsets() for values in columns):
-        return "timestamptz"
-    return "timestamp" if any(values.first("contains(text, ':')") for values in columns) else "date"
+    if not any(values.first("contains(text, ':')") for values in columns):
+        return "date"
+    name = "timestamptz" if any(values.has_offsets() for values in columns) else "timestamp"
+    return name + "_ns" * any(values.first(_HAS_NANOSECONDS) for values in columns)

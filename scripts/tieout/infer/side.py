@@ -153,8 +153,7 @@ class Side:
         return kinds.pop() if len(kinds) == 1 else None
 
     def title(self, header: str) -> str:
-        """A repeated name, without the number that it gained."""
-        return next((column.title for column in self.export.columns[header] if column), "") or header
+        return self.export.titles.get(header, header)
 
     def may_hold_bytes(self, header: str) -> bool:
         return any(column.is_binary or column.type == "BLOB" for column in self.export.columns[header] if column)

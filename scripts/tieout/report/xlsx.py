@@ -34,6 +34,15 @@ def writing(path: Path) -> Iterator["Book"]:
             raise error.args[0] from None
 
 
+def _date_format(value: datetime.date) -> str | None:
+    """None for what Excel would change. It has a 29 February 1900, and rounds to the millisecond."""
+    if not 1900 < value.year < 9999:
+        return None
+    if not isinstance(value, datetime.datetime):
+        return "yyyy-mm-dd"
+    return None if value.microsecond % 1000 else "yyyy-mm-dd h:mm:ss" + ".000" * bool(value.microsecond)
+
+
 class Book:
     def __init__(self, book: Any) -> None:
         self._book = book
@@ -59,9 +68,7 @@ class Book:
             value = value.astimezone(datetime.UTC).replace(tzinfo=None)
         if isinstance(value, bool):
             sheet.write_boolean(row, column, value)
-        # Excel has a 29 February 1900, and rounds the end of 9999 up.
-        elif isinstance(value, datetime.date) and 1900 < value.year < 9999:
-            shown = "yyyy-mm-dd h:mm:ss" if isinstance(value, datetime.datetime) else "yyyy-mm-dd"
+        elif shown := isinstance(value, datetime.date) and _date_format(value):
             sheet.write_datetime(row, column, value, self._style(num_format=shown))
         elif not is_number(value) or not math.isfinite(value):
             self._text(sheet, row, column, value.hex() if isinstance(value, bytes) else str(value))

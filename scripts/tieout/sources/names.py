@@ -1,7 +1,7 @@
 """Headers are the same in any letter case and spacing."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from tieout.base import limits
@@ -45,18 +45,27 @@ def pair(ones: Sequence[str], others: Sequence[str]) -> dict[str, str]:
     return {one: other for one, other in found.items() if other is not None and backward.find(other) == one}
 
 
-def pair_repeats(ones: Mapping[str, str], others: Mapping[str, str]) -> dict[str, str]:
-    """Of two headers' titles by name, those that differ only in letter case. They pair as spelt, not in order."""
-    pairs: dict[str, str] = {}
-    groups: tuple[dict[str, dict[str, str]], ...] = ({}, {})
-    for titles, by_fold in zip((ones, others), groups, strict=True):
+def names_among(ones: Mapping[str, str], others: Mapping[str, str]) -> dict[str, str]:
+    """For each of `ones`, its name among the `others`, or else a name that they lack. Both give each name's title.
+
+    Of titles that differ only in letter case, those that are spelt alike meet first.
+    """
+    pairs = pair(list(ones), list(others))
+    groups: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, titles in enumerate((ones, others)):
         for name, title in titles.items():
-            by_fold.setdefault(fold(title), {})[name] = tidy(title)
-    for folded, own in groups[0].items():
-        spelt = {title: name for name, title in groups[1].get(folded, {}).items()}
-        if 1 < len(own) == len(groups[1].get(folded, ())) and sorted(own.values()) == sorted(spelt):
-            pairs |= {name: spelt[title] for name, title in own.items()}
-    return pairs
+            groups[fold(title)][side].append(name)
+    for own, free in groups.values():
+        spellings = {tidy(ones[name]) for name in own}, {tidy(others[name]) for name in free}
+        if max(map(len, spellings)) > 1 and spellings[0] & spellings[1]:
+            pairs = {one: other for one, other in pairs.items() if one not in own and other not in free}
+            for name in own:
+                if alike := next((other for other in free if tidy(others[other]) == tidy(ones[name])), None):
+                    pairs[name] = free.pop(free.index(alike))
+            pairs |= dict(zip([name for name in own if name not in pairs], free, strict=False))
+    taken = set(map(fold, others))
+    alone = (name for name in ones if name not in pairs)
+    return pairs | {name: unused_name(name, [*ones, *others]) if fold(name) in taken else name for name in alone}
 
 
 def distinct(titles: Sequence[str]) -> list[str]:

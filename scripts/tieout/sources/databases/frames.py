@@ -68,6 +68,9 @@ def _column(name: str, values: Any, pandas: Any) -> Any:
         is_doubtful = pa.types.is_temporal(type_) or pa.types.is_nested(type_) or type_ == pa.binary()
         if values.dtype == object and is_doubtful and _bare(column.to_pylist(), pandas) != _bare(list(values), pandas):
             raise _no_one_type(name)
+        # And among floats, it takes True for 1.0.
+        if values.dtype == object and pa.types.is_floating(type_) and {bool, np.bool_} & set(map(type, values)):
+            raise _no_one_type(name)
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         raise _no_one_type(name) from None
     # pandas reads a column of blanks as floats.

@@ -9,7 +9,7 @@ from tieout.base.errors import TieoutError
 from tieout.sources.landing import nested
 from tieout.sources.landing.controls import Control
 from tieout.sources.landing.partitions import Partition
-from tieout.sources.names import Names, check_header, pair, unused_name
+from tieout.sources.names import Names, check_header, names_among, unused_name
 from tieout.sources.places.nodes import File
 from tieout.sources.store.folder import Landed, digest
 from tieout.sources.store.manifest import BINARY_TEXT, LINE_KINDS, UNTYPED, Column
@@ -83,10 +83,15 @@ class Export:
     def _gather(self) -> None:
         self.columns: dict[str, list[Column | None]] = {}
         """Each column, under the first spelling of its name, as every part has it."""
+        self.titles: dict[str, str] = {}
+        """Each as its header has it: a repeated name without the number that it gained."""
         for index, part in enumerate(self.parts):
-            known = pair([column.name for column in part.columns], list(self.columns))
+            titles = {column.name: column.title or column.name for column in part.columns}
+            known = names_among(titles, self.titles)
             for column in part.columns:
-                self.columns.setdefault(known.get(column.name, column.name), [None] * len(self.parts))[index] = column
+                name = known[column.name]
+                self.titles.setdefault(name, titles[column.name])
+                self.columns.setdefault(name, [None] * len(self.parts))[index] = column
 
     @property
     def control(self) -> str:

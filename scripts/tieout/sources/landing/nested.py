@@ -43,5 +43,5 @@ def _fields(landed: Landed, column: Column, type_: Any, asked: Sequence[str]) ->
         return
     for key, field_type in inner.items():
         yield from _fields(
-            landed, replace(column, name=f"{column.name}.{key}", path=[*column.path, key]), field_type, asked
+            landed, replace(column, name=f"{column.name}.{key}", title="", path=[*column.path, key]), field_type, asked
         )

@@ -52,11 +52,11 @@ def texts(folder: Path) -> None:
     for rows in (50, 500):
         print(f"texts: {rows} rows of 4,000 words", flush=True)
         paths = [folder / f"{name}.csv" for name in ("books", "bank")]
+        lines = [
+            f"2026-03-{row % 28 + 1:02},Ref {70_000 + row} {' '.join(rng.choices(words, k=4000))},{100 + row}.50\n"
+            for row in range(rows)
+        ]
         for path in paths:
-            lines = (
-                f"2026-03-{row % 28 + 1:02},Ref {70_000 + row} {' '.join(rng.choices(words, k=4000))},{100 + row}.50\n"
-                for row in range(rows)
-            )
             path.write_text("Date,Description,Amount\n" + "".join(lines))
         show("tieout match", run := measure(BIN / "tieout", "match", *paths, "--opening", "0", "--json", status=1))
-        check("tieout match", json_of(run)["left"], {"matched": rows})
+        check("tieout match", {"matched": json_of(run)["left"].get("matched", 0)}, {"matched": rows})

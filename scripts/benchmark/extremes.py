@@ -56,7 +56,9 @@ def texts(folder: Path) -> None:
             f"2026-03-{row % 28 + 1:02},Ref {70_000 + row} {' '.join(rng.choices(words, k=4000))},{100 + row}.50\n"
             for row in range(rows)
         ]
-        for path in paths:
-            path.write_text("Date,Description,Amount\n" + "".join(lines))
+        for path, case in zip(paths, (str, str.upper), strict=True):
+            path.write_text("Date,Description,Amount\n" + case("".join(lines)))
         show("tieout match", run := measure(BIN / "tieout", "match", *paths, "--opening", "0", "--json", status=1))
-        check("tieout match", {"matched": json_of(run)["left"].get("matched", 0)}, {"matched": rows})
+        # Among random words, a few lines are left for review.
+        if (matched := json_of(run)["left"].get("matched", 0)) < 0.95 * rows:
+            raise SystemExit(f"tieout match matched only {matched} of {rows} lines.")

@@ -51,3 +51,16 @@ def test_the_plugin_runs_the_macros_that_the_project_has_installed():
     old, new = Installed(context("old")), Installed(context("new"))
     assert (old.outer("a"), new.outer("b")) == (["a", "old", "old's model"], ["b", "new", "new's model"])
     assert not hasattr(old, "compare")
+
+
+def test_the_packages_macros_run_in_plain_jinja_with_dbts_filters_and_the_projects_do_not(tmp_path):
+    """The sandbox refuses so long a range."""
+    project = Project(tmp_path)
+    macro = "{% macro counted() %}{{ range(200000 if execute else 0) | length | as_number }}{% endmacro %}"
+    project.write("dbt_packages/tieout/macros/added.sql", macro)
+    project.write("macros/own.sql", macro)
+    project.model("ours", "select {{ tieout.counted() }} as n")
+    project.model("theirs", "select {{ counted() }} as n")
+    results = project.dbt("run")
+    assert (results["ours"]["status"], results["theirs"]["status"]) == ("success", "error")
+    assert project.sql("select n from ours") == [(200_000,)]

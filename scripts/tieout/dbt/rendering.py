@@ -10,7 +10,7 @@ from dbt_common.clients import jinja
 from dbt_common.utils.jinja import get_dbt_macro_name
 
 from tieout.base.process import collect_seldom
-from tieout.macros.installed import Installed
+from tieout.macros.installed import Installed, take_filters
 
 _current = threading.local()
 """A thread renders one model, test or hook at a time."""
@@ -33,8 +33,9 @@ def speed_up() -> None:
     try:
         templates = jinja.template_cache
         get_template = templates.get_node_template
+        take_filters(jinja.TEXT_FILTERS)
     except AttributeError:
-        return  # Neither is dbt's interface, and a build is only slower without them.
+        return  # None of these is dbt's interface, and a build is only slower without them.
 
     def plain_if_ours(node: Any) -> Any:
         if getattr(node, "package_name", None) != "tieout" or not node.macro_sql.startswith("{% macro "):

@@ -2,7 +2,12 @@
 
 from typing import Any
 
-from tieout.macros.jinja import Namespace
+from tieout.macros.jinja import ENVIRONMENT, Namespace
+
+
+def take_filters(filters: dict[str, Any]) -> None:
+    """dbt's own. In a clone of this repository a user's macros are the package's too, and may use them."""
+    ENVIRONMENT.filters.update(filters)
 
 
 class Installed(Namespace):

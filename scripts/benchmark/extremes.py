@@ -56,7 +56,7 @@ def texts(folder: Path) -> None:
             f"2026-03-{row % 28 + 1:02},Ref {70_000 + row} {' '.join(rng.choices(words, k=4000))},{100 + row}.50\n"
             for row in range(rows)
         ]
-        for path, case in zip(paths, (str, str.upper), strict=True):
+        for path, case in zip(paths, (str.lower, str.upper), strict=True):
             path.write_text("Date,Description,Amount\n" + case("".join(lines)))
         show("tieout match", run := measure(BIN / "tieout", "match", *paths, "--opening", "0", "--json", status=1))
         # Among random words, a few lines are left for review.

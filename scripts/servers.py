@@ -68,9 +68,10 @@ class Server:
         # Killed outright, PostgreSQL would leave its workers running.
         self.stop(signal.SIGQUIT if self.scheme == "postgresql" else signal.SIGKILL)
 
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
+    def stop(self, how: signal.Signals | None = None) -> None:
         if self._process:
-            self._process.send_signal(how)
+            # On SIGTERM, PostgreSQL waits for every client, even one that only the collector would close.
+            self._process.send_signal(how or (signal.SIGINT if self.scheme == "postgresql" else signal.SIGTERM))
             self._process.wait(120)
 
 

@@ -16,7 +16,7 @@ from tieout.base.errors import TieoutError, hint
 from tieout.sources.options import Options
 from tieout.sources.store.manifest import Manifest
 
-REVISION = 6
+REVISION = 7
 """Part of a landed file's name. Raise it whenever a reader would land the same bytes and options in another way."""
 
 OnHeader = Callable[[Sequence[str]], None]

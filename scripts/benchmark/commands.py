@@ -5,9 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-import duckdb
-
-from benchmark import bank
+from benchmark import bank, formats
 from benchmark.measure import BIN, Run, check, elsewhere, json_of, measure, show
 from benchmark.pairs import KEY, Pair
 from benchmark.project import write_project
@@ -35,16 +33,11 @@ def _timed(title: str, program: str, *arguments: str | Path, cwd: Path, status: 
     return run
 
 
-def _store(export: Path, database: Path) -> None:
-    with duckdb.connect(database) as connection:
-        connection.read_csv(str(export)).create("orders")
-
-
 def nights(project: Path, pair: Pair, folder: Path) -> None:
     """A CSV file against a table, whose breaks are then repaired."""
     write_project(project, None, folder)
     left, right = pair.paths(folder)
-    elsewhere(_store, right, project / "copy.duckdb")
+    elsewhere(formats.write_duckdb, right, project / "copy.duckdb")
     _timed("read", "tieout", "read", left, cwd=project)
     _timed("new", "tieout", "new", "pair", left, "copy.duckdb", "--right-table=orders", f"--key={KEY}", cwd=project)
     models = {"breaks": "breaks(ref('pair__compared'), confirm_after=1)", "plan": "repair_plan(ref('pair__breaks'))"}

@@ -52,7 +52,7 @@ def _sqlite(csv: Path, target: Path) -> None:
         database.executemany(f"insert into orders values ({', '.join('?' * len(COLUMNS))})", rows)
 
 
-def _duckdb(csv: Path, target: Path) -> None:
+def write_duckdb(csv: Path, target: Path) -> None:
     with duckdb.connect(target) as database:
         database.read_csv(str(csv)).create("orders")
 
@@ -65,7 +65,7 @@ _FORMATS: dict[str, tuple[Callable[[Path, Path], object], list[str]]] = {
     "xlsx": (_xlsx, []),
     "txt": (_fixed, ["--widths", _WIDTHS, "--header-row", "none", "--columns", ",".join(COLUMNS)]),
     "sqlite": (_sqlite, ["--table", "orders"]),
-    "duckdb": (_duckdb, ["--table", "orders"]),
+    "duckdb": (write_duckdb, ["--table", "orders"]),
 }
 _TYPES = [f"--type={name}={type_}" for name, (type_, _) in COLUMNS.items()]
 _OPTIONS = {

@@ -23,15 +23,9 @@ from tieout.warehouse.scratch import Scratch
 def land_both(left: Side, right: Side, named: Sequence[str] = ()) -> None:
     """Each side's header helps to find the other's, as do the columns that are `named`."""
     left_header: SimpleQueue[Sequence[str] | None] = SimpleQueue()
-
-    def begin_right() -> None:
-        right.hash_files()
-        if header := left_header.get():
-            right.land_ahead([*named, *header])
-
     try:
         with ThreadPoolExecutor(1) as meanwhile:
-            meanwhile.submit(begin_right)
+            meanwhile.submit(right.land_ahead, lambda: (header := left_header.get()) and [*named, *header])
             try:
                 left.land(named, left_header.put)
             finally:

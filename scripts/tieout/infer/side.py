@@ -1,7 +1,7 @@
 """One export named on the command line, with the flags that say how to read it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -106,17 +106,13 @@ class Side:
     def dated_options(self) -> Options:
         return Options.parse(self.source).dated(self._batch)
 
-    def hash_files(self) -> None:
-        """Ahead of landing, which then says what is wrong with them."""
+    def land_ahead(self, hints: Callable[[], Sequence[str] | None]) -> None:
+        """In another thread: hashes its files, and lands them if `hints` come. `land` then says what is wrong."""
         with suppress(TieoutError):
             if not databases.reads(options := self.dated_options()):
                 self._scratch.service.lander.hashes(options)
-
-    def land_ahead(self, hints: Sequence[str]) -> None:
-        """In another thread. Landing then finds the files done, or says what is wrong with them."""
-        with suppress(TieoutError):
-            if not databases.reads(options := self.dated_options()):
-                self._scratch.service.lander.land(options, hints=hints)
+                if given := hints():
+                    self._scratch.service.lander.land(options, hints=given)
 
     def land(self, hints: Sequence[str], on_header: OnHeader | None = None) -> None:
         with self.blamed():
